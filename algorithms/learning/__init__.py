@@ -1,0 +1,1 @@
+"""Methods that learn from experience: one update rule a file, all on the loop in `loop.py`."""

@@ -1,0 +1,213 @@
+"""Every setting, declared once. Flags, level headers, the options panel and validation all derive from here."""
+
+import difflib
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
+
+from algorithms.table import ALGORITHMS, Algorithm, find_algorithm
+from simulator.errors import InputError
+
+Value = float | int | str
+
+LARGEST_REWARD = 1e100
+MOST_EPISODE_STEPS = 10_000_000
+
+_DECIMAL = r"(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?"
+_NUMBER = re.compile(rf"([+-]?) ?({_DECIMAL}) ?(?:(%)|/ ?({_DECIMAL}))?")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
+
+
+def parse_number(text: str) -> float:
+    """A number as people type it: `+100`, `−1`, `0,2`, `20%`, `2/3` or `1e-3`."""
+    match = _NUMBER.fullmatch(" ".join(text.lower().replace("−", "-").replace("–", "-").split())[:400])
+    if not match:
+        raise InputError(f"{text[:40]!r} is not a number; write it like -1, 0.2, 20% or 2/3")
+    sign, digits, percent, below = match.groups()
+    if _THOUSANDS.fullmatch(digits):
+        raise InputError(f"{text!r} is ambiguous; write {digits.replace(',', '')} or {digits.replace(',', '.')}")
+    divisor = 100.0 if percent else float(below.replace(",", ".")) if below else 1.0
+    number = float(sign + digits.replace(",", ".")) / divisor if divisor else math.inf
+    if not math.isfinite(number):
+        raise InputError(f"{text[:40]!r} is not a finite number")
+    return number + 0.0  # no negative zero
+
+
+def show_value(value: Value) -> str:
+    """The shortest text that parses back to exactly this value."""
+    return value if isinstance(value, str) else repr(value).removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One of some words, or a number in a range, or either."""
+
+    help: str
+    words: tuple[str, ...] = ()
+    limits: tuple[float, float] | None = None
+    whole: bool = False
+    stops: tuple[float, ...] = ()  # the numbers that arrow keys step through
+    restarts: bool = False  # a change cannot apply to what is already learned
+    name: str = ""  # as typed
+    attribute: str = ""
+    default: Value = 0
+
+    @property
+    def allowed(self) -> str:
+        kind = "a whole number" if self.whole else "a number"
+        numbers = [f"{kind} from {self.limits[0]:.12g} to {self.limits[1]:.12g}"] if self.limits else []
+        *most, last = [*numbers, *self.words]
+        return f"{', '.join(most)} or {last}" if most else last
+
+    def parse(self, given: Value) -> Value:
+        """The value meant by some text or number, or an InputError that says what is allowed."""
+        text = str(given).strip()
+        word = re.sub(r"[\s_]+", "-", text.lower())
+        if word in self.words:
+            return word
+        refusal = f"{self.name} must be {self.allowed}, not {text[:40]!r}"
+        if self.limits is None:
+            close = difflib.get_close_matches(word[:40], self.words, 1)
+            raise InputError(refusal + (f"; did you mean {close[0]}?" if close else ""))
+        try:
+            number = parse_number(text)
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}" if re.search("[0-9]", text) else refusal) from None
+        if not self.limits[0] <= number <= self.limits[1] or (self.whole and not number.is_integer()):
+            raise InputError(refusal)
+        return int(number) if self.whole else number
+
+
+def _setting(default: Value, text: str, *words: str, **details: Any) -> Any:
+    return field(default=default, metadata={"setting": Setting(text, words, default=default, **details)})
+
+
+@dataclass(frozen=True)
+class _Group:
+    @classmethod
+    def table(cls) -> dict[str, Setting]:
+        """The settings of this group, by the names that users type."""
+        named = {each.name.strip("_").replace("_", "-"): each for each in fields(cls)}
+        return {name: replace(each.metadata["setting"], name=name, attribute=each.name) for name, each in named.items()}
+
+    def get(self, name: str) -> Value:
+        value: Value = getattr(self, ALL_SETTINGS[name].attribute)
+        return value
+
+    def changed(self, values: Mapping[str, Value]) -> Self:
+        """A copy with those of the parsed `values` that belong to this group."""
+        attributes = {ALL_SETTINGS[name].attribute: value for name, value in values.items()}
+        return replace(self, **{name: value for name, value in attributes.items() if hasattr(self, name)})
+
+
+_ANY = (-LARGEST_REWARD, LARGEST_REWARD)
+_REWARDS = (-1000, -100, -50, -20, -10, -5, -2, -1, -0.5, -0.1, -0.04, 0, 0.1, 0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
+_CHANCES = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
+_FADES = (0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1)
+_COUNTS = (1, 2, 3, 4, 5, 8, 10, 16, 20, 50, 100, 200, 500, 1000, 10_000, 100_000)
+_DECAYS = ("none", "time", "visits")
+
+
+def _count(default: Value, text: str, low: int, high: int, *words: str, restarts: bool = False) -> Any:
+    stops = tuple(n for n in (0, *_COUNTS) if low <= n <= high)
+    return _setting(default, text, *words, limits=(low, high), whole=True, stops=stops, restarts=restarts)
+
+
+@dataclass(frozen=True)
+class Rules(_Group):
+    """What a level pays, and how its moves go."""
+
+    step: float = _setting(-1.0, "reward for a move onto grass", limits=_ANY, stops=_REWARDS)
+    pit: float = _setting(-100.0, "reward for falling into a pit", limits=_ANY, stops=_REWARDS)
+    terminal: float = _setting(100.0, "reward for reaching a terminal", limits=_ANY, stops=_REWARDS)
+    slip: float = _setting(0.0, "chance of veering at a right angle, half to each side", limits=(0, 1), stops=_CHANCES)
+    payout: str = _setting("arrival", "a terminal pays on arrival, or on one more move", "arrival", "exit")
+
+
+@dataclass(frozen=True)
+class Settings(_Group):
+    """How one learner or planner works."""
+
+    algorithm: str = _setting("q-learning", "what learns or plans", *ALGORITHMS, restarts=True)
+    versus: str = _setting("auto", "the second algorithm in the window", "auto", *ALGORITHMS, restarts=True)
+    seed: int = _count(0, "start of the random stream", 0, 2**32 - 1, restarts=True)
+    gamma: float = _setting(1.0, "discount γ", limits=(0, 1), stops=_FADES)
+    exploration: str = _setting("epsilon-greedy", "how actions are chosen", "epsilon-greedy", "softmax")
+    epsilon: float = _setting(0.1, "chance ε of a random action", limits=(0, 1), stops=_CHANCES)
+    epsilon_decay: str = _setting("none", "ε falls with episodes, or with visits to the state", *_DECAYS)
+    temperature: float = _setting(
+        1.0, "softmax temperature; 0 is greedy", limits=(0, LARGEST_REWARD), stops=(0, 0.01, 0.1, 0.2, 0.5, *_COUNTS)
+    )
+    temperature_decay: str = _setting("none", "temperature falls with episodes, or with visits to the state", *_DECAYS)
+    alpha: float | str = _setting(
+        "decay", "step size α; decay falls from 0.5 to 0.02", "decay", "1/k", limits=(0, 1), stops=_CHANCES[1:]
+    )
+    alpha_decay: str = _setting("none", "a numeric α falls with episodes, or with visits to the pair", *_DECAYS)
+    half_life: int = _count(100, "episodes or visits after which a falling value is halved", 1, 10**9)
+    lambda_: float = _setting(0.8, "trace decay λ", limits=(0, 1), stops=_FADES)
+    traces: str = _setting("replacing", "a revisit resets its trace to 1, or adds 1", "replacing", "accumulating")
+    n_steps: int = _count(4, "rewards in an n-step return", 1, 1000)
+    planning_steps: int = _count(10, "simulated updates after each real step", 0, 1000)
+    evaluation_episodes: int = _count(20, "episodes of TD evaluation before each improvement", 1, 100_000)
+    sampling: str = _setting(
+        "episodes", "learn along episodes, or from uniformly drawn pairs", "episodes", "uniform", restarts=True
+    )
+    policy: str = _setting(
+        "random",
+        "the policy to evaluate; learner is the other's greedy one",
+        *("random", "optimal", "learner"),
+        restarts=True,
+    )
+    features: str = _setting(
+        "table",
+        "a table, or features for linear approximation",
+        *("table", "one-hot", "blocks", "tiles", "coordinates"),
+        restarts=True,
+    )
+    block_size: int = _count(2, "side of a block or tile, in cells", 1, 1000, restarts=True)
+    tilings: int = _count(4, "offset tilings in tile coding", 1, 16, restarts=True)
+    initial_q: float | str = _setting(
+        "auto", "first estimate; auto is the best terminal reward, or 0", "auto", limits=_ANY, stops=_REWARDS, restarts=True
+    )
+    max_steps: int | str = _count(
+        "auto", "step cap of an episode; auto is 10 a state, at least 1,000", 1, MOST_EPISODE_STEPS, "auto"
+    )
+    sweeps: str = _setting("synchronous", "backups read the last sweep, or the newest values", "synchronous", "in-place")
+    initial_values: str = _setting("zero", "a planner's first values", "zero", "random", restarts=True)
+
+    @property
+    def method(self) -> Algorithm:
+        return find_algorithm(self.algorithm)
+
+    def applicable(self) -> list[str]:
+        """The names of the settings that have an effect, given the others."""
+        softmax = self.exploration == "softmax" and "exploration" in self.method.settings
+        uniform = self.sampling == "uniform" and "sampling" in self.method.settings
+        idle = {"epsilon", "epsilon-decay"} if softmax else {"temperature", "temperature-decay"}
+        if uniform:
+            idle |= {"exploration", "epsilon", "epsilon-decay", "temperature", "temperature-decay", "max-steps"}
+        if isinstance(self.alpha, str):
+            idle.add("alpha-decay")
+        if self.features != "tiles":
+            idle |= {"tilings"} if self.features == "blocks" else {"tilings", "block-size"}
+        if self.method.plans and not ("initial-values" in self.method.settings and self.initial_values == "random"):
+            idle.add("seed")
+        names = [name for name in LEARNER_SETTINGS if name in self.method.settings and name not in idle]
+        falling = any(name.endswith("-decay") and self.get(name) != "none" for name in names)
+        return [name for name in names if falling or name != "half-life"]
+
+    def in_effect(self) -> "Settings":
+        """A copy in which each setting that does not apply has its default."""
+        return Settings(self.algorithm).changed({name: self.get(name) for name in self.applicable()})
+
+    def rival(self) -> "Settings":
+        """The settings of the second learner in the window."""
+        usual = "sarsa" if self.algorithm == "q-learning" else "q-learning"
+        return replace(self, algorithm=usual if self.versus == "auto" else self.versus, versus="auto")
+
+
+RULE_SETTINGS = Rules.table()
+LEARNER_SETTINGS = Settings.table()
+ALL_SETTINGS = RULE_SETTINGS | LEARNER_SETTINGS

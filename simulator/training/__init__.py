@@ -1,0 +1,1 @@
+"""Runs: learners and planners at work, their history, rewind, snapshots and experiments."""

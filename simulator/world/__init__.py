@@ -1,0 +1,1 @@
+"""Level text -> Level -> MDP arrays."""

@@ -1,0 +1,71 @@
+"""A level: its map, its rules and the learner settings that its file names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algorithms.mdp import Floats
+from simulator.settings import LEARNER_SETTINGS, Rules, Settings, Value
+
+GRASS, START, PIT, TERMINAL, ROCK = range(5)
+KIND_NAMES = ("grass", "start", "pit", "terminal", "rock")
+LONGEST_SIDE = 1000
+
+Cell = tuple[int, int]
+
+
+class Tile(NamedTuple):
+    kind: int
+    reward: float | None = None  # None pays what the rules say for this kind
+    symbol: str = ""  # as it stands in the file; empty if it has none yet
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """Never changed in place: an edit makes a new one."""
+
+    title: str
+    cells: NDArray[np.int32]  # [row, column]: indices into `tiles`
+    tiles: tuple[Tile, ...]
+    rules: Rules = field(default_factory=Rules)
+    wind: tuple[int, ...] = ()  # one upward push a column, or empty
+    options: Mapping[str, Value] = field(default_factory=dict)  # learner settings, gamma among them
+    note: str = ""  # what to watch for
+    text: str = ""  # the text it was read from, whose comments a save keeps
+    notices: tuple[str, ...] = ()  # what the reader should be told about how the text was understood
+
+    @property
+    def rows(self) -> int:
+        return int(self.cells.shape[0])
+
+    @property
+    def columns(self) -> int:
+        return int(self.cells.shape[1])
+
+    @cached_property
+    def kinds(self) -> NDArray[np.uint8]:
+        return np.array([tile.kind for tile in self.tiles], np.uint8)[self.cells]
+
+    @property
+    def rewards(self) -> Floats:
+        """[row, column]: each tile's own reward."""
+        usual = (self.rules.step, self.rules.step, self.rules.pit, self.rules.terminal, 0.0)
+        paid = [usual[tile.kind] if tile.reward is None else tile.reward for tile in self.tiles]
+        return np.array(paid, np.float64)[self.cells]
+
+    @property
+    def settings(self) -> Settings:
+        """The defaults, overruled by this level's options."""
+        return Settings().changed(self.options)
+
+    def cell(self, state: int) -> Cell:
+        return divmod(int(state), self.columns)
+
+    def changed(self, values: Mapping[str, Value]) -> "Level":
+        """A copy with some rules or learner settings overruled by parsed `values`."""
+        options = {name: value for name, value in values.items() if name in LEARNER_SETTINGS}
+        return replace(self, rules=self.rules.changed(values), options={**self.options, **options})
