@@ -1,0 +1,90 @@
+"""The lines of a level file and the cells on a line, as typed or as a spreadsheet saves them."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from simulator.errors import InputError
+from simulator.world.level import LONGEST_SIDE
+
+MOST_LINES = 20_000
+DELIMITERS = ",;\t"
+PADDING = DELIMITERS + " \v\f\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
+
+_QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
+_SEPARATING_COMMA = re.compile(r",(?:(?![0-9])|(?<![0-9],))")
+_WORD_BETWEEN_COMMAS = re.compile(r'(?<=")[-+−]?[0-9]++,[0-9]++(?=")|[^\s,;"]+')
+_WORD_WITH_DECIMAL_COMMAS = re.compile(r'[^\s;"]+')
+
+
+@dataclass(frozen=True)
+class Line:
+    source: str
+    number: int  # from 1, as editors count
+    raw: str
+
+    @cached_property
+    def text(self) -> str:
+        """Without indentation or a spreadsheet's empty cells at either end."""
+        return self.raw.strip(PADDING)
+
+    @cached_property
+    def indent(self) -> str:
+        return self.raw[: len(self.raw) - len(self.raw.lstrip(PADDING))]
+
+    @cached_property
+    def unquoted(self) -> str:
+        """The text without a spreadsheet's quotes around its cells."""
+        if not self.text.startswith('"'):
+            return self.text
+        return _QUOTED.sub(lambda quoted: quoted[1].replace('""', '"'), self.text, LONGEST_SIDE).strip(PADDING)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """What stands between separators. A line that is too long for a map is cut short."""
+        if len(self.text) > 50 * LONGEST_SIDE:
+            return [word[0] for word in islice(self._word.finditer(self.text), LONGEST_SIDE + 1)]
+        return self._word.findall(self.text)
+
+    def offset_of_word(self, index: int) -> int:
+        return next(islice(self._word.finditer(self.text), index, None)).start()
+
+    def refusal(self, message: str, offset: int = 0) -> InputError:
+        """An error at `offset` characters into the text."""
+        return InputError(f"{self.source}, line {self.number}, column {len(self.indent) + offset + 1}: {message}")
+
+    @cached_property
+    def _word(self) -> re.Pattern[str]:
+        """Commas are decimal if each is between digits and something else separates the cells."""
+        decimal = not _SEPARATING_COMMA.search(self.text) and any(gap in self.text for gap in " \t;\xa0")
+        return _WORD_WITH_DECIMAL_COMMAS if decimal else _WORD_BETWEEN_COMMAS
+
+
+def split_lines(text: str) -> list[str]:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def filled_lines(text: str, source: str) -> list[Line]:
+    """The lines that hold more than spaces and empty cells."""
+    empty = PADDING + '"'
+    filled = (
+        Line(source, number, raw)
+        for number, raw in enumerate(split_lines(text), 1)
+        if raw and raw.strip(empty) and _WORD_BETWEEN_COMMAS.search(raw.strip(PADDING))
+    )
+    lines = list(islice(filled, MOST_LINES + 1))
+    if len(lines) > MOST_LINES:
+        limits = f"{LONGEST_SIDE:,} rows and {MOST_LINES:,} lines in all"
+        raise lines[-1].refusal(f"a level has at most {limits}; shorten the file")
+    return lines
+
+
+def unquote(value: str) -> str:
+    quoted = _QUOTED.fullmatch(value)
+    return quoted[1].replace('""', '"') if quoted else value
+
+
+def excerpt(text: str) -> str:
+    """Some of the user's text, safe to print."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")
