@@ -3,7 +3,7 @@
 import hashlib
 import importlib.util
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -34,18 +34,24 @@ def compiled(function: F, variant: str = "", reusable: bool = True) -> F:
     with _lock:
         for listed in [each for each in KERNELS if each not in _registered]:
             # Reference counting on array arguments would cost a factor of three.
-            register_jitable(_nrt=False, forceinline=True, error_model="numpy")(listed)
+            register_jitable(_nrt=False, forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(listed)
             _registered.add(listed)
 
     # Numba's disk cache overlooks edits to other files, so each entry is named after all the sources.
     entry = FunctionType(_entry.__code__, {"_kernel": function, "__name__": __name__})
     identity = f"{function.__module__} {function.__qualname__} {variant} {_SOURCES}"
     entry.__qualname__ = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
-    dispatcher = numba.njit(entry, nogil=True)
+    dispatcher = numba.njit(entry, nogil=True, no_cfunc_wrapper=True)
     if reusable:
         with suppress(RuntimeError):  # no folder is writable
             dispatcher.enable_caching()
     return cast(F, dispatcher)
+
+
+def prepare(twin: Any, arguments: Sequence[Any]) -> None:
+    """Compile a twin for arguments like these, without running it."""
+    _, signature = twin.fold_argument_types([twin.typeof_pyval(argument) for argument in arguments], {})
+    twin.compile(signature)
 
 
 def fastest(function: F, worthwhile: bool = True) -> F:

@@ -23,12 +23,13 @@ class Record:
     """A few ints and floats that kernels change in place. Compiled code sees them as a NumPy record."""
 
     def pack(self) -> Any:
-        return np.array([tuple(vars(self).values())], _dtype(type(self)))[0]
+        kind: type = type(self)
+        return np.array([tuple(vars(self).values())], _dtype(kind))[0]
 
     def unpack(self, packed: Any) -> None:
         vars(self).update(zip(packed.dtype.names, packed.item(), strict=True))
 
 
 @cache
-def _dtype(kind: type[Record]) -> np.dtype[np.void]:
+def _dtype(kind: type) -> np.dtype[np.void]:
     return np.dtype([(field.name, np.float64 if field.type is float else np.int64) for field in fields(kind)])

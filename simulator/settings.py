@@ -169,12 +169,19 @@ class Settings(_Group):
     block_size: int = _count(2, "side of a block or tile, in cells", 1, 1000, restarts=True)
     tilings: int = _count(4, "offset tilings in tile coding", 1, 16, restarts=True)
     initial_q: float | str = _setting(
-        "auto", "first estimate; auto is the best terminal reward, or 0", "auto", limits=_ANY, stops=_REWARDS, restarts=True
+        "auto",
+        "first estimate; auto is the best terminal reward, or 0",
+        "auto",
+        limits=_ANY,
+        stops=_REWARDS,
+        restarts=True,
     )
     max_steps: int | str = _count(
         "auto", "step cap of an episode; auto is 10 a state, at least 1,000", 1, MOST_EPISODE_STEPS, "auto"
     )
-    sweeps: str = _setting("synchronous", "backups read the last sweep, or the newest values", "synchronous", "in-place")
+    sweeps: str = _setting(
+        "synchronous", "backups read the last sweep, or the newest values", "synchronous", "in-place"
+    )
     initial_values: str = _setting("zero", "a planner's first values", "zero", "random", restarts=True)
 
     @property

@@ -12,20 +12,23 @@ LONGEST_EVALUATION = 200
 
 
 @kernel
-def improve(policy: Floats, q: Floats, s: int, tolerance: float) -> bool:
-    """Share π(·|s) among the best actions, unless it takes only best ones already. Returns whether it changed."""
-    good_enough = best_value(q, s) - tolerance
-    best_actions, wasted = 0, 0.0
+def make_greedy(policy: Floats, q: Floats, s: int, tolerance: float) -> None:
+    """Share π(·|s) equally among the best actions."""
+    good_enough, best_actions = best_value(q, s) - tolerance, 0
     for a in range(ACTIONS):
-        if q[s, a] >= good_enough:
-            best_actions += 1
-        else:
-            wasted += policy[s, a]
-    if wasted == 0:
-        return False
+        best_actions += 1 if q[s, a] >= good_enough else 0
     for a in range(ACTIONS):
         policy[s, a] = 1 / best_actions if q[s, a] >= good_enough else 0.0
-    return True
+
+
+@kernel
+def improve(policy: Floats, q: Floats, s: int, tolerance: float) -> bool:
+    """Make π(·|s) greedy, unless it is already: so equal actions never flip. Returns whether it changed."""
+    for a in range(ACTIONS):
+        if policy[s, a] > 0 and q[s, a] < best_value(q, s) - tolerance:
+            make_greedy(policy, q, s, tolerance)
+            return True
+    return False
 
 
 @kernel

@@ -1,0 +1,115 @@
+"""Many runs in a row, without a return to Python between them."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algorithms.greedy_path import Trail, walk
+from algorithms.kernel import kernel
+from algorithms.learning.agent import NONE, Agent
+from algorithms.learning.experience import begin_episode, draw_start
+from algorithms.learning.linear import refresh
+from algorithms.learning.loop import Loop
+from algorithms.mdp import ACTIONS, Floats, Indices, Mdp
+
+FINAL_EPISODES = 100
+
+
+class Tally(NamedTuple):
+    """The columns of Batch.tallies."""
+
+    steps: float
+    episodes: float
+    falls: float
+    capped: float
+    diverged: float
+    final_return: float
+    path_length: float
+    path_ending: float
+    path_return: float
+
+
+class Batch(NamedTuple):
+    """One row a run. Arrays with no columns are not filled."""
+
+    dice: NDArray[np.int64]
+    tallies: Floats
+    paths: Indices
+    returns: Floats
+    lengths: NDArray[np.int64]
+    tables: Floats
+    trail: Trail
+    cursor: NDArray[np.int64]  # the run in hand, and whether it has begun
+
+
+@kernel
+def forget(mdp: Mdp, agent: Agent, dice: int, improves_policy: bool) -> None:
+    """Put an agent at the very start of a run."""
+    table, now, initial_q = agent.table, agent.now, agent.rates.initial_q
+    for column in range(table.weights.shape[1]):
+        for i in range(len(table.weights)):
+            table.weights[i, column] = initial_q * table.features.level[i]
+    agent.halves[:] = initial_q
+    agent.visits[:] = 0
+    agent.returns_seen[:] = 0
+    agent.place[:] = NONE
+    if improves_policy:
+        agent.policy[:] = 1 / ACTIONS
+    now.steps = now.episodes = now.falls = now.capped = now.diverged = now.model = now.improvements = 0
+    now.dice, now.total_return = dice, 0.0
+    begin_episode(now, draw_start(mdp, now))
+
+
+@kernel
+def final_return(agent: Agent) -> float:
+    """The mean undiscounted return of the last 100 episodes."""
+    episodes = agent.now.episodes
+    count, total = min(episodes, FINAL_EPISODES), 0.0
+    for k in range(episodes - count, episodes):
+        total += agent.returns[k % len(agent.returns)]
+    return total / count if count else np.nan
+
+
+@kernel
+def harvest(mdp: Mdp, agent: Agent, batch: Batch, run: int) -> None:
+    now, table = agent.now, agent.table
+    length, ending, paid = walk(mdp, table, agent.rates.gamma, batch.trail)
+    counts = (now.steps, now.episodes, now.falls, now.capped, now.diverged)
+    for column, count in enumerate(counts):
+        batch.tallies[run, column] = count
+    for column, number in enumerate((final_return(agent), float(length), float(ending), paid)):
+        batch.tallies[run, len(counts) + column] = number
+    for i in range(length):
+        batch.paths[run, i] = batch.trail.states[i]
+    for k in range(min(batch.returns.shape[1], now.episodes)):
+        batch.returns[run, k], batch.lengths[run, k] = agent.returns[k], agent.lengths[k]
+    if batch.tables.shape[1]:
+        for s in mdp.states:
+            refresh(table, s)
+            for column in range(table.q.shape[1]):
+                batch.tables[run, s, column] = table.q[s, column]
+
+
+@cache
+def make_batch_runner(loop: Loop, improves_policy: bool) -> Callable[[Mdp, Agent, Batch, int, int], None]:
+    run = loop.run
+
+    @kernel
+    def run_batch(mdp: Mdp, agent: Agent, batch: Batch, episodes: int, budget: int) -> None:
+        """Go on for `budget` steps, or until every run has had its episodes."""
+        now, cursor = agent.now, batch.cursor
+        while cursor[0] < len(batch.dice) and budget > 0:
+            if not cursor[1]:
+                forget(mdp, agent, int(batch.dice[cursor[0]]), improves_policy)
+                cursor[1] = 1
+            before = now.steps
+            run(mdp, agent, before + budget, episodes)
+            budget -= now.steps - before
+            if now.episodes >= episodes or now.diverged:
+                harvest(mdp, agent, batch, cursor[0])
+                cursor[0], cursor[1] = cursor[0] + 1, 0
+
+    return run_batch

@@ -1,0 +1,32 @@
+"""The random stream: Marsaglia's multiply-with-carry generator, with a period of about 2**62.
+
+Its whole state is one integer that never overflows 64 bits. So plain and compiled code agree to the bit, a run can
+be saved and rewound, and starting one of many thousand runs costs nothing.
+"""
+
+import hashlib
+
+from algorithms.kernel import kernel
+from algorithms.learning.agent import Progress
+
+MULTIPLIER = 2_083_801_278
+MODULUS = MULTIPLIER * 2**32 - 1  # a safe prime; every state from 1 to MODULUS - 1 lies on a full cycle
+
+
+def seeded(seed: int) -> int:
+    """The state that a seed stands for. Neighbouring seeds lie far apart."""
+    return 1 + int.from_bytes(hashlib.blake2b(str(seed).encode(), digest_size=16).digest()) % (MODULUS - 1)
+
+
+@kernel
+def uniform(now: Progress) -> float:
+    """A number in [0, 1)."""
+    low, carry = now.dice & 0xFFFFFFFF, now.dice >> 32
+    now.dice = MULTIPLIER * low + carry
+    return (low ^ carry) * 2.0**-32
+
+
+@kernel
+def one_of(now: Progress, count: int) -> int:
+    """A number from 0 to count - 1. A choice of one draws nothing."""
+    return int(uniform(now) * count) if count > 1 else 0

@@ -1,0 +1,30 @@
+"""Step sizes, ε and temperatures that stay constant or fall."""
+
+from typing import NamedTuple
+
+from algorithms.kernel import kernel
+
+CONSTANT, BY_TIME, BY_VISITS = range(3)
+
+
+class Schedule(NamedTuple):
+    start: float
+    by: int = CONSTANT
+    half_life: float = 1.0
+    floor: float = 0.0
+
+
+ONE_OVER_K = Schedule(1.0, BY_VISITS, half_life=1.0)
+
+# Large at first, to learn fast; then small, to average out noise; never zero, to follow a change.
+DECAY = Schedule(0.5, BY_VISITS, half_life=100.0, floor=0.02)
+
+
+@kernel
+def scheduled(schedule: Schedule, episodes: int, visits: int) -> float:
+    """start × h / (h + k), where k counts the earlier episodes or visits."""
+    if schedule.by == CONSTANT:
+        return schedule.start
+    k = episodes if schedule.by == BY_TIME else visits
+    value = schedule.start * schedule.half_life / (schedule.half_life + k)
+    return value if value > schedule.floor else schedule.floor

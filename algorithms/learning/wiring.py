@@ -1,0 +1,46 @@
+"""Hands a rule what its parameters name, so that each rule asks only for the symbols in its formula."""
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import Any, cast
+
+from algorithms.kernel import kernel
+from algorithms.learning.agent import Agent, Step, Update
+from algorithms.mdp import Mdp
+
+Rule = Callable[..., Any]
+WiredRule = Callable[[Mdp, Agent, Step, int, float], Update]
+
+SYMBOLS = {
+    **{name: name for name in ("mdp", "agent", "step", "a_next", "alpha")},
+    **{name: f"step.{name}" for name in ("s", "a", "r", "s_next", "done", "capped")},
+    "q": "agent.table.q",
+    "v": "agent.table.v",
+    "gamma": "agent.rates.gamma",
+    "lam": "agent.rates.lam",
+}
+
+
+def parameters(rule: Rule) -> tuple[str, ...]:
+    return tuple(inspect.signature(rule).parameters)
+
+
+def wire(rule: Rule, reports: bool) -> WiredRule:
+    """Numba cannot look arguments up by name while it runs, so the call is spelled out once, here."""
+    arguments = ", ".join(SYMBOLS[name] for name in parameters(rule))
+    call = kernel(
+        eval(f"lambda mdp, agent, step, a_next, alpha: rule({arguments})", {"rule": rule, "__name__": __name__})
+    )
+    if reports:
+        return cast(WiredRule, call)
+
+    @kernel
+    def watched(mdp: Mdp, agent: Agent, step: Step, a_next: int, alpha: float) -> Update:
+        """For a rule that does not return its terms: what can be seen from outside."""
+        q, s, a = agent.table.q, step.s, step.a
+        old = q[s, a]
+        call(mdp, agent, step, a_next, alpha)
+        return Update(s, a, old, alpha, step.r, agent.rates.gamma, math.nan, math.nan, q[s, a])
+
+    return watched

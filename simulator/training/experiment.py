@@ -1,0 +1,174 @@
+"""Many seeds of one learner, on all cores. Run i has seed + i, and its result depends on nothing else."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algorithms.greedy_path import new_trail
+from algorithms.learning.batch import Batch, Tally, make_batch_runner
+from algorithms.learning.dice import seeded
+from algorithms.mdp import ACTIONS, Floats
+from simulator.errors import InputError
+from simulator.settings import LEARNER_SETTINGS, Settings
+from simulator.training.agents import NO_POLICY, loop_for, mdp_of, new_agent
+from simulator.training.engine import Stride, engine_for
+from simulator.training.paths import GreedyPath
+from simulator.world.level import Level
+
+MOST_RUNS = 1_000_000
+MOST_EPISODES = 10**10  # episodes × runs
+MOST_KEPT_NUMBERS = 20_000_000  # of curves (episodes × runs), and of tables (cells × 4 × runs)
+PLAIN_SECONDS = 0.3  # work this short is over before Numba would have loaded
+
+
+class Run(NamedTuple):
+    seed: int
+    steps: int
+    episodes: int
+    falls: int
+    capped: int
+    diverged: bool
+    final_return: float  # NaN before the first episode ends
+    path: GreedyPath
+    returns: Floats  # of each episode; empty unless curves are kept, and NaN after diverging
+    lengths: NDArray[np.int64]
+    table: Floats  # [s, a], or [s, 1] for state values; empty unless tables are kept
+
+
+def check_size(level: Level, runs: int, episodes: int, curves: bool = False, tables: bool = False) -> None:
+    """Refuse work past the stated limits."""
+    if runs > MOST_RUNS:
+        raise InputError(f"{runs:,} runs are too many; the limit is {MOST_RUNS:,}")
+    limit = MOST_KEPT_NUMBERS if curves else MOST_EPISODES
+    if runs * episodes > limit:
+        raise InputError(f"episodes × runs is {runs * episodes:,}; the limit is {limit:,}")
+    if tables and runs * level.cells.size * ACTIONS > MOST_KEPT_NUMBERS:
+        raise InputError(f"the tables would hold over {MOST_KEPT_NUMBERS:,} numbers; ask for fewer runs")
+
+
+class Experiment:
+    def __init__(
+        self,
+        level: Level,
+        settings: Settings,
+        runs: int,
+        episodes: int,
+        *,
+        curves: bool = False,
+        tables: bool = False,
+        policy: Floats = NO_POLICY,
+    ) -> None:
+        check_size(level, runs, episodes, curves, tables)
+        LEARNER_SETTINGS["seed"].parse(settings.seed + runs - 1)
+        if settings.method.plans:
+            raise InputError(f"{settings.algorithm} plans from the model, so it has no episodes; use solve")
+        self.level, self.settings, self.runs, self.episodes = level, settings, runs, episodes
+        self._mdp, self._policy = mdp_of(level), policy
+        self._curve_length, self._table_length = episodes * curves, level.cells.size * tables
+        loop, variant = loop_for(settings)
+        runner = make_batch_runner(loop, settings.method.improves_policy)
+        self.engine = engine_for(runner, variant, settings.method.built_in)
+        self._finished: dict[int, Run] = {}
+        self._partial: dict[int, int] = {}  # episodes so far of the runs in hand
+        self._claimed, self._lock = 0, threading.Lock()
+
+    @property
+    def results(self) -> list[Run]:
+        """The finished runs, in order of seed."""
+        return [run for _, run in sorted(self._finished.copy().items())]
+
+    @property
+    def episodes_done(self) -> int:
+        return len(self._finished) * self.episodes + sum(self._partial.copy().values())
+
+    def work(self, jobs: int, stop: threading.Event, compile_after: float, stride: Stride) -> bool:
+        """Claim a few runs and do them. Returns whether there were any."""
+        with self._lock:
+            first, left = self._claimed, self.runs - self._claimed
+            count = min(left, max(1, min(left // (2 * jobs), 128, 500_000 // len(self._mdp.landing))))
+            self._claimed += count
+        if not count:
+            return False
+        seeds = range(self.settings.seed + first, self.settings.seed + first + count)
+        agent = new_agent(self.level, self.settings, self._policy, self._curve_length)
+        batch = self._new_batch(seeds, agent.table.q.shape[1])
+        collected = 0
+        while collected < count and not stop.is_set():
+            if time.perf_counter() >= compile_after:
+                self.engine.prepare(self._mdp, agent, batch, self.episodes, 0)
+            began = time.perf_counter()
+            self.engine(self._mdp, agent, batch, self.episodes, stride.steps)
+            finished = int(batch.cursor[0])
+            stride.took(stride.steps if finished < count else 0, min(time.perf_counter() - began, 1.0))
+            self._partial[first] = agent.now.episodes if batch.cursor[1] else 0
+            for i in range(collected, finished):
+                self._finished[seeds[i]] = _collect(batch, i, seeds[i])
+            collected = finished
+        self._partial.pop(first, None)
+        return True
+
+    def _new_batch(self, seeds: range, columns: int) -> Batch:
+        count, trail = len(seeds), new_trail(self._mdp)
+        return Batch(
+            dice=np.array([seeded(seed) for seed in seeds], np.int64),
+            tallies=np.zeros((count, len(Tally._fields))),
+            paths=np.empty((count, len(trail.states)), np.uint32),
+            returns=np.full((count, self._curve_length), np.nan),
+            lengths=np.zeros((count, self._curve_length), np.int64),
+            tables=np.full((count, self._table_length, columns), np.nan),
+            trail=trail,
+            cursor=np.zeros(2, np.int64),
+        )
+
+
+def _collect(batch: Batch, i: int, seed: int) -> Run:
+    tally = Tally(*batch.tallies[i].tolist())
+    path = GreedyPath(batch.paths[i, : int(tally.path_length)].copy(), int(tally.path_ending), tally.path_return)
+    counts = int(tally.steps), int(tally.episodes), int(tally.falls), int(tally.capped)
+    kept = batch.returns[i], batch.lengths[i], batch.tables[i]
+    return Run(seed, *counts, bool(tally.diverged), tally.final_return, path, *kept)
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def carry_out(
+    experiments: Sequence[Experiment],
+    jobs: int | None = None,
+    stop: threading.Event | None = None,
+    on_progress: Callable[[], None] = lambda: None,
+) -> None:
+    """Work on all of them in turn until they are done, `stop` is set or Ctrl+C is pressed. Finished runs are kept."""
+    halt = stop or threading.Event()
+    workers = max(1, min(jobs or all_cores(), sum(each.runs for each in experiments)))
+    small = sum(each.runs * each.episodes for each in experiments) <= 1000
+    compile_after = time.perf_counter() + (PLAIN_SECONDS if small else 0)
+
+    def work() -> None:
+        strides = {each: Stride(0.05) for each in experiments}
+        try:
+            while strides and not halt.is_set():
+                strides = {
+                    each: pace for each, pace in strides.items() if each.work(workers, halt, compile_after, pace)
+                }
+        except BaseException:
+            halt.set()
+            raise
+
+    with ThreadPoolExecutor(workers) as pool:
+        futures = [pool.submit(work) for _ in range(workers)]
+        try:
+            while wait(futures, timeout=0.1).not_done:
+                on_progress()
+        except BaseException:
+            halt.set()
+            raise
+    for future in futures:
+        future.result()
