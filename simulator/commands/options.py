@@ -1,0 +1,125 @@
+"""The arguments that commands share, and the level and settings that they come to."""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from simulator.errors import InputError
+from simulator.files import check_writable
+from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Setting, Settings, Value, show_value
+from simulator.training.choices import idle_notices, parse_choices
+from simulator.world.level import Level
+from simulator.world.loading import find_level, load_level
+
+if TYPE_CHECKING:
+    from simulator.training.session import Session
+
+
+class Choice(NamedTuple):
+    """What the arguments ask for. A flag beats the file, and the file beats the default."""
+
+    level: Level
+    settings: Settings
+    given: dict[str, Value]  # the flags, parsed
+    path: Path  # of the level or the snapshot
+    resumed: "Session | None" = None
+    shown: int = 0  # the slot that has `settings`
+
+    def session(self) -> "Session":
+        """Two runners: those resumed, or the chosen algorithm and its rival."""
+        from simulator.training.checkpoints import Setup
+        from simulator.training.resuming import with_rival
+        from simulator.training.session import Session
+
+        if self.resumed:
+            return with_rival(self.resumed)
+        return Session.start(Setup(self.level, (self.settings, self.settings.rival())))
+
+
+def add_options(
+    parser: argparse.ArgumentParser, names: Iterable[str] = ALL_SETTINGS, resume: bool = True, **how: Any
+) -> None:
+    """Add LEVEL, --resume and a flag for each of these settings."""
+    parser.usage = "%(prog)s [LEVEL] [options]"
+    parser.add_argument("level", nargs="?", metavar="LEVEL", help="a file or a shipped level's name (default: cliff)")
+    if resume:
+        parser.add_argument("--resume", type=Path, metavar="FILE", help="go on from a snapshot")
+    rules, learner = parser.add_argument_group("the level's rules"), parser.add_argument_group("learner options")
+    for name in names:
+        setting = ALL_SETTINGS[name]
+        own = ", or your own rule's .py file" if name in ("algorithm", "versus") else ""
+        (rules if name in RULE_SETTINGS else learner).add_argument(
+            f"--{name}",
+            dest=f"setting {name}",
+            metavar="WORD" if setting.limits is None else "N",
+            help=f"{setting.help}: {setting.allowed}{own} (default: {show_value(setting.default)})",
+            **how,
+        )
+
+
+def flags(args: argparse.Namespace) -> dict[str, Any]:
+    """The settings that were given, as typed."""
+    typed = {name: getattr(args, f"setting {name}", None) for name in ALL_SETTINGS}
+    return {name: text for name, text in typed.items() if text is not None}
+
+
+def count(name: str, low: int = 1) -> Callable[[str], Value]:
+    """An argparse type for a whole number, which may be written as 1e6."""
+
+    def parse(text: str) -> Value:
+        try:
+            return Setting("", limits=(low, 1e15), whole=True, name=name).parse(text)
+        except InputError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return parse
+
+
+def notice(*lines: str) -> None:
+    for line in filter(None, lines):
+        print(f"note: {line}", file=sys.stderr)
+
+
+def choose(args: argparse.Namespace, rival: bool = False) -> Choice:
+    """Read the level or snapshot and apply the flags. With `rival`, a flag may be for the second runner alone."""
+    given = parse_choices(flags(args))
+    choice = _resumed(args, given) if hasattr(args, "resume") else None
+    if choice is None:
+        level, path = read_level(args)
+        rules = {name: value for name, value in given.items() if name in RULE_SETTINGS}
+        choice = Choice(level.changed(rules), level.settings.changed(given), given, path)
+    teaches = choice.settings.in_effect().policy == "learner"
+    notice(*idle_notices(given, [choice.settings, choice.settings.rival()] if rival or teaches else [choice.settings]))
+    return choice
+
+
+def read_level(args: argparse.Namespace) -> tuple[Level, Path]:
+    path = find_level("cliff" if args.level is None else args.level)
+    level = load_level(path)
+    notice(*level.notices)
+    return level, path
+
+
+def check_output(path: Path, args: argparse.Namespace) -> None:
+    """Refuse, before the work, an output that cannot be written or that is the level itself."""
+    check_writable(path)
+    if args.level is not None and path.exists() and path.samefile(find_level(args.level)):
+        raise InputError(f"{path} is the input; give another name for the output")
+
+
+def _resumed(args: argparse.Namespace, given: dict[str, Value]) -> Choice | None:
+    from simulator.training.resuming import resume_session
+    from simulator.training.snapshot import is_snapshot
+
+    named = None if args.level is None else find_level(args.level)
+    path = args.resume or (named if named and is_snapshot(named) else None)
+    if path is None:
+        return None
+    session, slot = resume_session(path, given)
+    if named and named != path and not np.array_equal(load_level(named).kinds, session.level.kinds):
+        raise InputError(f"{path} was learned on another map than {args.level}; leave LEVEL out to go on")
+    return Choice(session.level, session.setup.settings[slot], given, path, session, slot)
