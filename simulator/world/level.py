@@ -23,6 +23,11 @@ class Tile(NamedTuple):
     reward: float | None = None  # None pays what the rules say for this kind
     symbol: str = ""  # as it stands in the file; empty if it has none yet
 
+    @property
+    def meaning(self) -> tuple[int, float | None]:
+        """Equal for tiles that differ only in how they are written."""
+        return self.kind, None if self.kind == ROCK else self.reward
+
 
 @dataclass(frozen=True, eq=False)
 class Level:
