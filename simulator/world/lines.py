@@ -9,6 +9,7 @@ from simulator.errors import InputError
 from simulator.world.level import LONGEST_SIDE
 
 MOST_LINES = 20_000
+LONGEST_LINE = 50_000
 DELIMITERS = ",;\t"
 PADDING = DELIMITERS + " \v\f\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
 
@@ -42,9 +43,7 @@ class Line:
 
     @cached_property
     def words(self) -> list[str]:
-        """What stands between separators. A line that is too long for a map is cut short."""
-        if len(self.text) > 50 * LONGEST_SIDE:
-            return [word[0] for word in islice(self._word.finditer(self.text), LONGEST_SIDE + 1)]
+        """What stands between separators."""
         return self._word.findall(self.text)
 
     def offset_of_word(self, index: int) -> int:
@@ -67,16 +66,19 @@ def split_lines(text: str) -> list[str]:
 
 def filled_lines(text: str, source: str) -> list[Line]:
     """The lines that hold more than spaces and empty cells."""
-    empty = PADDING + '"'
     filled = (
         Line(source, number, raw)
         for number, raw in enumerate(split_lines(text), 1)
-        if raw and raw.strip(empty) and _WORD_BETWEEN_COMMAS.search(raw.strip(PADDING))
+        if len(raw) > LONGEST_LINE or (raw and _WORD_BETWEEN_COMMAS.search(raw.strip(PADDING)))
     )
     lines = list(islice(filled, MOST_LINES + 1))
     if len(lines) > MOST_LINES:
         limits = f"{LONGEST_SIDE:,} rows and {MOST_LINES:,} lines in all"
         raise lines[-1].refusal(f"a level has at most {limits}; shorten the file")
+    for line in lines:
+        if len(line.raw) > LONGEST_LINE:
+            limits = f"{LONGEST_SIDE:,} cells and {LONGEST_LINE:,} characters"
+            raise InputError(f"{source}, line {line.number}, column {LONGEST_LINE + 1}: a line has at most {limits}")
     return lines
 
 

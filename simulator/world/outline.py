@@ -55,7 +55,8 @@ def read_outline(text: str, source: str) -> Outline:
     fences = [entry.line.number for entry in entries] + [top.number] * is_titled
     above = max((number for number in fences if number < model.number), default=0)
     below = min((number for number in fences if number > model.number), default=lines[-1].number + 1)
-    rows, comments = [], []
+    rows: list[Line] = []
+    comments: list[Line] = []
     for line in others:
         if above < line.number < below:
             is_row = line is model or not _has_hash(line) or _is_rock_row(line, model, symbols)

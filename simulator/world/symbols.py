@@ -1,9 +1,10 @@
 """What the symbols of a map mean."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from simulator.errors import InputError
-from simulator.settings import RULE_SETTINGS, Value
+from simulator.settings import LARGEST_REWARD, RULE_SETTINGS, Value
 from simulator.world.level import GRASS, LONGEST_SIDE, PIT, ROCK, START, TERMINAL, Tile
 from simulator.world.lines import PADDING, Line
 
@@ -23,6 +24,7 @@ LAKE_NOTICE = (
 )
 
 _NUMBER_CHARACTERS = "0123456789+-−–.,/%eE"
+_PLAIN_NUMBER = re.compile(r"[+-]?[0-9]++(?:\.[0-9]++)?")
 
 
 class Symbols:
@@ -38,6 +40,9 @@ class Symbols:
         """The meaning of a symbol or number. A number that cannot be a reward raises an InputError."""
         if cell in self.tiles:
             return self.tiles[cell]
+        # Most numbers need none of the tolerances, and a map may hold a million of them.
+        if _PLAIN_NUMBER.fullmatch(cell) and abs(reward := float(cell)) <= LARGEST_REWARD:
+            return Tile(TERMINAL, reward + 0.0, cell)
         if not looks_numeric(cell):
             return None
         return Tile(TERMINAL, parse_reward(cell), cell.replace(",", ".").replace("−", "-").replace("–", "-"))

@@ -1,0 +1,129 @@
+import pytest
+
+from simulator.errors import InputError
+from simulator.settings import Rules
+from simulator.world.level import GRASS, PIT, ROCK, START, TERMINAL
+from simulator.world.parse import parse_level
+
+HEADER, MAP = "title: Maze\nstep: -2\nslip: 0.2\n", "####\n#..#\nSX_T\n"
+CLEAN = f"{HEADER}\n{MAP}"
+
+
+def separated(gap, end=""):
+    return HEADER + "".join(gap.join(row) + end + "\n" for row in MAP.split())
+
+
+FORMS = {
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "no final newline": CLEAN.rstrip(),
+    "blank lines": CLEAN.replace("\n", "\n\n"),
+    "trailing spaces": CLEAN.replace("\n", "  \n"),
+    "indented": CLEAN.replace("\n", "\n\t  "),
+    "other case": "TITLE: Maze\nStep: -2\nSLIP: 0.2\n" + MAP.lower(),
+    "equals": CLEAN.replace(":", " ="),
+    "settings below": MAP + HEADER,
+    "plain title": CLEAN.removeprefix("title: "),
+    "plain title as wide as the map": f"Maze\n{MAP}step: -2\nslip: 0.2",
+    "spaces": separated(" "),
+    "tabs": separated("\t"),
+    "commas": separated(", "),
+    "semicolons": separated(";", ";;"),
+    "spreadsheet": '"title: Maze",,,\nstep:,-2,,\nslip,"0,2",,\n,,,\n"#","#","#","#"\n#,.,.,#\nS,X,_,T\n"",""\n',
+    "minus sign and percent": CLEAN.replace("-2", "−2").replace("0.2", "20%"),
+    "decimal comma": CLEAN.replace("0.2", "0,2"),
+    "fraction": CLEAN.replace("0.2", "1/5"),
+    "comment after a setting": CLEAN.replace("0.2", "0.2 # icy"),
+    "comments": f"#\n#slip: 1\n{HEADER}# the map\n#\n# 4 x 3\n# -------\n{MAP}#TODO\n",
+    "banner": f"{HEADER}##########\n# the map\n##########\n\n{MAP}",
+    "format": "format: 1\n" + CLEAN,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_tolerated_form_gives_the_clean_result(form):
+    level = parse_level(FORMS[form])
+    assert (level.title, level.rules, level.notices) == ("Maze", Rules(step=-2, slip=0.2), ())
+    assert level.kinds.tolist() == [[ROCK] * 4, [ROCK, GRASS, GRASS, ROCK], [START, PIT, GRASS, TERMINAL]]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "column", "mend"),
+    [
+        ("S..\n.w.", 2, 2, "'w: rock'"),
+        ("..o.\nS..T", 1, 3, "unknown symbol 'o'"),
+        ("..o..\nS..T", 1, 3, "unknown symbol 'o'"),
+        ("wwww\nS..T", 1, 1, "'w: rock'"),
+        (". . goal\nS . .", 1, 5, "unknown symbol 'goal'"),
+        ("#.?#\nS..T", 1, 3, "unknown symbol '?'"),
+        ("# . ? #\nS . . T", 1, 5, "unknown symbol '?'"),
+        ("S..1", 1, 4, "separated cells"),
+        ("S..T # goal", 1, 1, "a line of its own"),
+        ("....\n  ...\nS..T", 2, 6, "add 1"),
+        ("S,,T", 1, 3, "empty"),
+        ("S,.,\n,.,T", 2, 1, "empty"),
+        ("...T", 1, 1, "no start"),
+        ("gama: 1\nST", 1, 1, "did you mean gamma?"),
+        ("slip 0.2\nST", 1, 5, "'slip: 0.2'"),
+        ("slip: 0\nST\nSlip = 0", 3, 1, "already set on line 1"),
+        ("slip: 2\nST", 1, 7, "from 0 to 1"),
+        ("step: nan\nST", 1, 7, "must be a number"),
+        ("step: 1e999\nST", 1, 7, "finite"),
+        ("S . 1,000", 1, 5, "ambiguous"),
+        ("algorithm: rule.py\nST", 1, 12, "must be q-learning"),
+        ("colour: red\nformat: 2\nST", 2, 9, "upgrade"),
+        ("wind: 0 1 0\nST", 1, 7, "2 columns"),
+        ("wind: 0 -1\nST", 1, 7, "whole number"),
+        ("T: 5\nST", 1, 4, "'T: terminal 5'"),
+        ("w: rock 5\nST", 1, 4, "no reward"),
+        ("#..#\nslip: 0\nS..T", 1, 1, "splits the map"),
+        ("SFFF\nFHXG", 2, 3, "FrozenLake"),
+        (" \n,,\n", 1, 1, "empty"),
+        ("slip: 0", 1, 1, "no map"),
+        pytest.param("S" + "." * 1000, 1, 1001, "1,000 × 1,000", id="wide"),
+        pytest.param("S\n" + ".\n" * 1000, 1001, 1, "1,000 × 1,000", id="tall"),
+        pytest.param("S" * 60_000, 1, 50_001, "at most", id="long line"),
+    ],
+)
+def test_refusal_names_the_place_and_the_mend(text, line, column, mend):
+    with pytest.raises(InputError) as refusal:
+        parse_level(text, "my.txt")
+    assert str(refusal.value).startswith(f"my.txt, line {line}, column {column}: ")
+    assert mend in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "rewards"),
+    [
+        ("S . 0,5 +100 −1", [[-1, -1, 0.5, 100, -1]]),
+        ("S;0,5", [[-1, 0.5]]),
+        ("S,0,5", [[-1, 0, 5]]),
+        ('S,"0,5"', [[-1, 0.5]]),
+        ("+10\n#\nS", [[10], [0], [-1]]),
+        ("~: grass -5\nH: terminal 0\nS~h", [[-1, -5, 0]]),
+        ("t: terminal 5\nStT", [[-1, 5, 100]]),
+        ("=: grass -3\nS==T", [[-1, -3, -3, 100]]),
+        ("0: grass\n1: rock\n010\nS0T", [[-1, 0, -1], [-1, -1, 100]]),
+    ],
+)
+def test_numbers_and_legends(text, rewards):
+    assert parse_level(text).rewards.tolist() == rewards
+
+
+@pytest.mark.parametrize("key", ["initial-q", "initial_q", "Initial Q"])
+def test_learner_options(key):
+    assert parse_level(f"{key}: 5\nalgorithm: SARSA\nST").options == {"initial-q": 5, "algorithm": "sarsa"}
+
+
+def test_titles():
+    assert parse_level("ST", "course/week 1.txt").title == "week 1"
+    assert parse_level("Lesson 3: the cliff\nST").title == "Lesson 3: the cliff"
+    level = parse_level("title: Level #1\x1b\x00!\nnote: a # is\x07 rock\nST")
+    assert (level.title, level.note) == ("Level #1 !", "a # is rock")
+
+
+def test_bare_lake_gets_its_rules_and_says_so():
+    level = parse_level("SF\nHG")
+    assert (level.rewards.tolist(), level.rules.slip, level.settings.gamma) == ([[0, 0], [0, 1]], 2 / 3, 0.99)
+    assert "FrozenLake" in level.notices[0]
+    assert parse_level("slip: 0\nSF\nHG").rules.slip == 0
