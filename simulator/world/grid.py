@@ -62,8 +62,8 @@ def _unknown_symbol(outline: Outline, line: Line, index: int) -> InputError:
         mend = f"a bare FrozenLake map has only {known}; for more, give each letter a legend line such as 'F: grass'"
     elif re.search(r"\s# ?[^\W\d_]{3}", line.text):
         mend = "a comment cannot follow a row; give it a line of its own"
-    elif len(cell) > 1 and any(each in "._" for each in cell):
-        mend = "separate all the cells of a row, or none"
+    elif len(cell) > 1 and any(each in "._#" for each in cell):
+        mend = "separate all the cells of a row, or none, and write . for grass"
     elif cell in "0123456789+-−" and any(each.isdigit() for each in cells[index : index + 2]):
         mend = f"a number needs separated cells, as in 'S . . +1', or add a legend line such as '{cell}: terminal 1'"
     elif cell == "…":

@@ -69,6 +69,7 @@ def read_outline(text: str, source: str) -> Outline:
     banners = _banners(rows, model, symbols)
     comments += [line for line in rows if line.number in banners]
     rows = [line for line in rows if line.number not in banners]
+    _refuse_boxed_comment(rows, comments)
     return Outline(header, symbols, is_lake, top if is_titled else None, comments, rows)
 
 
@@ -125,10 +126,13 @@ def _is_title(line: Line, model: Line, symbols: Symbols) -> bool:
     unknown = [each for each in characters if each not in symbols.tiles]
     capitalised = text[:3].isalpha() and text[:3].istitle() and 2 * sum(map(text.count, _GROUND)) < len(characters)
     wordy = len(set(unknown)) > 1 and 2 * len(unknown) >= len(characters)
-    if len(symbols.cells(line)) != len(symbols.cells(model)):
+    excess = abs(len(symbols.cells(line)) - len(symbols.cells(model)))
+    if excess <= 1 and symbols.is_packed(line) and not _GROUND.isdisjoint(text):
+        return False
+    if excess:
         return capitalised or wordy
     if symbols.is_packed(line):
-        return capitalised and wordy and _GROUND.isdisjoint(text)
+        return capitalised and wordy
     return wordy and 2 * len(words) > len(line.words)
 
 
@@ -174,6 +178,14 @@ def _banners(rows: list[Line], model: Line, symbols: Symbols) -> set[int]:
                 banners.update(run)
                 run = []
     return banners
+
+
+def _refuse_boxed_comment(rows: list[Line], comments: list[Line]) -> None:
+    """Lines of #### around a comment, and as wide as the map, may be decoration or rocks."""
+    for pair in (rows[:2], rows[-2:]):
+        is_box = len(pair) == 2 and all(len(line.text) > 1 and not line.text.strip("#") for line in pair)
+        if is_box and any(pair[0].number < comment.number < pair[1].number for comment in comments):
+            raise pair[0].refusal("this may be rocks or a box around a comment; remove the box, or move the comment")
 
 
 def _prose(line: Line, symbols: Symbols) -> list[str]:

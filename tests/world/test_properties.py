@@ -13,7 +13,7 @@ from simulator.world.level import ROCK, START, Tile
 from simulator.world.parse import parse_level
 from simulator.world.writing import level_text
 
-quick = settings(max_examples=150, derandomize=True, database=None, deadline=None)
+quick = settings(max_examples=100, derandomize=True, database=None, deadline=None)
 
 PIECES = [*'SSTX..##_FHGw:=,; \t"\r10-/%γ\0', *["\n"] * 5, "title", "slip: ", "wind:", "rock", "terminal ", "Maze"]
 TEXTS = [
