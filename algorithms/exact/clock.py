@@ -1,0 +1,38 @@
+"""A clock that stands still while code is being imported or compiled."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from algorithms.compiler import fastest
+from algorithms.kernel import F
+
+
+class _Stopped(threading.local):
+    seconds = 0.0
+
+
+_stopped = _Stopped()
+
+
+def now() -> float:
+    return time.perf_counter() - _stopped.seconds
+
+
+@contextmanager
+def stopped() -> Iterator[None]:
+    began = time.perf_counter()
+    try:
+        yield
+    finally:
+        _stopped.seconds += time.perf_counter() - began
+
+
+def run(function: F, large: bool, work: Any, *arguments: Any) -> Any:
+    """Call a kernel whose first argument lists its work. A call with no work compiles it off the clock."""
+    with stopped():
+        function = fastest(function, large)
+        function(work[:0], *arguments)
+    return function(work, *arguments)

@@ -1,0 +1,49 @@
+"""With γ = 1, sets aside the states whose value is infinite, as far as the signs of the rewards show it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from algorithms.exact.graph import Ints, Mask
+from algorithms.exact.model import Model
+from algorithms.exact.routes import endless, head_for, surely_reaching
+
+
+def without_infinite(model: Model) -> Model:
+    """Loops that both pay and cost are left for policy iteration to judge."""
+    if model.gamma < 1:
+        return model
+    pays = model.chance @ model.reward > 0
+    if (model.reward[model.target != model.end] > 0).any():
+        paying = endless(model, pays)
+        if paying.any():
+            model = without_paying(model, paying.any(axis=0), paying.argmax(axis=0))
+        if (endless(model, model.allowed) & pays).any():
+            return model
+    safe = surely_reaching(model, np.append(np.flatnonzero(resting(model)), model.end))
+    lost = ~safe.any(axis=0)
+    return _set_aside(model, lost, -np.inf, safe | lost) if lost.any() else model
+
+
+def resting(model: Model) -> Mask:
+    """The states from which one can wander for ever at no cost."""
+    free = model.allowed & (model.chance @ model.reward == 0)
+    return np.asarray((endless(model, free) if free.any() else free).any(axis=0))
+
+
+def without_paying(model: Model, loops: Mask, actions: Ints) -> Model:
+    """Set aside all that can reach the loops, in which the actions pay for ever. Each keeps an action that does so."""
+    goals = np.flatnonzero(loops)
+    hopeful = model.graph.leads_to(goals, model.moves_of(model.allowed))
+    chosen = model.as_mask(head_for(model, model.allowed, actions, goals))
+    return _set_aside(model, hopeful, np.inf, np.where(hopeful, chosen, model.allowed))
+
+
+def _set_aside(model: Model, states: Mask, value: float, allowed: Mask) -> Model:
+    return replace(
+        model,
+        target=np.where(states, model.end, model.target),
+        reward=np.where(states, 0.0, model.reward),
+        allowed=allowed,
+        infinite=np.where(states, value, model.infinite),
+    )

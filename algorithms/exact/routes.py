@@ -1,0 +1,39 @@
+"""What a choice of actions can bring about: getting somewhere, or never leaving."""
+
+import numpy as np
+
+from algorithms.exact.graph import Ints, Mask
+from algorithms.exact.model import Model
+
+
+def head_for(model: Model, actions: Mask, otherwise: Ints, goals: Ints | None = None) -> Ints:
+    """In each state, the one of the actions [a, s] that is likeliest to get nearer the goals, or else the end."""
+    depth = model.graph.search(np.array([model.end]) if goals is None else goals, model.moves_of(actions)).depth
+    here, there = depth[: model.size], depth.take(model.target)
+    nearer = (there > 0) & (there < here)
+    progress = (model.chance @ nearer.astype(np.float64)) * actions
+    return np.where(here > 1, progress.argmax(axis=0), otherwise)
+
+
+def avoiding(model: Model, actions: Mask, nodes: Ints) -> Mask:
+    """[a, s]: those of the actions with which one can keep away from the nodes for ever."""
+    strikes = np.packbits(model.chance > 0, axis=0, bitorder="little")[0]
+    ways_out = np.packbits(actions, axis=0, bitorder="little")[0]
+    seeds = np.append(nodes, np.flatnonzero(ways_out == 0))
+    doomed = model.graph.search(seeds, np.repeat(strikes, model.size), ways_out).depth > 0
+    return actions & ~doomed[: model.size] & ~model.risks(doomed.take(model.target))
+
+
+def endless(model: Model, actions: Mask) -> Mask:
+    """[a, s]: those of the actions with which one can go on for ever."""
+    return avoiding(model, actions, np.array([model.end]))
+
+
+def surely_reaching(model: Model, goals: Ints) -> Mask:
+    """[a, s]: the actions after which one can still reach the goals with probability 1."""
+    actions = model.allowed
+    while True:
+        lost = ~model.graph.leads_to(goals, model.moves_of(actions))
+        if not actions[:, lost].any():
+            return actions
+        actions = avoiding(model, actions, np.flatnonzero(lost))
