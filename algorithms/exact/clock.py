@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from algorithms.compiler import fastest
+from algorithms.compiler import fastest, prepare
 from algorithms.kernel import F
 
 
@@ -30,9 +30,10 @@ def stopped() -> Iterator[None]:
         _stopped.seconds += time.perf_counter() - began
 
 
-def run(function: F, large: bool, work: Any, *arguments: Any) -> Any:
-    """Call a kernel whose first argument lists its work. A call with no work compiles it off the clock."""
+def run(function: F, large: bool, *arguments: Any) -> Any:
+    """Call a kernel, which for large work is first compiled off the clock."""
     with stopped():
-        function = fastest(function, large)
-        function(work[:0], *arguments)
-    return function(work, *arguments)
+        twin: Any = fastest(function, large)
+        if twin is not function and not twin.signatures:
+            prepare(twin, arguments)
+    return twin(*arguments)

@@ -22,7 +22,7 @@ class PolicyIteration:
         self._tried: set[int] = set()
 
     def step(self, actions: Ints) -> Answer | None:
-        """Evaluate the actions into `v` and improve them into `actions`. There is an answer once that changes nothing."""
+        """Evaluate the actions into `v` and improve them into `actions`. Answers once that changes nothing."""
         model, before = self.model, self.v
         chain = Chain(model, model.chance.T[:, actions])
         self.rounds += 1
@@ -46,7 +46,7 @@ class PolicyIteration:
         residual = np.where(tied, model.chance @ (values.td_errors + values.rounding), 0.0).max(axis=0)
         errors = chain.error_bounds(values.v, np.maximum(residual, _doubt(chain, values)))
         tied = self._improve(actions, tied, values)
-        # Rounding elsewhere can make an equal action look better. Switching to it moves no value, which ends the search.
+        # Rounding elsewhere can make an equal action look better. If switching moved no value, stop.
         idle = (np.abs(values.v - before) <= errors).all() and errors.max() <= 1e-13 * np.abs(values.v).max()
         if self._is_new() and not idle:
             return None
@@ -62,7 +62,7 @@ class PolicyIteration:
         return Answer(values.v + chain.infinite() + model.infinite, errors, actions, tied)
 
     def _improve(self, actions: Ints, among: Mask, values: Values) -> Mask:
-        """Switch only to what is better beyond rounding. Returns the actions that are no worse than the present ones."""
+        """Switch only to what is better beyond rounding. Returns the actions that tie with the present ones."""
         chance, present = self.model.chance, (actions, np.arange(len(actions)))
         advantage, rounding = chance @ values.td_errors, chance @ values.rounding
         margin = rounding + rounding[present] + np.abs(advantage[present])

@@ -17,11 +17,11 @@ def without_infinite(model: Model) -> Model:
     if (model.reward[model.target != model.end] > 0).any():
         paying = endless(model, pays)
         if paying.any():
-            model = without_paying(model, paying.any(axis=0), paying.argmax(axis=0))
+            model = without_paying(model, np.asarray(paying.any(axis=0)), paying.argmax(axis=0))
         if (endless(model, model.allowed) & pays).any():
             return model
     safe = surely_reaching(model, np.append(np.flatnonzero(resting(model)), model.end))
-    lost = ~safe.any(axis=0)
+    lost = ~np.asarray(safe.any(axis=0))
     return _set_aside(model, lost, -np.inf, safe | lost) if lost.any() else model
 
 

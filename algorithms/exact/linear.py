@@ -35,7 +35,7 @@ def factorize(target: Ints, flow: Floats, leak: Floats) -> Solver:
         # Sparse LU is faster, but it does subtract. Everything leaks in the end, which shows whether that did harm.
         with suppress(RuntimeError):  # a pivot cancelled to nothing
             solver = _sparse(rows, columns, flows, leak)
-            if not fits or np.abs(solver(leak) - 1).max() < 1e-5:
+            if np.abs(solver(leak) - 1).max() < 1e-5:
                 return solver
     if not fits:
         raise OverflowError("episodes on this level last too long for their values to be computed")

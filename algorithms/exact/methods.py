@@ -71,7 +71,7 @@ def _outward(model: Model) -> Result:
     """Sweeps do most levels alone. Where they stall, a direct solve lifts the values and they go on from there."""
     bound, outward, iteration, v = Bound(model), Outward(model), PolicyIteration(model), low_start(model)
     for _ in range(12):
-        budget = outward.backups + 400 * model.size
+        budget = outward.backups + (400 + int(model.size**0.5)) * model.size  # about the cost of a direct solve
         for _ in range(8):
             before = v
             v = outward.sweep(v, float(v[model.starts].mean()), bound.wanted_residual(v) / 2, budget)

@@ -34,8 +34,8 @@ class Model:
         size, states = len(mdp.states), mdp.states.astype(np.intp)
         number = np.full(len(mdp.landing), size)
         number[states] = np.arange(size)
-        landing, reward, event = (each.take(states, axis=0).T.copy() for each in (mdp.landing, mdp.reward, mdp.event))
-        target = number.take(landing)
+        target = number.take(mdp.landing.take(states, axis=0).T)
+        reward, event = mdp.reward.take(states, axis=0).T.copy(), mdp.event.take(states, axis=0).T.copy()
         target[event == END], target[event == FALL] = size, size + 1
         allowed = np.ones((len(mdp.chance), size), np.bool_)
         return cls(mdp.chance, target, reward, number[mdp.starts], float(gamma), allowed, np.zeros(size))
@@ -101,7 +101,7 @@ class Model:
 
     def enters(self, states: Mask) -> Mask:
         """[m, s]: the moves that may lead into the states."""
-        return np.append(states, (False, states[self.starts].any())).take(self.target)
+        return np.append(states, [False, bool(states[self.starts].any())]).take(self.target)
 
     def as_mask(self, actions: Ints) -> Mask:
         mask: Mask = np.arange(len(self.chance))[:, None] == actions

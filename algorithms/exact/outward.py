@@ -94,7 +94,7 @@ def _travel(
             change = 0.0
             for s in range(np.uint64(layers[layer]), np.uint64(layers[layer + 1])):
                 new = _backup(tables, v, gamma, s)
-                change, v[s] = max(change, abs(new - v[s])), new
+                change, v[s] = _larger(change, abs(new - v[s])), new
             if change > threshold:
                 unsettled = min(unsettled, layer)
         back = max(unsettled - 1, 0)
@@ -106,9 +106,19 @@ def _backup(tables: Tables, v: Floats, gamma: float, s: int) -> float:
     target, reward, stays, weights = tables
     x0, x1 = reward[s, 0] + gamma * v[target[s, 0]], reward[s, 1] + gamma * v[target[s, 1]]
     x2, x3 = reward[s, 2] + gamma * v[target[s, 2]], reward[s, 3] + gamma * v[target[s, 3]]
-    best, k = -np.inf, stays[s]
-    for a in range(ACTIONS):
-        best = max(
-            best, (weights[k, a, 0] * x0 + weights[k, a, 1] * x1) + (weights[k, a, 2] * x2 + weights[k, a, 3] * x3)
-        )
-    return best
+    k = stays[s]
+    q0, q1 = _dot(weights, k, 0, x0, x1, x2, x3), _dot(weights, k, 1, x0, x1, x2, x3)
+    q2, q3 = _dot(weights, k, 2, x0, x1, x2, x3), _dot(weights, k, 3, x0, x1, x2, x3)
+    return _larger(_larger(q0, q1), _larger(q2, q3))
+
+
+@kernel
+def _dot(weights: Floats, k: int, a: int, x0: float, x1: float, x2: float, x3: float) -> float:
+    total: float = (weights[k, a, 0] * x0 + weights[k, a, 1] * x1) + (weights[k, a, 2] * x2 + weights[k, a, 3] * x3)
+    return total
+
+
+@kernel
+def _larger(x: float, y: float) -> float:
+    """One instruction, where `max` also looks for NaN."""
+    return x if x > y else y
