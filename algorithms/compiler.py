@@ -10,7 +10,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
 
-from algorithms.kernel import KERNELS, F
+from algorithms.kernel import FOREIGN, KERNELS, F
 
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
@@ -29,13 +29,18 @@ def compiled(function: F, variant: str = "", reusable: bool = True) -> F:
     Closures with one name must differ in `variant`. Code from outside this package is not `reusable` from disk.
     """
     import numba
-    from numba.extending import register_jitable
+    from numba.extending import overload, register_jitable
 
     with _lock:
         for listed in [each for each in KERNELS if each not in _registered]:
             # Reference counting on array arguments would cost a factor of three.
             register_jitable(_nrt=False, forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(listed)
             _registered.add(listed)
+        while FOREIGN:
+            stand_in, translate = FOREIGN.pop()
+            # A user's code may create arrays, and may index out of range.
+            careful = numba.njit(_nrt=True, boundscheck=True, error_model="numpy")
+            overload(stand_in, jit_options={"_nrt": True})(_always(translate(careful)))
 
     # Numba's disk cache overlooks edits to other files, so each entry is named after all the sources.
     entry = FunctionType(_entry.__code__, {"_kernel": function, "__name__": __name__})
@@ -46,6 +51,10 @@ def compiled(function: F, variant: str = "", reusable: bool = True) -> F:
         with suppress(RuntimeError):  # no folder is writable
             dispatcher.enable_caching()
     return cast(F, dispatcher)
+
+
+def _always(implementation: F) -> Callable[..., F]:
+    return lambda *arguments: implementation
 
 
 def prepare(twin: Any, arguments: Sequence[Any]) -> None:

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from algorithms.kernel import kernel
 from algorithms.learning.agent import Agent, Step, Update
+from algorithms.learning.exploration import exploration_rate
 from algorithms.mdp import Mdp
 
 Rule = Callable[..., Any]
@@ -19,6 +20,7 @@ SYMBOLS = {
     "v": "agent.table.v",
     "gamma": "agent.rates.gamma",
     "lam": "agent.rates.lam",
+    "epsilon": "exploration_rate(agent, step.s_next)",
 }
 
 
@@ -29,16 +31,16 @@ def parameters(rule: Rule) -> tuple[str, ...]:
 def wire(rule: Rule, reports: bool) -> WiredRule:
     """Numba cannot look arguments up by name while it runs, so the call is spelled out once, here."""
     arguments = ", ".join(SYMBOLS[name] for name in parameters(rule))
-    call = kernel(
-        eval(f"lambda mdp, agent, step, a_next, alpha: rule({arguments})", {"rule": rule, "__name__": __name__})
-    )
+    names = {"rule": rule, "exploration_rate": exploration_rate, "__name__": __name__}
+    call = kernel(eval(f"lambda mdp, agent, step, a_next, alpha: rule({arguments})", names))
     if reports:
         return cast(WiredRule, call)
+    predicts = "v" in parameters(rule)
 
     @kernel
     def watched(mdp: Mdp, agent: Agent, step: Step, a_next: int, alpha: float) -> Update:
         """For a rule that does not return its terms: what can be seen from outside."""
-        q, s, a = agent.table.q, step.s, step.a
+        q, s, a = agent.table.q, step.s, 0 if predicts else step.a
         old = q[s, a]
         call(mdp, agent, step, a_next, alpha)
         return Update(s, a, old, alpha, step.r, agent.rates.gamma, math.nan, math.nan, q[s, a])

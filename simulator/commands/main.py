@@ -49,7 +49,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         return _refuse(f"this needs {package}; install it with: python -m pip install {package}")
     except KeyboardInterrupt:
-        print("cliffwalk: interrupted", file=sys.stderr)
+        print("cliffwalk: interrupted", file=sys.stderr, flush=True)
+        if argv is None:  # an orderly exit could pull the compiler from under a thread that is using it
+            os._exit(INTERRUPTED)
         return INTERRUPTED
     except BrokenPipeError:  # the reader has seen enough, and Python must not flush to it again on exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

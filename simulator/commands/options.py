@@ -10,8 +10,8 @@ import numpy as np
 
 from simulator.errors import InputError
 from simulator.files import check_writable
-from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Setting, Settings, Value, show_value
-from simulator.training.choices import idle_notices, parse_choices
+from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Settings, Value, show_value
+from simulator.training.choices import configure, idle_notices, parse_choices, parse_count
 from simulator.world.level import Level
 from simulator.world.loading import find_level, load_level
 
@@ -28,6 +28,7 @@ class Choice(NamedTuple):
     path: Path  # of the level or the snapshot
     resumed: "Session | None" = None
     shown: int = 0  # the slot that has `settings`
+    as_filed: Level | None = None  # the level without the flags
 
     def session(self) -> "Session":
         """Two runners: those resumed, or the chosen algorithm and its rival."""
@@ -67,12 +68,20 @@ def flags(args: argparse.Namespace) -> dict[str, Any]:
     return {name: text for name, text in typed.items() if text is not None}
 
 
-def count(name: str, low: int = 1) -> Callable[[str], Value]:
-    """An argparse type for a whole number, which may be written as 1e6."""
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
 
-    def parse(text: str) -> Value:
+
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=count(), metavar="N", help="cores to use (default: all); results do not change")
+
+
+def count(name: str = "it") -> Callable[[str], int]:
+    """An argparse type for a whole number above 0."""
+
+    def parse(text: str) -> int:
         try:
-            return Setting("", limits=(low, 1e15), whole=True, name=name).parse(text)
+            return parse_count(name, text)
         except InputError as error:
             raise argparse.ArgumentTypeError(str(error)) from None
 
@@ -90,10 +99,8 @@ def choose(args: argparse.Namespace, rival: bool = False) -> Choice:
     choice = _resumed(args, given) if hasattr(args, "resume") else None
     if choice is None:
         level, path = read_level(args)
-        rules = {name: value for name, value in given.items() if name in RULE_SETTINGS}
-        choice = Choice(level.changed(rules), level.settings.changed(given), given, path)
-    teaches = choice.settings.in_effect().policy == "learner"
-    notice(*idle_notices(given, [choice.settings, choice.settings.rival()] if rival or teaches else [choice.settings]))
+        choice = Choice(*configure(level, given), given, path, as_filed=level)
+    notice(*idle_notices(given, [choice.settings, choice.settings.rival()] if rival else [choice.settings]))
     return choice
 
 

@@ -1,29 +1,60 @@
 """Plain words for a run that has gone wrong, or a method that does not suit its level."""
 
+import math
+
+import numpy as np
+
+from algorithms.mdp import Floats
+from simulator.settings import Settings
+from simulator.training.agents import initial_value
 from simulator.training.learner import Learner
 from simulator.training.runner import Runner
+from simulator.world.level import Level
 
 
 def divergence(runner: Runner) -> str:
     """Why the values ran away, if they did."""
     if not (isinstance(runner, Learner) and runner.stopped):
         return ""
-    used, method = runner.settings.in_effect(), runner.method
-    if not method.built_in:
-        cause = "Check the signs in the rule, or lower α."
-    elif used.traces == "accumulating":
-        cause = "Accumulating traces multiply the step size. Lower α or λ, or use replacing traces."
-    else:
-        cause = "Shared features feed each update back into its own target. Lower α or γ, or use finer features."
-    return f"{method.title} diverged after {runner.now.steps:,} steps. {cause}"
+    return why_diverged(runner.settings, runner.now.steps, math.isnan(runner.now.update_new))
 
 
 def caveat(runner: Runner) -> str:
     """What a viewer should know before trusting this method on this level; usually nothing."""
-    used = runner.settings.in_effect()
-    if isinstance(runner, Learner) and runner.stopped:
-        return divergence(runner)
-    if used.algorithm == "dyna-q" and runner.level.rules.slip > 0 and used.planning_steps:
+    level, settings = runner.level, runner.settings
+    stuck = ""
+    if isinstance(runner, Learner) and runner.now.total_return and runner.now.update_new == runner.now.update_old:
+        stuck = untouched(level, settings, runner.agent.table.q)
+    return divergence(runner) or stuck or unsuited(level, settings)
+
+
+def why_diverged(settings: Settings, steps: int, undefined: bool) -> str:
+    method = settings.method
+    if not method.built_in and undefined:
+        cause = "The rule wrote NaN: look for 0/0, inf - inf, or the root or logarithm of a negative number."
+    elif not method.built_in:
+        cause = "Check the signs and divisions in the rule, or lower α."
+    elif settings.in_effect().traces == "accumulating":
+        cause = "Accumulating traces multiply the step size. Lower α or λ, or use replacing traces."
+    else:
+        cause = "Shared features feed each update back into its own target. Lower α or γ, or use finer features."
+    return f"{method.title} diverged after {steps:,} step{'' if steps == 1 else 's'}. {cause}"
+
+
+def untouched(level: Level, settings: Settings, table: Floats) -> str:
+    """For a user's rule that has been paid rewards: whether it left its table as it began."""
+    method = settings.method
+    if method.built_in or not np.all((table == initial_value(level, settings)) | np.isnan(table)):
+        return ""
+    entry = "v[s]" if method.has_state_values else "q[s, a]"
+    return f"{method.title} has changed no value. It must assign to {entry}; what it returns is ignored."
+
+
+def unsuited(level: Level, settings: Settings) -> str:
+    used, method = settings.in_effect(), settings.method
+    if not method.built_in and not {"done", "step"} & {*method.symbols} and initial_value(level, used):
+        return f"{method.title} does not use done, so it takes a terminal to be worth its initial value, not 0."
+    if used.algorithm == "dyna-q" and level.rules.slip > 0 and used.planning_steps:
         return (
             "Dyna-Q remembers only the last outcome of each move, so on a slippery level it plans with a wrong model."
         )

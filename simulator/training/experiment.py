@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +12,14 @@ from numpy.typing import NDArray
 from algorithms.greedy_path import new_trail
 from algorithms.learning.batch import Batch, Tally, make_batch_runner
 from algorithms.learning.dice import seeded
+from algorithms.learning.measuring import Gauge, with_gauge
 from algorithms.mdp import ACTIONS, Floats
 from simulator.errors import InputError
 from simulator.settings import LEARNER_SETTINGS, Settings
 from simulator.training.agents import NO_POLICY, loop_for, mdp_of, new_agent
 from simulator.training.engine import Stride, engine_for
 from simulator.training.paths import GreedyPath
+from simulator.training.starting import given_policy
 from simulator.world.level import Level
 
 MOST_RUNS = 1_000_000
@@ -39,6 +40,7 @@ class Run(NamedTuple):
     returns: Floats  # of each episode; empty unless curves are kept, and NaN after diverging
     lengths: NDArray[np.int64]
     table: Floats  # [s, a], or [s, 1] for state values; empty unless tables are kept
+    errors: Floats = np.zeros(0)  # after each episode; empty unless exact values were given
 
 
 def check_size(level: Level, runs: int, episodes: int, curves: bool = False, tables: bool = False) -> None:
@@ -63,17 +65,19 @@ class Experiment:
         curves: bool = False,
         tables: bool = False,
         policy: Floats = NO_POLICY,
+        exact: Floats | None = None,
     ) -> None:
         check_size(level, runs, episodes, curves, tables)
         LEARNER_SETTINGS["seed"].parse(settings.seed + runs - 1)
         if settings.method.plans:
             raise InputError(f"{settings.algorithm} plans from the model, so it has no episodes; use solve")
         self.level, self.settings, self.runs, self.episodes = level, settings, runs, episodes
-        self._mdp, self._policy = mdp_of(level), policy
+        self._mdp, self._exact = mdp_of(level), exact
+        self._policy = policy if len(policy) else given_policy(level, settings)
         self._curve_length, self._table_length = episodes * curves, level.cells.size * tables
         loop, variant = loop_for(settings)
         runner = make_batch_runner(loop, settings.method.improves_policy)
-        self.engine = engine_for(runner, variant, settings.method.built_in)
+        self.engine = engine_for(runner if exact is None else with_gauge(runner), variant, settings.method.built_in)
         self._finished: dict[int, Run] = {}
         self._partial: dict[int, int] = {}  # episodes so far of the runs in hand
         self._claimed, self._lock = 0, threading.Lock()
@@ -98,17 +102,19 @@ class Experiment:
         seeds = range(self.settings.seed + first, self.settings.seed + first + count)
         agent = new_agent(self.level, self.settings, self._policy, self._curve_length)
         batch = self._new_batch(seeds, agent.table.q.shape[1])
+        errors = np.full((count, 0 if self._exact is None else self.episodes), np.nan)
+        arguments = (self._mdp, agent, batch, *([] if self._exact is None else [Gauge(self._exact, errors)]))
         collected = 0
         while collected < count and not stop.is_set():
             if time.perf_counter() >= compile_after:
-                self.engine.prepare(self._mdp, agent, batch, self.episodes, 0)
+                self.engine.prepare(*arguments, self.episodes, 0)
             began = time.perf_counter()
-            self.engine(self._mdp, agent, batch, self.episodes, stride.steps)
+            self.engine(*arguments, self.episodes, stride.steps)
             finished = int(batch.cursor[0])
             stride.took(stride.steps if finished < count else 0, min(time.perf_counter() - began, 1.0))
             self._partial[first] = agent.now.episodes if batch.cursor[1] else 0
             for i in range(collected, finished):
-                self._finished[seeds[i]] = _collect(batch, i, seeds[i])
+                self._finished[seeds[i]] = _collect(batch, i, seeds[i], errors[i])
             collected = finished
         self._partial.pop(first, None)
         return True
@@ -127,11 +133,11 @@ class Experiment:
         )
 
 
-def _collect(batch: Batch, i: int, seed: int) -> Run:
+def _collect(batch: Batch, i: int, seed: int, errors: Floats) -> Run:
     tally = Tally(*batch.tallies[i].tolist())
     path = GreedyPath(batch.paths[i, : int(tally.path_length)].copy(), int(tally.path_ending), tally.path_return)
     counts = int(tally.steps), int(tally.episodes), int(tally.falls), int(tally.capped)
-    kept = batch.returns[i], batch.lengths[i], batch.tables[i]
+    kept = batch.returns[i], batch.lengths[i], batch.tables[i], errors
     return Run(seed, *counts, bool(tally.diverged), tally.final_return, path, *kept)
 
 
@@ -147,9 +153,11 @@ def carry_out(
 ) -> None:
     """Work on all of them in turn until they are done, `stop` is set or Ctrl+C is pressed. Finished runs are kept."""
     halt = stop or threading.Event()
-    workers = max(1, min(jobs or all_cores(), sum(each.runs for each in experiments)))
+    workers = max(1, min(jobs or all_cores(), 256, sum(each.runs for each in experiments)))
     small = sum(each.runs * each.episodes for each in experiments) <= 1000
     compile_after = time.perf_counter() + (PLAIN_SECONDS if small else 0)
+
+    failures: list[BaseException] = []
 
     def work() -> None:
         strides = {each: Stride(0.05) for each in experiments}
@@ -158,17 +166,21 @@ def carry_out(
                 strides = {
                     each: pace for each, pace in strides.items() if each.work(workers, halt, compile_after, pace)
                 }
-        except BaseException:
+        except BaseException as error:
+            failures.append(error)
             halt.set()
-            raise
 
-    with ThreadPoolExecutor(workers) as pool:
-        futures = [pool.submit(work) for _ in range(workers)]
-        try:
-            while wait(futures, timeout=0.1).not_done:
+    # Daemons, so that Ctrl+C need not wait for the compiler.
+    threads = [threading.Thread(target=work, daemon=True) for _ in range(workers)]
+    try:
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            while thread.is_alive():
+                thread.join(0.1)
                 on_progress()
-        except BaseException:
-            halt.set()
-            raise
-    for future in futures:
-        future.result()
+    except BaseException:
+        halt.set()
+        raise
+    if failures:
+        raise failures[0]

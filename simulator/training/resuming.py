@@ -6,6 +6,7 @@ from pathlib import Path
 from simulator.errors import InputError
 from simulator.settings import ALL_SETTINGS, Value, show_value
 from simulator.training.checkpoints import Checkpoint, Setup
+from simulator.training.choices import configure
 from simulator.training.session import Session
 from simulator.training.snapshot import load_snapshot
 from simulator.training.starting import start
@@ -28,12 +29,11 @@ def resume_session(path: Path, given: Mapping[str, Value]) -> tuple[Session, int
             raise InputError(
                 f"{path} was learned with {name} {show_value(runner.settings.get(name))}; it cannot change"
             )
-    rules = level.rules.changed(given)
+    ruled, _ = configure(level, given)
     changed = tuple(each.changed(given) if i == slot else each for i, each in enumerate(settings))
-    if rules != level.rules or changed != settings:
+    if ruled is not level or changed != settings:
         label = ", ".join(f"{name} {show_value(value)}" for name, value in given.items() if name != "algorithm")
-        own_rules = {name: rules.get(name) for name in rules.table()}
-        session.change(Setup(level if rules == level.rules else level.changed(own_rules), changed), label)
+        session.change(Setup(ruled, changed), label)
     return session, slot
 
 

@@ -1,0 +1,73 @@
+"""cliffwalk solve"""
+
+import argparse
+
+import numpy as np
+
+from algorithms.exact.solve import METHODS
+from simulator.commands.options import add_json, add_options, choose
+from simulator.reports.strict_json import json_text, nullable, nullable_cells
+from simulator.reports.text import columns, listed, number, paragraphs, path_map, policy_map, value_map
+from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS
+from simulator.training.choices import rule_values
+from simulator.training.solving import POLICIES, Solved, solve_level
+from simulator.world.dynamics import ACTION_NAMES
+from simulator.world.level import Cell
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_options(parser, [*RULE_SETTINGS, "gamma"], resume=False)
+    parser.add_argument("--method", choices=METHODS, default="fastest", help="how to solve (default: fastest)")
+    parser.add_argument("--epsilon", default="0", metavar="N", help="find the best ε-greedy policy (default: 0)")
+    parser.add_argument("--policy", choices=POLICIES, default="optimal", help="whose values (default: optimal)")
+    parser.add_argument("--tables", action="store_true", help="add q to the JSON")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    level, settings, *_ = choose(args)
+    epsilon = float(LEARNER_SETTINGS["epsilon"].parse(args.epsilon))
+    found = solve_level(level, settings.gamma, epsilon, args.method, args.policy)
+    values = rule_values(level) | {"gamma": settings.gamma}
+    if args.json:
+        values |= {"epsilon": epsilon, "method": args.method, "policy": args.policy}
+        print(json_text({"title": level.title, "settings": values, **_record(found, args.tables)}))
+        return 0
+    maps = value_map(level, found.values), policy_map(level, found.best) or path_map(level)
+    print(paragraphs(f"{level.title}: the values of {found.description}\n{listed(values)}", *maps, _summary(found)))
+    return 0
+
+
+def _record(found: Solved, tables: bool) -> dict[str, object]:
+    # Four bits a cell pick its list of names, which is quick on a large map.
+    names = [[name for a, name in enumerate(ACTION_NAMES) if bits >> a & 1] for bits in range(16)]
+    best = np.packbits(found.best, axis=-1, bitorder="little")[..., 0]
+    return {
+        "values": nullable(found.values),
+        "policy": np.array(names, object)[best].tolist(),
+        "start_value": nullable(found.start_value),
+        "greedy_path": found.path.cells(found.level),
+        "never_finishes": found.never_finishes,
+        "pays_for_ever": found.pays_for_ever,
+        "error": nullable(found.solution.error),
+        "iterations": found.solution.iterations,
+        "seconds": found.solution.seconds,
+        **({"q": nullable_cells(found.q)} if tables else {}),
+    }
+
+
+def _summary(found: Solved) -> str:
+    rows = [
+        ("start value", number(found.start_value, 6)),
+        ("greedy path", str(found.path)),
+        ("may never finish", _some(found.never_finishes)),
+        ("can be paid for ever", _some(found.pays_for_ever)),
+        ("iterations", f"{found.solution.iterations:,}"),
+        ("error at most", f"{found.solution.error:.1g}"),
+    ]
+    return columns([row for row in rows if row[1]], left=2)
+
+
+def _some(cells: list[Cell], most: int = 8) -> str:
+    more = f" and {len(cells) - most:,} more" if len(cells) > most else ""
+    return " ".join(str(list(cell)) for cell in cells[:most]) + more

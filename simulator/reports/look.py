@@ -1,0 +1,30 @@
+"""How a comparison is to be drawn."""
+
+from typing import NamedTuple
+
+from simulator.errors import InputError
+from simulator.training.comparison import Comparison
+
+PLOTS = ("curves", "sweep", "timeline")
+
+
+class Look(NamedTuple):
+    plot: str = "curves"
+    title: str = ""  # the level's, if empty
+    ylim: tuple[float, float] | None = None
+    smooth: int = 1  # episodes in each point of a curve
+    first: int = 0  # a sweep also shows the score over so many first episodes
+
+    def swept(self, comparison: Comparison) -> str:
+        """The setting along a sweep: the one with the most values."""
+        return max(comparison.swept, key=lambda name: len(comparison.lists[name]))
+
+    def check(self, comparison: Comparison) -> None:
+        if self.plot not in PLOTS:
+            raise InputError(f"plot must be one of {', '.join(PLOTS)}, not {self.plot!r}")
+        if self.plot == "sweep" and not comparison.swept:
+            raise InputError("a sweep needs a setting with several values, as in --alpha 0.1 0.5 0.9")
+        if self.first and self.plot != "sweep":
+            raise InputError("first applies to a sweep alone; add --plot sweep")
+        if self.ylim and not self.ylim[0] < self.ylim[1]:
+            raise InputError("ylim must be a low number and then a higher one")

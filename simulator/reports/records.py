@@ -1,0 +1,107 @@
+"""Runs and comparisons as JSON objects and tidy CSV."""
+
+import csv
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from simulator import __version__
+from simulator.reports.strict_json import nullable, nullable_cells
+from simulator.settings import ALL_SETTINGS, Value, show_value
+from simulator.training.choices import values_in_effect
+from simulator.training.comparison import Comparison, Estimate, Variant, estimate
+from simulator.training.experiment import Run
+from simulator.training.train import Training
+from simulator.world.writing import level_text
+
+
+def training_record(training: Training, tables: bool) -> dict[str, Any]:
+    runs = [_run_record(run) | {"greedy_path": run.path.cells(training.level)} for run in training.runs]
+    if tables:
+        by_state = training.settings.method.has_state_values
+        for record, table in zip(runs, training.v if by_state else training.q, strict=True):
+            record.update({"v": nullable(table)} if by_state else {"q": nullable_cells(table)})
+    return {
+        "title": training.level.title,
+        "settings": values_in_effect(training.level, training.settings),
+        "steps": sum(run.steps for run in training.runs),
+        "notices": training.notices,
+        "runs": runs,
+    }
+
+
+def comparison_record(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "title": comparison.level.title,
+        "level": level_text(comparison.level),
+        "episodes": comparison.episodes,
+        "runs": comparison.runs,
+        "complete": comparison.complete,
+        "scored_episodes": [comparison.last.start + 1, comparison.last.stop],
+        "notices": comparison.notices,
+        "variants": [
+            {
+                "label": variant.label(),
+                "settings": variant.values,
+                "scores": {name: _interval(variant.score(name, comparison.last)) for name in comparison.metrics},
+                "curves": {name: _interval(estimate(variant.curves(name))) for name in comparison.metrics},
+                "runs": list(_run_rows(comparison, variant)),
+            }
+            for variant in comparison.variants
+        ],
+    }
+
+
+def write_csv(comparison: Comparison, path: Path, per: str) -> None:
+    """One row for each variant and episode, or for each variant and run. Every row carries its settings."""
+    names = [name for name in ALL_SETTINGS if any(name in variant.values for variant in comparison.variants)]
+    rows_of = _run_rows if per == "run" else _episode_rows
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        for variant in comparison.variants:
+            values = variant.values
+            origin = {"first_seed" if name == "seed" else name: values.get(name, "") for name in names}
+            origin |= {"title": comparison.level.title, "version": __version__}
+            label, constant = _cell(variant.label()), [_cell(value) for value in origin.values()]
+            for index, row in enumerate(rows_of(comparison, variant)):
+                if index == 0 and variant is comparison.variants[0]:
+                    writer.writerow(["label", *row, *origin])
+                writer.writerow([label, *row.values(), *constant])
+
+
+def _cell(value: Value) -> str:
+    """A spreadsheet would take some texts for formulas."""
+    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" * formula + show_value(value)
+
+
+def _interval(found: Estimate) -> dict[str, Any]:
+    mean, margin = found
+    return {"mean": nullable(mean), "low": nullable(mean - margin), "high": nullable(mean + margin)}
+
+
+def _run_record(run: Run) -> dict[str, Any]:
+    return {
+        **{name: getattr(run, name) for name in ("seed", "episodes", "steps", "falls", "capped", "diverged")},
+        "final_return": run.final_return if math.isfinite(run.final_return) else None,
+        "reaches_terminal": run.path.reaches_terminal,
+        "path_steps": run.path.steps,
+    }
+
+
+def _run_rows(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
+    scores = {name: iter(variant.curves(name)[:, comparison.last].mean(axis=1).tolist()) for name in comparison.metrics}
+    for run in variant.training.runs:
+        yield _run_record(run) | {f"mean_{name}": None if run.diverged else next(scores[name]) for name in scores}
+
+
+def _episode_rows(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
+    series = {
+        f"{name}_{part}": numbers
+        for name in comparison.metrics
+        for part, numbers in _interval(estimate(variant.curves(name))).items()
+    }
+    runs = sum(not run.diverged for run in variant.training.runs)
+    for episode, numbers in enumerate(zip(*series.values(), strict=True), 1):
+        yield {"episode": episode, **dict(zip(series, numbers, strict=True)), "runs": runs}

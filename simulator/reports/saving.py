@@ -1,0 +1,38 @@
+"""Writes a comparison in the format that a file's name asks for."""
+
+import importlib
+from pathlib import Path
+
+from simulator.errors import InputError
+from simulator.files import replacing
+from simulator.reports.look import Look
+from simulator.reports.records import comparison_record, write_csv
+from simulator.reports.strict_json import json_text
+from simulator.training.comparison import Comparison
+
+FIGURES = (".png", ".svg", ".pdf")
+FORMATS = (".csv", ".json", *FIGURES)
+ROWS = ("episode", "run")
+
+
+def check_format(path: Path) -> None:
+    """Fail now, not after the work, if the format is unknown or its package is missing."""
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"cannot write {path}: its name must end in {', '.join(FORMATS[:-1])} or {FORMATS[-1]}")
+    if path.suffix.lower() in FIGURES:
+        importlib.import_module("simulator.reports.figures")
+
+
+def save_comparison(comparison: Comparison, path: Path, look: Look, per: str) -> None:
+    check_format(path)
+    if per not in ROWS:
+        raise InputError(f"per must be {' or '.join(ROWS)}, not {per!r}")
+    with replacing(path) as draft:
+        if path.suffix.lower() == ".csv":
+            write_csv(comparison, draft, per)
+        elif path.suffix.lower() == ".json":
+            draft.write_text(json_text(comparison_record(comparison)) + "\n")
+        else:
+            from simulator.reports.figures import draw, write_figure
+
+            write_figure(draw(comparison, look), draft)

@@ -1,0 +1,86 @@
+"""Maps, numbers and tables as plain text."""
+
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algorithms.mdp import Floats
+from simulator.settings import Value, show_value
+from simulator.training.paths import GreedyPath
+from simulator.world.level import GRASS, Level
+from simulator.world.writing import map_symbols
+
+ARROWS = "^>v<"
+LONGEST_PRINTED_SIDE = 100
+
+
+def columns(rows: Sequence[Sequence[str]], left: int = 0, gap: str = "  ") -> str:
+    """Aligned to the right, but for the first `left` columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ([(cell.ljust if i < left else cell.rjust)(widths[i]) for i, cell in enumerate(row)] for row in rows)
+    return "\n".join(gap.join(line).rstrip() for line in lines)
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def number(value: float, digits: int = 4) -> str:
+    if not math.isfinite(value):
+        return "n/a" if math.isnan(value) else f"{value:+}"
+    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(values: Mapping[str, Value], width: int = 100) -> str:
+    """Settings as they would be typed. A line never breaks between a name and its value."""
+    text = ", ".join(f"{name}\0{show_value(value)}" for name, value in values.items())
+    return textwrap.fill(text, width, break_on_hyphens=False).replace("\0", " ")
+
+
+def is_printable(level: Level) -> bool:
+    return max(level.rows, level.columns) <= LONGEST_PRINTED_SIDE
+
+
+def path_map(level: Level, path: GreedyPath | None = None) -> str:
+    """The map, with an arrow on the grass for each move of the path."""
+    if not is_printable(level):
+        return f"(a map of {level.rows:,} x {level.columns:,} cells is too large to print)"
+    symbols, cells = map_symbols(level), path.cells(level) if path else []
+    for (row, column), (next_row, next_column) in pairwise(cells):
+        if level.kinds[row, column] == GRASS:
+            sideways = ">" if next_column > column else "<" if next_column < column else ""
+            symbols[row][column] = sideways or ("v" if next_row > row else "^" if next_row < row else "o")
+    return columns(symbols, gap=" ")
+
+
+def value_map(level: Level, values: Floats) -> str:
+    """A cell that has no value shows its symbol."""
+    if not is_printable(level):
+        return ""
+    finite = values[np.isfinite(values)]
+    largest = np.abs(finite).max(initial=0)
+    decimals = 0 if np.allclose(finite, finite.round(), rtol=0, atol=1e-6) else 4 if largest < 10 else 2
+    style = "z.4g" if largest >= 1e9 or 0 < largest < 0.01 else f"z.{decimals}f"
+    symbols = map_symbols(level)
+    for (row, column), value in np.ndenumerate(values):
+        if not math.isnan(value):
+            symbols[row][column] = format(value, style) if math.isfinite(value) else number(value)
+    return columns(symbols)
+
+
+def policy_map(level: Level, best: NDArray[np.bool_]) -> str:
+    """Every best action of each cell."""
+    if not is_printable(level):
+        return ""
+    symbols = map_symbols(level)
+    for row, column in np.argwhere(best.any(axis=-1)):
+        symbols[row][column] = "".join(ARROWS[a] for a in np.flatnonzero(best[row, column]))
+    return columns(symbols)
