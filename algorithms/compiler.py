@@ -40,7 +40,7 @@ def compiled(function: F, variant: str = "", reusable: bool = True) -> F:
             stand_in, translate = FOREIGN.pop()
             # A user's code may create arrays, and may index out of range.
             careful = numba.njit(_nrt=True, boundscheck=True, error_model="numpy")
-            overload(stand_in, jit_options={"_nrt": True})(_always(translate(careful)))
+            overload(stand_in, jit_options={"_nrt": True}, strict=False)(_always(translate(careful)))
 
     # Numba's disk cache overlooks edits to other files, so each entry is named after all the sources.
     entry = FunctionType(_entry.__code__, {"_kernel": function, "__name__": __name__})
