@@ -74,7 +74,7 @@ def _outward(model: Model) -> Result:
         budget = outward.backups + (400 + int(model.size**0.5)) * model.size  # about the cost of a direct solve
         for _ in range(8):
             before = v
-            v = outward.sweep(v, float(v[model.starts].mean()), bound.wanted_residual(v) / 2, budget)
+            v = outward.sweep(v, bound.wanted_residual(v), budget)
             if answer := bound.certify(v):
                 return answer, -(-outward.backups // model.size) + iteration.rounds
             if outward.backups >= budget or np.abs(v - before).max() <= bound.wanted_residual(v):

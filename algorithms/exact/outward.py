@@ -4,6 +4,8 @@ Values flow outward, so from a low start a layer of states settles soon after th
 the band that is still changing takes a few dozen backups a state, however large the level.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from algorithms.exact.clock import run
@@ -16,6 +18,17 @@ from algorithms.mdp import ACTIONS, Floats, Indices
 
 CHUNK = 10_000_000  # backups between chances to see Ctrl+C
 BARRED = -1e290  # the reward for a move into a state worth -inf
+
+
+Tables = tuple[Indices, Floats, Bits, Floats]  # target [s, m], reward [s, m], staying moves [s], weights [stays, a, m]
+
+
+class Band(NamedTuple):
+    layers: Ints  # where each begins
+    v: Floats
+    stale: Bits  # [s]: a neighbour has changed since its last backup
+    gamma: float
+    threshold: float  # a smaller change counts as none
 
 
 def low_start(model: Model) -> Floats:
@@ -49,23 +62,16 @@ class Outward:
         self.tables = np.empty((size, ACTIONS), np.uint32), np.empty((size, ACTIONS)), np.zeros(size, np.uint8), weights
         run(_lay_out, True, self.order, place, model.target, reward, self.tables)
 
-    def sweep(self, v: Floats, v_start: float, threshold: float, budget: int) -> Floats:
-        """Send the band across once, or until `budget` backups are made in all. A fall is followed by `v_start`."""
-        laid_out, back, front = np.append(v[self.order], (0.0, v_start)), 0, 0
+    def sweep(self, v: Floats, threshold: float, budget: int) -> Floats:
+        """Send the band across once, or until `budget` backups are made in all."""
+        laid_out, back, front = np.append(v[self.order], (0.0, v[self.model.starts].mean())), 0, 0
+        band = Band(self.layers, laid_out, np.ones(len(laid_out), np.uint8), self.model.gamma, threshold)
         while back < len(self.layers) - 1 and self.backups < budget:
-            limits = threshold, min(CHUNK, budget - self.backups)
-            back, front, made = run(
-                _travel, True, self.layers, self.tables, laid_out, self.model.gamma, back, front, *limits
-            )
+            back, front, made = run(_travel, True, self.tables, band, back, front, min(CHUNK, budget - self.backups))
             self.backups += made
         v = np.empty_like(v)
         v[self.order] = laid_out[:-2]
         return v
-
-
-Tables = tuple[
-    Indices, Floats, Bits, Floats
-]  # target [s, m], reward [s, m], moves that stay [s], weights [stays, a, m]
 
 
 @kernel
@@ -82,21 +88,22 @@ def _lay_out(order: Ints, place: Ints, old_target: Ints, old_reward: Floats, tab
 
 
 @kernel
-def _travel(
-    layers: Ints, tables: Tables, v: Floats, gamma: float, back: int, front: int, threshold: float, budget: int
-) -> tuple[int, int, int]:
-    last, made = len(layers) - 1, 0
+def _travel(tables: Tables, band: Band, back: int, front: int, budget: int) -> tuple[int, int, int]:
+    layers, v, stale, gamma, threshold = band
+    target, last, made = tables[0], len(layers) - 1, 0
     while back < last and made < budget:
         front = min(front + 1 + (front - back) // 32, last)
-        made += layers[front] - layers[back]
+        made += (layers[front] - layers[back]) // 8  # skipping is not free
         unsettled = front + 1
         for layer in range(back, front):
-            change = 0.0
             for s in range(np.uint64(layers[layer]), np.uint64(layers[layer + 1])):
-                new = _backup(tables, v, gamma, s)
-                change, v[s] = _larger(change, abs(new - v[s])), new
-            if change > threshold:
-                unsettled = min(unsettled, layer)
+                if stale[s]:
+                    old, v[s], stale[s] = v[s], _backup(tables, v, gamma, s), 0
+                    made += 1
+                    if abs(v[s] - old) > threshold:
+                        unsettled = min(unsettled, layer)
+                        for m in range(ACTIONS):
+                            stale[target[s, m]] = 1
         back = max(unsettled - 1, 0)
     return back, front, made
 

@@ -56,18 +56,23 @@ def quantecon_solver(mdp: Mdp) -> Callable[[str], Floats]:
     return lambda method: problem.solve(method, epsilon=2e-6, max_iter=100_000).v[:size]
 
 
-def least_seconds(work: Callable[[], object], repeats: int) -> float:
-    return min(timeit.repeat(work, number=1, repeat=repeats))
+def least_seconds(work: Callable[[], object]) -> float:
+    """The best of as many runs as begin within two seconds."""
+    times: list[float] = []
+    while sum(times) < 2:
+        times.append(timeit.timeit(work, number=1))
+    return min(times)
 
 
 def beside_quantecon(kind: str, side: int) -> Row:
     mdp, work = make_world(kind, side), f"solve {kind} {side} × {side}, slip 0.2, γ {GAMMA}"
-    ours = least_seconds(partial(solve, mdp, GAMMA), 10)
+    v = solve(mdp, GAMMA).v[mdp.states]
+    ours = least_seconds(partial(solve, mdp, GAMMA))
     if not importlib.util.find_spec("quantecon"):
         return work, f"{ours * 1000:.1f} ms", "QuantEcon is not installed", ""
     peer = quantecon_solver(mdp)
-    np.testing.assert_allclose(peer("mpi"), solve(mdp, GAMMA).v[mdp.states], rtol=0, atol=2e-6)
-    theirs, method = min((least_seconds(partial(peer, each), n), each) for each, n in (("mpi", 5), ("vi", 2)))
+    np.testing.assert_allclose(peer("vi"), v, rtol=0, atol=2e-6)
+    theirs, method = min((least_seconds(partial(peer, each)), each) for each in ("mpi", "vi"))
     return work, f"{ours * 1000:.1f} ms", f"QuantEcon {method.upper()} {theirs * 1000:.0f} ms", f"{theirs / ours:.1f}×"
 
 
