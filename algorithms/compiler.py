@@ -59,8 +59,7 @@ def _always(implementation: F) -> Callable[..., F]:
 
 def prepare(twin: Any, arguments: Sequence[Any]) -> None:
     """Compile a twin for arguments like these, without running it."""
-    _, signature = twin.fold_argument_types([twin.typeof_pyval(argument) for argument in arguments], {})
-    twin.compile(signature)
+    twin.compile((twin.typeof_pyval(tuple(arguments)),))
 
 
 def fastest(function: F, worthwhile: bool = True) -> F:

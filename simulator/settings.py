@@ -79,6 +79,12 @@ class Setting:
             raise InputError(refusal)
         return int(number) if self.whole else number
 
+    def after(self, value: Value, by: int) -> Value:
+        """The next word or stop, going up or down from a value."""
+        choices: list[Value] = [*self.words, *sorted({*self.stops, *([] if isinstance(value, str) else [value])})]
+        place = choices.index(value) + by
+        return self.parse(choices[min(max(place, 0), len(choices) - 1) if self.limits else place % len(choices)])
+
 
 def _setting(default: Value, text: str, *words: str, **details: Any) -> Any:
     return field(default=default, metadata={"setting": Setting(text, words, default=default, **details)})

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from algorithms.compiler import fastest
+from algorithms.compiler import fastest, prepare
 from algorithms.kernel import F
 
 
@@ -35,5 +35,5 @@ def run(function: F, large: bool, *arguments: Any) -> Any:
     with stopped():
         twin: Any = fastest(function, large)
         if twin is not function and not twin.signatures:
-            twin.compile((twin.typeof_pyval(arguments),))
+            prepare(twin, arguments)
     return twin(*arguments)

@@ -1,0 +1,62 @@
+"""`cliffwalk render`: the map as a PNG or an SVG, or learning as a GIF."""
+
+import argparse
+from pathlib import Path
+
+from simulator.commands.options import add_options, check_output, choose, count, notice
+from simulator.errors import InputError
+from simulator.files import replacing
+
+FORMATS = (".png", ".svg", ".gif")
+WIDTHS, MOST_FRAMES, MOST_GIF_PIXELS = (200, 8000), 500, 400_000_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help="a .png, .svg or .gif")
+    add("--episodes", type=count("episodes", 0), metavar="N", help="episodes or sweeps to learn first (default: 500)")
+    add("--overlay", choices=("q", "v", "visits", "traces", "none"), help="what the cells show (default: q or v)")
+    add("--exact", action="store_true", help="lay the exact answer and the errors over the values")
+    add("--no-paths", action="store_true", help="leave out the greedy paths")
+    add("--alone", action="store_true", help="leave out the second learner")
+    add("--window", action="store_true", help="the whole window, with its panels; not as SVG")
+    add("--theme", choices=("light", "dark"), default="light", help="(default: light)")
+    add("--width", type=count("width"), default=1280, metavar="N", help="the most pixels across (default: 1280)")
+    add("--frames", type=count("frames", 2), default=60, metavar="N", help="of a GIF (default: 60)")
+    add_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    kind = args.output.suffix.lower()
+    _check(args, kind)
+    choice = choose(args, rival=True)
+    check_output(args.output, args)
+
+    from simulator.training.caveats import caveat
+    from simulator.training.experiment import check_size
+    from simulator.ui.display import Display
+    from simulator.ui.film import Film
+
+    episodes = (0 if choice.resumed else 500) if args.episodes is None else args.episodes
+    check_size(choice.level, 1, episodes)
+    display = Display(choice.shown, args.overlay, not args.no_paths, args.exact, theme=args.theme)
+    film = Film(choice.session(), display, args.width, args.alone, args.window)
+    with replacing(args.output) as draft:
+        if kind == ".gif":
+            film.write_gif(draft, episodes, args.frames)
+        else:
+            film.write_still(draft, episodes)
+    notice(*map(caveat, film.runners))
+    print(args.output)
+    return 0
+
+
+def _check(args: argparse.Namespace, kind: str) -> None:
+    if kind not in FORMATS:
+        raise InputError(f"cannot write {args.output}: the name must end in .png, .svg or .gif")
+    if not WIDTHS[0] <= args.width <= WIDTHS[1]:
+        raise InputError(f"--width must be from {WIDTHS[0]} to {WIDTHS[1]}")
+    if kind == ".gif" and (args.frames > MOST_FRAMES or args.frames * args.width**2 > MOST_GIF_PIXELS):
+        raise InputError(f"a GIF has at most {MOST_FRAMES} frames, and frames × width² at most {MOST_GIF_PIXELS:,}")
+    if args.window and (kind == ".svg" or args.alone):
+        raise InputError("--window shows both learners, as a PNG or a GIF; leave out --alone or the .svg")

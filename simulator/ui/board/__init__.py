@@ -1,0 +1,1 @@
+"""The map, with values, paths and the agent on it."""

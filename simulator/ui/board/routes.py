@@ -1,0 +1,161 @@
+"""Paths on the map. Each keeps to a lane of its own, clear of the numbers."""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from algorithms.greedy_path import FALLS, LOOPS
+from algorithms.mdp import Indices
+from simulator.training.paths import GreedyPath
+from simulator.ui.board.camera import View
+from simulator.ui.drawing import theme
+from simulator.ui.drawing.canvas import Canvas, Point, arrowhead
+from simulator.ui.drawing.theme import Colour
+from simulator.world.dynamics import OFFSETS
+
+MOST_SEGMENTS = 3000
+Style = Literal["solid", "dashed", "dotted"]
+
+# How far a lane lies from the middle of a cell, across and down, by how many numbers the cell shows.
+_LANES = {0: (0.14, 0.14), 1: (0.315, 0.3), 4: (0.275, 0.2)}
+
+
+class Route(NamedTuple):
+    path: GreedyPath
+    colour: Colour
+    lane: int  # 0 or 1
+    style: Style = "solid"
+    name: str = ""
+
+
+class Traffic(NamedTuple):
+    """How often each move is part of the greedy path."""
+
+    moves: Indices  # [move, 2]: from a state to a state
+    shares: list[float]
+    colour: Colour
+    lane: int
+
+
+def in_lane(view: View, state: int, lane: int, numbers: int) -> Point:
+    (x, y), (across, down), side = view.centre(state), _LANES[numbers], view.size * (2 * lane - 1)
+    return round(x + side * across), round(y + side * down)
+
+
+def draw_route(canvas: Canvas, view: View, route: Route, numbers: int) -> None:
+    width, states = max(2.0, min(view.size * 0.055, 3 + view.size * 0.025)), route.path.states
+    width *= 0.8 if route.style == "dashed" and width > 2.5 else 1
+    last = int(states[-1])
+    end_point = in_lane(view, last, route.lane, numbers)
+    if route.path.ending != LOOPS and route.path.steps:  # it stops short of what the last cell says
+        heading, (x, y), depth = _heading(view, states), view.centre(last), 0.33 * view.size
+        down, right = OFFSETS[heading]
+        end_point = (round(x - right * depth), end_point[1]) if right else (end_point[0], round(y - down * depth))
+    for here, there in _visible_stretches(view, states):
+        start, end = (in_lane(view, state, route.lane, numbers) for state in (here, there))
+        end = end_point if there == last else end
+        for piece in _around_numbers(view, start, end) if numbers > 1 else [(start, end)]:
+            _stroke(canvas, route, *piece, width)
+        if route.style == "solid" and view.size > 8:
+            canvas.disc(route.colour, start, width / 2)
+    if route.style != "dotted":
+        _draw_ending(canvas, view, route, end_point, width)
+    if route.name:
+        at = in_lane(view, int(states[len(states) // 2]), route.lane, numbers)
+        canvas.disc(route.colour, at, max(11, view.size * 0.2))
+        canvas.text(route.name, at, max(13, view.size * 0.24), theme.WHITE, bold=True)
+
+
+def draw_traffic(canvas: Canvas, view: View, traffic: Traffic) -> None:
+    for (here, there), share in zip(traffic.moves[:MOST_SEGMENTS].tolist(), traffic.shares, strict=False):
+        start, end = (in_lane(view, state, traffic.lane, 0) for state in (here, there))
+        width = max(1.0, share * max(3, view.size * 0.2))
+        canvas.line(traffic.colour, start, end, width)
+        if width > 3:
+            canvas.disc(traffic.colour, start, width / 2)
+            canvas.disc(traffic.colour, end, width / 2)
+    if view.size >= 48:  # a share is written where it differs from that of the move before
+        arriving = {
+            there: share for (_, there), share in zip(traffic.moves.tolist()[::-1], traffic.shares[::-1], strict=True)
+        }
+        for (here, there), share in zip(traffic.moves.tolist(), traffic.shares, strict=True):
+            if share >= 0.02 and here != there and abs(arriving.get(here, -1) - share) > 0.1:
+                (x0, y0), (x1, y1) = (in_lane(view, state, traffic.lane, 0) for state in (here, there))
+                size, (x, y) = max(10, view.size * 0.125), ((x0 + x1) / 2, (y0 + y1) / 2)
+                canvas.box(traffic.colour, (x - 1.8 * size, y - 0.8 * size, 3.6 * size, 1.6 * size), 0.8 * size)
+                canvas.text(f"{share:.0%}", (x, y), size, theme.WHITE, bold=True)
+
+
+def _visible_stretches(view: View, states: Indices) -> list[list[int]]:
+    """The straight stretches of a path that touch the view, as pairs of states; thinned if there are very many."""
+    points = states.astype(np.int64)
+    turns = np.flatnonzero(np.diff(points, 2)) + 1
+    corners = points[np.concatenate([[0], turns, [len(points) - 1]])]
+    stretches = np.stack([corners[:-1], corners[1:]], axis=1)
+    if len(stretches) > 50:
+        rows, columns = np.divmod(stretches, view.shape[1])
+        seen = np.ones(len(stretches), bool)
+        for (one, other), span in ((rows.T, view.rows), (columns.T, view.columns)):
+            seen &= (np.maximum(one, other) >= span.start) & (np.minimum(one, other) < span.stop)
+        stretches = stretches[seen]
+    if len(stretches) > MOST_SEGMENTS:
+        corners = np.append(corners[:: len(corners) // MOST_SEGMENTS + 1], corners[-1])
+        stretches = np.stack([corners[:-1], corners[1:]], axis=1)
+    pairs: list[list[int]] = stretches.tolist()
+    return pairs
+
+
+def _around_numbers(view: View, start: Point, end: Point) -> list[tuple[Point, Point]]:
+    """An upright stretch, less a gap where it would cross each cell's left or right number."""
+    if start[0] != end[0]:
+        return [(start, end)]
+    x, top, bottom = (
+        start[0],
+        max(min(start[1], end[1]), -view.size),
+        min(max(start[1], end[1]), view.height + view.size),
+    )
+    gap, pieces = max(7, 0.1 * view.size), []
+    middle = view.y + (math.ceil((top - view.y) / view.size - 0.5) + 0.5) * view.size
+    while middle < bottom:
+        pieces.append(((x, top), (x, middle - gap)))
+        top, middle = middle + gap, middle + view.size
+    return [*pieces, ((x, top), (x, bottom))]
+
+
+def _stroke(canvas: Canvas, route: Route, start: Point, end: Point, width: float) -> None:
+    length = math.dist(start, end)
+    if route.style == "solid" or length > 4000:
+        canvas.line(route.colour, start, end, width)
+        return
+    pieces = max(1, round(length / (width * (3.4 if route.style == "dashed" else 2.6))))
+
+    def along(share: float) -> Point:
+        return start[0] + (end[0] - start[0]) * share / pieces, start[1] + (end[1] - start[1]) * share / pieces
+
+    for piece in range(pieces):
+        if route.style == "dashed":
+            canvas.line(route.colour, along(piece + 0.18), along(piece + 0.82), width)
+        else:
+            canvas.disc(theme.MAP_INK, along(piece + 0.5), width * 0.55 + 1)
+            canvas.disc(route.colour, along(piece + 0.5), width * 0.55)
+
+
+def _draw_ending(canvas: Canvas, view: View, route: Route, at: Point, width: float) -> None:
+    """An arrow into a terminal, a cross in a pit, or a ring where the path meets itself."""
+    path = route.path
+    if path.ending == LOOPS:
+        canvas.disc(route.colour, at, width * 1.9)
+        canvas.disc(theme.WHITE, at, width * 0.9)
+    elif path.ending == FALLS:
+        reach = width * 1.6
+        for lean in (-reach, reach):
+            canvas.line(route.colour, (at[0] - reach, at[1] - lean), (at[0] + reach, at[1] + lean), width * 0.8)
+    elif path.steps:
+        canvas.shape(route.colour, at, arrowhead(_heading(view, path.states), round(width * 2.6)))
+
+
+def _heading(view: View, states: Indices) -> int:
+    """Which way the last move goes."""
+    (x0, y0), (x1, y1) = view.centre(int(states[-2])), view.centre(int(states[-1]))
+    return (1 if x1 > x0 else 3) if abs(x1 - x0) > abs(y1 - y0) else (2 if y1 > y0 else 0)

@@ -1,0 +1,81 @@
+"""The agent on the map: it walks, bumps, falls and comes back."""
+
+import math
+from typing import NamedTuple
+
+from algorithms.learning.agent import NONE
+from algorithms.mdp import FALL
+from simulator.training.learner import Learner
+from simulator.ui.board.camera import View
+from simulator.ui.board.routes import in_lane
+from simulator.ui.drawing import theme
+from simulator.ui.drawing.canvas import Canvas
+from simulator.ui.drawing.theme import Colour
+from simulator.world.dynamics import OFFSETS
+
+
+class Pose(NamedTuple):
+    """Part of the way from one state to another."""
+
+    origin: int
+    target: int
+    along: float = 1.0
+    facing: int = 1
+    size: float = 1.0
+    lean: float = 0.0  # cells towards what it bumped into
+
+
+def _last_move(learner: Learner) -> tuple[int, int]:
+    now = learner.now
+    return (now.last_s, now.last_move) if now.held_move == NONE else (now.s, now.held_move)
+
+
+def is_eventful(learner: Learner) -> bool:
+    """Whether the last step ended in a pit or ended the episode, which takes longer to show."""
+    s, move = _last_move(learner)
+    return (
+        s != NONE
+        and learner.has_episodes
+        and (learner.mdp.event[s, move] == FALL or (learner.now.episode_steps == 0 and learner.now.held_move == NONE))
+    )
+
+
+def pose_of(learner: Learner, phase: float) -> Pose:
+    """Where to draw a learner, `phase` of the way through showing its last step."""
+    (s, move), here = _last_move(learner), learner.position
+    if s == NONE:
+        return Pose(here, here)
+    landing = int(learner.mdp.landing[s, move])
+    if is_eventful(learner):
+        if phase >= 0.75:
+            return Pose(here, here, size=_eased((phase - 0.75) / 0.25))
+        if phase >= 0.3:
+            swell = 0 if learner.mdp.event[s, move] == FALL else 0.9 * math.sin((phase - 0.3) / 0.45 * math.pi)
+            return Pose(landing, landing, facing=move, size=1 - _eased((phase - 0.3) / 0.45) + swell)
+        phase /= 0.3
+    along = _eased(min(1.0, phase * 1.2))
+    return Pose(s, landing, along, move, lean=0.14 * math.sin(along * math.pi) if landing == s else 0.0)
+
+
+def _eased(share: float) -> float:
+    return share * share * (3 - 2 * share)
+
+
+def draw_walker(canvas: Canvas, view: View, pose: Pose, colour: Colour, lane: int, numbers: int) -> None:
+    """It walks in its own lane while the cells have numbers for it to keep clear of."""
+    (x0, y0), (x1, y1) = (in_lane(view, s, lane, numbers) if numbers else view.centre(s) for s in pose[:2])
+    down, right = OFFSETS[pose.facing]
+    x = x0 + (x1 - x0) * pose.along + right * pose.lean * view.size
+    y = y0 + (y1 - y0) * pose.along + down * pose.lean * view.size
+    if numbers > 1:
+        y += (2 * lane - 1) * 0.045 * view.size
+    radius = max(4.5, view.size * (0.145 if numbers else 0.3)) * pose.size
+    if radius < 1:
+        return
+    canvas.disc(theme.WHITE, (x, y), radius + max(1.0, radius * 0.13))
+    canvas.disc(colour, (x, y), radius)
+    if radius >= 7:
+        for side in (-1, 1):
+            eye = (x + radius * (0.36 * side + 0.12 * right), y + radius * (-0.14 + 0.14 * down))
+            canvas.disc(theme.WHITE, eye, radius * 0.3)
+            canvas.disc(theme.BLACK, (eye[0] + radius * 0.12 * right, eye[1] + radius * 0.12 * down), radius * 0.15)

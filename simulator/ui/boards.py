@@ -1,0 +1,110 @@
+"""The one or two boards in the window, with the agent that moves over them."""
+
+import time
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from pygame import Rect
+
+from simulator.training.learner import Learner
+from simulator.ui.app import App
+from simulator.ui.board.board import Board
+from simulator.ui.board.camera import View
+from simulator.ui.board.readings import Scale
+from simulator.ui.board.walker import Pose, draw_walker, pose_of
+from simulator.ui.drawing.canvas import PixelCanvas, Point
+from simulator.ui.drawing.theme import LEARNERS
+from simulator.ui.drawing.widgets import Ui
+from simulator.ui.layout import CAPTION
+from simulator.world.level import Cell
+
+FASTEST_REFRESH = 1 / 15  # seconds; numbers that change faster cannot be read anyway
+REST = 5  # after a refresh, wait so many times as long as it took
+
+
+class Place(NamedTuple):
+    slot: int
+    cell: Cell
+    offset: Point  # within the board
+
+
+class Boards:
+    def __init__(self, app: App) -> None:
+        self.app = app
+        self.view = View((1, 1), 1, 1, 1.0)
+        self.rects: dict[int, Rect] = {}  # by slot
+        self.scale: Scale | None = None
+        self._boards = (Board(), Board())
+        self._setting: Hashable = None
+        self._tick, self._next_refresh = -1, 0.0
+        self._poses: dict[int, Pose | None] = {}
+
+    def forget(self) -> None:
+        self._setting = None
+
+    def place(self, ui: Ui, rooms: list[Rect]) -> None:
+        """Aim the camera, and put each board in the middle of its room."""
+        app, caption = self.app, ui.px(CAPTION) if len(rooms) > 1 else 0
+        level, runner = app.session.level, app.runner
+        size = (min(room.width for room in rooms), min(room.height for room in rooms) - caption)
+        self.view = app.camera.view(level.cells.shape, *size)
+        if app.camera.follows and (app.step_by_step or time.perf_counter() >= self._next_refresh):
+            state = runner.position if isinstance(runner, Learner) else max(runner.now.last_s, 0)
+            app.camera.keep_in_sight(self.view, level.cell(state))
+            self.view = app.camera.view(level.cells.shape, *size)
+        self.rects = {
+            slot: Rect(0, 0, self.view.width, self.view.height).move(
+                room.centerx - self.view.width // 2, room.centery - (self.view.height - caption) // 2
+            )
+            for slot, room in zip(app.display.slots(app.session.runners), rooms, strict=True)
+        }
+
+    def locate(self, at: tuple[int, int]) -> Place | None:
+        for slot, rect in self.rects.items():
+            offset = (at[0] - rect.left, at[1] - rect.top)
+            if rect.collidepoint(at) and (cell := self.view.cell_at(offset)):
+                return Place(slot, cell, offset)
+        return None
+
+    def draw(self, ui: Ui) -> list[Rect]:
+        """Returns the parts of the window that have changed."""
+        app, refreshed = self.app, self._refresh()
+        shows_run = app.mode is None or app.mode.shows_run
+        changed = []
+        for slot, rect in self.rects.items():
+            runner, board, before = app.session.runners[slot], self._boards[slot], self._poses.get(slot)
+            pose = pose_of(runner, app.pace.phase) if shows_run and isinstance(runner, Learner) else None
+            self._poses[slot] = pose
+            moved = [self._around(each) for each in (before, pose) if each and pose != before]
+            parts = [board.image.get_rect()] if refreshed else moved
+            if parts and ui.canvas.surface.get_rect().contains(rect):
+                surface = ui.canvas.surface.subsurface(rect)
+                changed += [surface.blit(board.image, part, part).move(rect.topleft) for part in parts]
+                if pose:
+                    draw_walker(PixelCanvas(surface), self.view, pose, LEARNERS[slot], slot, board.numbers)
+        return changed
+
+    def rect_of(self, place: Place) -> Rect:
+        corner = self.view.corner(place.cell[0] * self.view.shape[1] + place.cell[1])
+        return Rect(*corner, self.view.size, self.view.size).move(self.rects[place.slot].topleft)
+
+    def _around(self, pose: Pose) -> Rect:
+        first, second = (Rect(*self.view.corner(state), self.view.size, self.view.size) for state in pose[:2])
+        margin = 24 + self.view.size // 2
+        return first.union(second).inflate(margin, margin).clip(0, 0, self.view.width, self.view.height)
+
+    def _refresh(self) -> bool:
+        """Redraw the maps if anything was done, or if the run has gone on and it is time."""
+        app, began = self.app, time.perf_counter()
+        setting = (app.revision, self.view, app.step_by_step, app.mode and app.mode.stamp())
+        if setting == self._setting and (app.session.tick == self._tick or began < self._next_refresh):
+            return False
+        scenes = app.display.scenes(app.session.runners, self.view, app.answers, app.step_by_step)
+        for slot, usual in zip(self.rects, scenes, strict=True):
+            scene = app.mode.scene(usual, slot) if app.mode else usual
+            self._boards[slot].show(scene, self.view)
+            self.scale = scene.scale
+        self._setting, self._tick = setting, app.session.tick
+        rest = REST * (time.perf_counter() - began)
+        self._next_refresh = began + (min(rest, 0.25) if app.step_by_step else max(rest, FASTEST_REFRESH))
+        return True

@@ -1,0 +1,86 @@
+"""What the viewer has chosen to see, and the scenes that follow from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from algorithms.learning.agent import NONE
+from simulator.errors import InputError
+from simulator.settings import Settings, show_value
+from simulator.training.answers import Answer
+from simulator.training.learner import Learner
+from simulator.training.runner import Runner
+from simulator.ui.board.board import Scene
+from simulator.ui.board.camera import View
+from simulator.ui.board.readings import Layer, natural_layer, read, scale_for
+from simulator.ui.board.routes import Route
+from simulator.ui.drawing.theme import LEARNERS, WHITE
+
+SYMBOLS = {"epsilon": "ε", "alpha": "α", "gamma": "γ", "lambda": "λ", "n-steps": "n"}
+
+
+@dataclass
+class Display:
+    shown: int = 0  # the slot in front
+    layer: Layer | None = None  # None lets the algorithm decide
+    paths: bool = True
+    exact: bool = False
+    side_by_side: bool = False
+    chart: str = ""
+    theme: str = "dark"
+    large_type: bool = False
+
+    def slots(self, runners: Sequence[Runner]) -> list[int]:
+        """Those that have a board."""
+        return list(range(len(runners))) if self.side_by_side else [self.shown]
+
+    def layer_for(self, runners: Sequence[Runner]) -> Layer:
+        natural = {natural_layer(runners[slot], self.exact) for slot in self.slots(runners)}
+        return self.layer or ("v" if "v" in natural else "q")
+
+    def scenes(
+        self, runners: Sequence[Runner], view: View, answers: Sequence[Answer | None], step_by_step: bool = False
+    ) -> list[Scene]:
+        """One for each board, on one colour scale."""
+        level, layer, slots = runners[0].level, self.layer_for(runners), self.slots(runners)
+        exact = all(answers[slot] for slot in slots)
+        readings = [read(runners[slot], layer, view, answers[slot] if exact else None, step_by_step) for slot in slots]
+        present = [reading for reading in readings if reading]
+        scale = scale_for(present, layer, view, level.kinds, exact) if present else None
+        scenes = []
+        for slot, reading in zip(slots, readings, strict=True):
+            runner, answer = runners[slot], answers[slot]
+            others = [] if self.side_by_side else [other for other in range(len(runners)) if other != slot]
+            routes = [
+                Route(runners[each].greedy_path(), LEARNERS[each], each, "solid" if each == slot else "dashed")
+                for each in [*others, slot]
+                if self.paths and runners[each].now.steps
+            ]
+            if answer and self.paths:
+                routes.append(Route(answer.path, WHITE, slot, "dotted"))
+            updated = runner.now.update_s if isinstance(runner, Learner) else runner.now.last_s
+            outlined = ((updated, WHITE),) if step_by_step and updated != NONE else ()
+            scenes.append(Scene(level, reading, scale, tuple(routes), outlined=outlined))
+        return scenes
+
+
+def check_layer(layer: Layer | None, runner: Runner) -> None:
+    if layer == "visits" and not isinstance(runner, Learner):
+        raise InputError(f"{runner.method.title} sweeps every cell, so it has no visits to show.")
+    if layer == "traces" and "lam" not in runner.method.symbols:
+        raise InputError(f"{runner.method.title} keeps no traces. Choose an algorithm with λ.")
+
+
+def describe(settings: Settings, name: str) -> str:
+    value = settings.get(name)
+    return f"{SYMBOLS.get(name, name)} {f'{value:.4g}' if isinstance(value, float) else show_value(value)}"
+
+
+def names(runners: Sequence[Runner]) -> list[str]:
+    """Each runner's name. Two of one algorithm are told apart by a setting in which they differ."""
+    titles, settings = [runner.method.title for runner in runners], [runner.settings for runner in runners]
+    if len(set(titles)) == len(titles):
+        return titles
+    shared = [name for name in settings[0].applicable() if name in settings[1].applicable()]
+    differing = [name for name in shared if settings[0].get(name) != settings[1].get(name)]
+    marks = [describe(each, differing[0]) for each in settings] if differing else ["A", "B"]
+    return [f"{title} {mark}" for title, mark in zip(titles, marks, strict=True)]

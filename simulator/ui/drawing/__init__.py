@@ -1,0 +1,1 @@
+"""Colours, text, numbers, shapes and widgets."""

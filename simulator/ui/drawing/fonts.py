@@ -1,0 +1,73 @@
+"""Text as pixels, in Matplotlib's DejaVu Sans, or in pygame's own font where Matplotlib is not installed."""
+
+import importlib.util
+from functools import cache, lru_cache
+from pathlib import Path
+
+import pygame
+
+from simulator.ui.drawing.theme import Colour
+
+# pygame's font draws boxes for these.
+_SPELLED = str.maketrans(
+    {"←": "<-", "→": "->", "↑": "Up", "↓": "Down", "′": "'", "₁": "1", "₂": "2", "ₙ": "n", "ⁿ": "^n", "∞": "inf"}
+)
+
+
+@cache
+def _dejavu() -> Path | None:
+    found = importlib.util.find_spec("matplotlib")  # importing it would take longer than opening the window
+    folder = Path(found.origin).parent / "mpl-data" / "fonts" / "ttf" if found and found.origin else None
+    return folder if folder and (folder / "DejaVuSans-Bold.ttf").exists() else None
+
+
+@lru_cache(maxsize=96)
+def _font(size: int, bold: bool) -> pygame.font.Font:
+    pygame.font.init()
+    if folder := _dejavu():
+        return pygame.font.Font(folder / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"), max(size, 4))
+    return pygame.font.Font(None, round(max(size, 4) * (1.54 if bold else 1.42)))
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(each if each.isprintable() else " " for each in text)
+
+
+def _drawable(text: str) -> str:
+    return printable(text) if _dejavu() else printable(text).translate(_SPELLED)
+
+
+@lru_cache(maxsize=4096)
+def rendered(text: str, size: int, colour: Colour, bold: bool) -> pygame.Surface:
+    return _font(size, bold).render(_drawable(text) if text_width(text, size, bold) else " ", True, colour)
+
+
+@lru_cache(maxsize=4096)
+def text_width(text: str, size: int, bold: bool = False) -> int:
+    return _font(size, bold).size(_drawable(text))[0]
+
+
+@lru_cache(maxsize=512)
+def fitted(text: str, size: int, width: int, bold: bool = False) -> tuple[str, int]:
+    """Text and a size that fit a width: a little smaller if that is enough, and otherwise cut short."""
+    text, smallest = text[:400], round(size * 0.78)
+    while size > smallest and text_width(text, size, bold) > width:
+        size -= 1
+    kept = text
+    while kept and (wide := text_width(text, size, bold)) > width:
+        kept = kept[: min(len(kept) - 1, len(kept) * max(width, 0) // wide + 1)]
+        text = kept.rstrip() + "…" if kept else ""
+    return text, size
+
+
+@lru_cache(maxsize=256)
+def wrapped(text: str, size: int, width: int) -> tuple[str, ...]:
+    lines: list[str] = []
+    for paragraph in text[:2000].split("\n"):
+        lines.append("")
+        for word in paragraph.split(" "):
+            if lines[-1] and text_width(f"{lines[-1]} {word}", size) > width:
+                lines.append(word)
+            else:
+                lines[-1] = f"{lines[-1]} {word}".lstrip(" ")
+    return tuple(lines)

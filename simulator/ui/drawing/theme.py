@@ -1,0 +1,79 @@
+"""Colours. Scales run from dark to light and the learners are orange and blue, to suit colour-blind viewers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+Colour = tuple[int, int, int]
+
+
+def mix(one: Colour, other: Colour, share: float) -> Colour:
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(one, other, strict=True))
+    return red, green, blue
+
+
+class Theme(NamedTuple):
+    page: Colour
+    panel: Colour
+    raised: Colour
+    ink: Colour
+    quiet: Colour
+    accent: Colour
+    result: Colour
+    warning: Colour
+    learners: tuple[Colour, Colour]  # as text and curves on a panel
+
+
+THEMES = {
+    "dark": Theme(
+        page=(16, 20, 28),
+        panel=(28, 34, 46),
+        raised=(50, 60, 78),
+        ink=(232, 237, 245),
+        quiet=(156, 169, 190),
+        accent=(124, 200, 255),
+        result=(255, 210, 74),
+        warning=(255, 170, 120),
+        learners=((255, 140, 66), (98, 164, 255)),
+    ),
+    "light": Theme(
+        page=(255, 255, 255),
+        panel=(237, 241, 246),
+        raised=(210, 218, 230),
+        ink=(18, 24, 34),
+        quiet=(76, 88, 106),
+        accent=(0, 96, 176),
+        result=(140, 74, 0),
+        warning=(176, 52, 0),
+        learners=((200, 72, 0), (20, 92, 214)),
+    ),
+}
+
+# The map looks the same in both themes.
+LEARNERS: tuple[Colour, Colour] = ((214, 76, 8), (26, 100, 226))
+WHITE, BLACK = (255, 255, 255), (0, 0, 0)
+MAP_INK = (14, 30, 16)
+GRASS, GRASS_LINE = (150, 202, 124), (58, 98, 58)
+ROCK, ROCK_GROUND = (136, 142, 152), (78, 84, 94)
+GOAL, LESSER_GOAL = (247, 197, 66), (96, 84, 150)
+PIT_INK = (150, 156, 168)
+WRONG = (128, 0, 72)
+WIND = (20, 74, 150)
+
+SHADES = 24
+
+
+def _ramp(*stops: Colour) -> tuple[Colour, ...]:
+    along = np.linspace(0, len(stops) - 1, SHADES)
+    channels = [
+        np.interp(along, range(len(stops)), channel).round().astype(int) for channel in zip(*stops, strict=True)
+    ]
+    return tuple((int(red), int(green), int(blue)) for red, green, blue in zip(*channels, strict=True))
+
+
+GREENS = _ramp((44, 88, 56), (98, 156, 92), GRASS, (212, 240, 172))
+MAGNITUDES = _ramp((198, 230, 164), (250, 232, 150), (226, 146, 96), (124, 52, 104))
+
+
+def ink_on(colour: Colour) -> Colour:
+    return MAP_INK if 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] > 122 else WHITE

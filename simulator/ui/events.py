@@ -1,0 +1,95 @@
+"""pygame's events -> what the user meant."""
+
+from pathlib import Path
+
+import pygame
+
+from simulator.ui import filing, keys
+from simulator.ui.app import App
+from simulator.ui.view import Window
+
+_SYMBOLS = frozenset("+-=?[]0123456789")
+_NAMES = {"enter": "return", "page up": "pageup", "page down": "pagedown"}
+
+
+def key_name(event: pygame.event.Event) -> str:
+    """Such as `q`, `shift+r`, `ctrl+s`, `up` or `+`, on any keyboard layout."""
+    control = event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META) and not event.mod & pygame.KMOD_ALT
+    if event.unicode in _SYMBOLS and not control:  # symbols sit on different keys in different countries
+        return str(event.unicode)
+    name = pygame.key.name(event.key)
+    if not (name and name.isascii()) and pygame.KSCAN_A <= event.scancode <= pygame.KSCAN_Z:
+        name = chr(ord("a") + event.scancode - pygame.KSCAN_A)  # a layout without Latin letters
+    return "ctrl+" * bool(control) + "shift+" * bool(event.mod & pygame.KMOD_SHIFT) + _NAMES.get(name, name)
+
+
+class Input:
+    def __init__(self, app: App, window: Window) -> None:
+        self.app, self.window = app, window
+        self._down: int | None = None  # the key that is held
+        self._dragging: str = ""
+
+    def handle(self, event: pygame.event.Event) -> None:
+        app = self.app
+        with app.reporting():
+            if event.type == pygame.MOUSEMOTION:
+                self._move(event.pos, event.rel)
+                return
+            if event.type == pygame.KEYUP or event.type == pygame.WINDOWFOCUSLOST:
+                self._down = None
+                return
+            app.revision += 1
+            if event.type == pygame.KEYDOWN:
+                repeated, self._down = event.key == self._down, event.key
+                name = key_name(event)
+                keys.press(app, name, "" if name.startswith("ctrl+") else event.unicode, repeated)
+            elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT:
+                self._press(event.pos, event.button == pygame.BUTTON_LEFT)
+            elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_RIGHT:
+                dragged, self._dragging = self._dragging, ""
+                if dragged == "cells" and app.mode:
+                    app.mode.release()
+            elif event.type == pygame.MOUSEWHEEL and event.y:
+                self._scroll(1 if event.y > 0 else -1)
+            elif event.type == pygame.DROPFILE:
+                app.ask(None)
+                filing.open_file(app, Path(event.file))
+            elif event.type == pygame.QUIT:
+                filing.leave(app)
+            elif event.type == pygame.WINDOWLEAVE:
+                self.window.point((-1, -1))
+            elif event.type == pygame.WINDOWEXPOSED:
+                self.window.forget()
+
+    def _press(self, at: tuple[int, int], primary: bool) -> None:
+        app, window = self.app, self.window
+        window.draw()  # what is clicked must be what the last event left on the screen
+        window.point(at)
+        app.revision += 1
+        hit, place = window.hit_at(at), window.boards.locate(at)
+        if hit and primary:
+            hit.action()
+        elif place and not app.dialog:
+            if primary and app.mode and app.mode.takes_cells:
+                self._dragging = "cells"
+                app.mode.press(place.cell)
+            else:
+                self._dragging, app.display.shown = "map", place.slot
+
+    def _move(self, at: tuple[int, int], by: tuple[int, int]) -> None:
+        app, window = self.app, self.window
+        window.point(at)
+        if self._dragging == "cells" and app.mode and app.pointed:
+            app.mode.drag(app.pointed)
+        elif self._dragging == "map":
+            app.camera.pan(window.boards.view, -by[0], -by[1])
+
+    def _scroll(self, up: int) -> None:
+        app, window = self.app, self.window
+        place = window.boards.locate(window.ui.pointer)
+        if app.dialog:
+            app.dialog.scroll(-up)
+        elif place:
+            app.camera.magnify(window.boards.view, 1.25**up, place.offset)
+        elif app.mode:
+            app.mode.scroll(-up)

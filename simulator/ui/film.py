@@ -1,0 +1,71 @@
+"""Learning with no display, and the pictures taken along the way."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pygame
+
+from simulator.training.answers import answer_to
+from simulator.training.session import Session
+from simulator.training.targets import target_of
+from simulator.training.train import go_on
+from simulator.ui.app import App
+from simulator.ui.display import Display, check_layer
+from simulator.ui.document import Document
+from simulator.ui.picture import Poster, pixels_of
+from simulator.ui.view import Window
+
+FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 120, 2500
+
+
+class Film:
+    def __init__(self, session: Session, display: Display, width: int, alone: bool, whole_window: bool) -> None:
+        shown = session.runners[display.shown]
+        check_layer(display.layer, shown)
+        self.runners = [shown] if alone else session.runners
+        self.answer = answer_to(target_of(shown), shown.method) if display.exact else None
+        display = replace(display, shown=self.runners.index(shown))
+        self._poster = Poster(session.level, display, width, len(self.runners) + display.exact)
+        self._window = None
+        if whole_window:
+            app = App(session, Document(session.level), display)
+            app.answers = [answer_to(target_of(each), each.method) if display.exact else None for each in self.runners]
+            self._window = Window(app, pygame.Surface((width, width * 9 // 16)))
+        self._before = [runner.now.episodes for runner in self.runners]
+
+    def write_still(self, path: Path, episodes: int) -> None:
+        self._learn(episodes)
+        if path.suffix.lower() == ".svg":
+            path.write_bytes(self._poster.svg(self.runners, self.answer))
+        else:
+            with path.open("wb") as file:
+                pygame.image.save(self._surface(), file, "png")
+
+    def write_gif(self, path: Path, episodes: int, frames: int) -> None:
+        """The frames lie closer together at first, where most happens."""
+        from PIL import Image
+
+        moments = np.unique((np.linspace(0, 1, frames) ** 2 * episodes).round()).tolist()
+
+        def images() -> Iterator[Image.Image]:
+            for moment in moments:
+                self._learn(int(moment))
+                yield Image.fromarray(pixels_of(self._surface())).quantize(method=Image.Quantize.FASTOCTREE)
+
+        first, *rest = images()
+        durations = [FRAME_MILLISECONDS] * len(rest) + [LAST_FRAME_MILLISECONDS]
+        first.save(path, "GIF", save_all=True, append_images=rest, duration=durations if rest else 0, loop=0)
+
+    def _surface(self) -> pygame.Surface:
+        if self._window is None:
+            return self._poster.surface(self.runners, self.answer)
+        self._window.forget()
+        self._window.draw()
+        return self._window.ui.canvas.surface
+
+    def _learn(self, episodes: int) -> None:
+        for runner, before in zip(self.runners, self._before, strict=True):
+            if (more := before + episodes - runner.now.episodes) > 0:
+                go_on(runner, more)

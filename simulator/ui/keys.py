@@ -1,0 +1,159 @@
+"""The window's keys. This one table gives the handlers, the footer and the help."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pygame
+
+from simulator.errors import InputError
+from simulator.ui import filing
+from simulator.ui.board.readings import Layer
+from simulator.ui.display import check_layer
+from simulator.ui.drawing.theme import THEMES
+from simulator.ui.panels.curves import current_chart, offered_charts
+from simulator.ui.screens.drive import Drive
+from simulator.ui.screens.editor import Editor
+from simulator.ui.screens.menus import AlgorithmMenu, Help, LevelMenu
+from simulator.ui.screens.options import Options
+from simulator.ui.screens.quiz import Quiz
+from simulator.ui.screens.screen import Key, Screen
+from simulator.ui.screens.seeds import ManySeeds
+from simulator.world.dynamics import ACTION_NAMES, OFFSETS
+
+if TYPE_CHECKING:
+    from simulator.ui.app import App
+
+
+def _key(cap: str, names: str, label: str, text: str, action: Callable[["App"], object], repeats: bool = False) -> Key:
+    return Key(cap, tuple(names.split()), label, text, action, repeats=repeats)
+
+
+def _switch(cap: str, label: str, text: str, name: str) -> Key:
+    def flip(app: "App") -> None:
+        setattr(app.display, name, not getattr(app.display, name))
+        if name == "exact":
+            app.display.chart, app.display.layer = "error" if app.display.exact else "", None
+
+    return Key(cap, (cap.lower(),), label, text, flip, lambda app: bool(getattr(app.display, name)))
+
+
+def _layer(cap: str, label: str, text: str, layer: Layer) -> Key:
+    def is_on(app: "App") -> bool:
+        return app.display.layer_for(app.session.runners) == layer
+
+    def flip(app: "App") -> None:
+        check_layer(None if is_on(app) else layer, app.runner)
+        app.display.layer = ("none" if layer in ("q", "v") else None) if is_on(app) else layer
+
+    return Key(cap, (cap.lower(),), label, text, flip, is_on)
+
+
+def _mode(cap: str, label: str, text: str, kind: type[Screen]) -> Key:
+    return Key(cap, (cap.lower(),), label, text, lambda app: app.toggle(kind), lambda app: isinstance(app.mode, kind))
+
+
+def _show_other(app: "App") -> None:
+    app.display.shown = 1 - app.display.shown
+
+
+def _next_chart(app: "App") -> None:
+    offered = offered_charts(app)
+    app.display.chart = offered[(offered.index(current_chart(app)) + 1) % len(offered)]
+
+
+def _next_theme(app: "App") -> None:
+    app.display.theme = next(name for name in THEMES if name != app.display.theme)
+
+
+def _zoom(factor: float, app: "App") -> None:
+    app.camera.zoom *= factor
+
+
+def _follow(app: "App") -> None:
+    app.camera.follows = not app.camera.follows
+    if app.camera.follows and app.camera.zoom == 1:
+        app.camera.zoom = max(app.session.level.cells.shape) / 14
+
+
+def _pan(down: int, right: int, app: "App") -> None:
+    level, camera = app.session.level, app.camera
+    stride = max(1.0, max(level.cells.shape) / camera.zoom / 6)
+    camera.row, camera.column, camera.follows = camera.row + down * stride, camera.column + right * stride, False
+
+
+def _full_screen(_: "App") -> None:
+    try:
+        pygame.display.toggle_fullscreen()
+    except pygame.error as error:
+        raise InputError(f"Full screen is not available here: {error}") from None
+
+
+GROUPS: dict[str, Sequence[Key]] = {
+    "RUN": (
+        _key("Tab", "tab", "other learner", "show the other learner", _show_other),
+        _key("↑", "up", "", "more exploring (ε)", lambda app: app.explore(1), True),
+        _key("↓", "down", "", "less exploring", lambda app: app.explore(-1), True),
+        _key("→", "right + =", "", "faster (also +)", lambda app: app.pace.shift(1), True),
+        _key("←", "left -", "", "slower (also −)", lambda app: app.pace.shift(-1), True),
+        _key("Space", "space", "", "pause, or go on", lambda app: app.pause()),
+        _key("N", "n", "", "one step", lambda app: app.step(), True),
+        _key("Enter", "return", "", "finish the episode or sweep", lambda app: app.finish_episode(), True),
+        _key("B", "b", "", "one step back", lambda app: app.step_back(), True),
+        _key("Shift+B", "shift+b", "", "one episode back", lambda app: app.episode_back(), True),
+        _key("End", "end", "", "forward to where you rewound from", lambda app: app.go_to_present()),
+        _key("R", "r", "", "restart with the same seed", lambda app: app.restart()),
+        _key("Shift+R", "shift+r", "", "restart with a new seed", lambda app: app.reseed()),
+    ),
+    "SEE": (
+        _layer("Q", "Q-values", "Q-values, with the best marked", "q"),
+        _layer("V", "values", "state values and policy arrows", "v"),
+        _switch("P", "paths", "greedy paths", "paths"),
+        _switch("X", "exact", "exact answer and errors", "exact"),
+        _switch("C", "side by side", "both learners side by side", "side_by_side"),
+        _layer("I", "", "visits", "visits"),
+        _layer("T", "", "eligibility traces", "traces"),
+        _key("G", "g", "", "next chart", _next_chart),
+        _key("]", "] pageup", "", "zoom in (Shift and arrows pan)", partial(_zoom, 1.5), True),
+        _key("[", "[ pagedown", "", "zoom out", partial(_zoom, 1 / 1.5), True),
+        _key("0", "0 home", "", "the whole map", partial(_zoom, 0)),
+        Key("F", ("f",), "", "follow the agent", _follow, lambda app: app.camera.follows),
+        _switch("U", "", "larger type", "large_type"),
+        Key("W", ("w",), "", "light theme, for projectors", _next_theme, lambda app: app.display.theme == "light"),
+    ),
+    "DO": (
+        _key("A", "a", "algorithm", "choose the algorithm", lambda app: app.ask(AlgorithmMenu(app))),
+        _key("L", "l", "level", "choose the level", lambda app: app.ask(LevelMenu(app))),
+        _mode("O", "options", "options", Options),
+        _mode("E", "edit", "edit the level", Editor),
+        _mode("D", "drive", "drive the agent yourself", Drive),
+        _mode("M", "many seeds", "many seeds at once", ManySeeds),
+        _mode("Z", "quiz", "quiz", Quiz),
+        _key("Ctrl+S", "ctrl+s", "", "save the run (in the editor, the level)", filing.save_run),
+        _key("F12", "f12", "", "save a picture", filing.save_picture),
+        _key("F11", "f11", "", "full screen", _full_screen),
+        _key("H", "h f1 ?", "all keys", "these keys (also F1, ?)", lambda app: app.ask(Help(app, GROUPS))),
+        _key("Esc", "escape", "", "close what is open, or quit", lambda app: app.escape()),
+    ),
+}
+_PANNING = [
+    _key("", f"shift+{name}", "", "", partial(_pan, *way), True)
+    for name, way in zip(ACTION_NAMES, OFFSETS, strict=True)
+]
+KEYS = [each for group in (*GROUPS.values(), _PANNING) for each in group]
+BY_CAP = {each.cap: each for each in KEYS}
+
+
+def press(app: "App", name: str, text: str = "", repeated: bool = False) -> None:
+    """Hand a key to the dialog if one is open, and otherwise to the mode and then the window."""
+    dialog = app.dialog
+    if dialog and dialog.typed(name, text):
+        return
+    if dialog and name == "escape":
+        dialog.dismiss()
+        return
+    listed = dialog.bindings() if dialog else [*(app.mode.bindings() if app.mode else ()), *KEYS]
+    plain = name.removeprefix("shift+")
+    found = next((each for wanted in (name, plain) for each in listed if wanted in each.names), None)
+    if found and (found.repeats or not repeated):
+        found.action(app)

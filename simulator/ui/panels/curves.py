@@ -1,0 +1,123 @@
+"""The learning curves of the run. A click on them goes back to that episode."""
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pygame import Rect
+
+from algorithms.mdp import Floats
+from simulator.training.history import History
+from simulator.training.learner import Learner
+from simulator.training.runner import Runner
+from simulator.training.targets import rms_error
+from simulator.ui.display import names
+from simulator.ui.drawing.widgets import Ui, take_right, take_top
+from simulator.ui.panels.chart import Axes, Series, draw_chart
+
+if TYPE_CHECKING:
+    from simulator.ui.app import App
+
+CHARTS = {
+    "return": "RETURN WHILE EXPLORING",
+    "greedy": "RETURN OF THE GREEDY PATH",
+    "falls": "FALLS PER EPISODE",
+    "steps": "STEPS PER EPISODE",
+    "value": "MEAN VALUE OF A CELL",
+    "error": "RMS ERROR OF THE VALUES",
+}
+_TOTALS = {"return": "total_return", "falls": "falls", "steps": "steps"}
+
+
+def _charts_of(runner: Runner, exact: bool) -> list[str]:
+    plays = isinstance(runner, Learner) and runner.has_episodes
+    played = ["return", "greedy", "falls", "steps"] if plays else ["greedy"]
+    return (played if plays and runner.method.target != "policy" else ["value", *played]) + ["error"] * exact
+
+
+def offered_charts(app: "App") -> list[str]:
+    return _charts_of(app.runner, app.display.exact)
+
+
+def current_chart(app: "App") -> str:
+    offered = offered_charts(app)
+    return app.display.chart if app.display.chart in offered else offered[0]
+
+
+def _curve(app: "App", slot: int, history: History, chart: str) -> tuple[Floats, Floats]:
+    episodes, answer = history.column("episodes"), app.answers[slot]
+    if chart in _TOTALS:
+        return episodes[1:], history.per_episode(_TOTALS[chart], max(1, len(episodes) // 16))
+    if chart == "greedy":
+        return episodes, history.column("greedy_return")
+    if chart == "value":
+        return episodes, history.values.sum(axis=1) / max(1, len(history.probes))
+    return episodes, rms_error(history.values, answer.v[history.probes]) if answer else episodes * math.nan
+
+
+def draw_curves(app: "App", ui: Ui, rect: Rect) -> None:
+    session, chart = app.session, current_chart(app)
+    inside = ui.panel(rect)
+    top = take_top(inside, ui.px(22), ui.px(2))
+    offered = offered_charts(app)
+    roomy = ui.width(CHARTS[chart], 12, True) + sum(ui.width(name, 12) + ui.px(14) for name in offered) <= top.width
+    for name in reversed(offered) if roomy else [offered[(offered.index(chart) + 1) % len(offered)]]:
+        text = name if roomy else "next"
+        tab, ground = (
+            take_right(top, ui.width(text, 12) + ui.px(14)),
+            ui.theme.raised if name == chart or not roomy else ui.theme.panel,
+        )
+        ui.button(
+            tab,
+            text,
+            partial(setattr, app.display, "chart", name),
+            f"{CHARTS[name].capitalize()} (G)",
+            size=12,
+            ground=ground,
+        )
+    sampled = chart in ("value", "error") and len(app.runner.history.probes) < len(app.runner.mdp.states)
+    ui.label(
+        CHARTS[chart] + ", SAMPLED" * sampled, top.midleft, 12, ui.theme.quiet, room=top.width - ui.px(4), bold=True
+    )
+
+    series = []
+    for slot in (1 - app.display.shown, app.display.shown):
+        runner = session.runners[slot]
+        if runner.method.plans == app.runner.method.plans and chart in [
+            *_charts_of(runner, app.display.exact),
+            "value",
+        ]:
+            x, y = _curve(app, slot, session.whole_history(slot), chart)
+            now = runner.now.episodes if session.in_the_past else math.inf
+            series.append(Series(names(session.runners)[slot], ui.theme.learners[slot], x, y, faint_after=now))
+    axes = draw_chart(
+        ui, inside, series, "sweeps" if app.runner.method.plans else "episodes", chart in ("falls", "steps", "error")
+    )
+    if axes:
+        _draw_notes(app, ui, axes)
+        ui.clickable(
+            axes.rect,
+            lambda: app.go_to_episode(round((ui.pointer[0] - axes.rect.left) / axes.rect.width * axes.end)),
+            "Click to go to that episode",
+        )
+
+
+def _draw_notes(app: "App", ui: Ui, axes: Axes) -> None:
+    """Changes, the latest label first where they crowd, and the present if the run has been rewound."""
+    session, slot, rect = app.session, app.display.shown, axes.rect
+    notes = [note for note in session.notes if note.tick >= session.born[slot] and note.episodes[slot]]
+    places = np.minimum(axes.across(np.array([note.episodes[slot] for note in notes], float)), rect.right).tolist()
+    free = float(rect.right)
+    for note, x in zip(reversed(notes), reversed(places), strict=True):
+        ui.canvas.line(ui.theme.quiet, (x, rect.top), (x, rect.bottom), 1)
+        width = ui.width(note.label, 11) + ui.px(6)
+        left = x + 1 if x + width < free else x - width
+        if rect.left <= left and left + width <= free:
+            tag = Rect(left, rect.bottom - ui.px(16), width, ui.px(15))
+            ui.fill(ui.theme.raised, tag, 3)
+            ui.label(note.label, tag.center, 11, anchor="centre")
+            free = left - 2
+    if session.in_the_past:
+        x = min(float(axes.across(np.array(app.runner.now.episodes, float))), rect.right)
+        ui.canvas.line(ui.theme.result, (x, rect.top), (x, rect.bottom), ui.px(2))

@@ -1,0 +1,123 @@
+"""The map as a picture on its own, with no display: for slides, GIFs and Gymnasium."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from simulator.errors import InputError
+from simulator.training.answers import Answer
+from simulator.training.runner import Runner
+from simulator.ui.board.board import Board, Scene, draw_above_cells
+from simulator.ui.board.camera import Camera, View
+from simulator.ui.board.cells import draw_cell, looks
+from simulator.ui.board.readings import MOST_DETAILED_CELLS, is_detailed
+from simulator.ui.board.walker import Pose, draw_walker
+from simulator.ui.display import Display, names
+from simulator.ui.drawing.canvas import Canvas, PixelCanvas
+from simulator.ui.drawing.fonts import fitted
+from simulator.ui.drawing.svg import SvgCanvas
+from simulator.ui.drawing.theme import LEARNERS, THEMES
+from simulator.ui.loop import open_display
+from simulator.ui.panels.update import standing
+from simulator.world.level import Level
+
+Pixels = NDArray[np.uint8]  # [y, x, red green blue]
+
+
+def pixels_of(surface: pygame.Surface) -> Pixels:
+    width, height = surface.get_size()
+    return np.frombuffer(bytearray(pygame.image.tobytes(surface, "RGB")), np.uint8).reshape(height, width, 3)
+
+
+class Poster:
+    """One board with a title above and each learner's standing below."""
+
+    def __init__(self, level: Level, display: Display, width: int, captions: int) -> None:
+        self.display, self.board = display, Board()
+        self.line = max(18, round(width / 42))
+        self.margin = self.line // 2
+        self.view = Camera().view(level.cells.shape, width - 2 * self.margin, round(0.75 * width))
+        self.size = (
+            max(self.view.width, width * 5 // 8) + 2 * self.margin,
+            self.view.height + (captions + 3) * self.line,
+        )
+        self.corner = ((self.size[0] - self.view.width) // 2, 2 * self.line)
+
+    def surface(self, runners: Sequence[Runner], answer: Answer | None) -> pygame.Surface:
+        surface = pygame.Surface(self.size)
+        self._draw_around(PixelCanvas(surface), runners, answer)
+        self.board.show(self._scene(runners, answer, self.view), self.view)
+        surface.blit(self.board.image, self.corner)
+        return surface
+
+    def svg(self, runners: Sequence[Runner], answer: Answer | None) -> bytes:
+        if not is_detailed(self.view):
+            raise InputError(
+                f"an SVG holds up to {MOST_DETAILED_CELLS} cells of 24 pixels or more; raise --width, or write a PNG"
+            )
+        canvas, (x, y) = SvgCanvas(*self.size), self.corner
+        view = self.view._replace(x=x, y=y, width=self.view.width + x, height=self.view.height + y)
+        scene = self._scene(runners, answer, view)
+        self._draw_around(canvas, runners, answer)
+        for state, look in looks(scene.level, view, scene.reading, scene.scale):
+            draw_cell(canvas, view.corner(state), view.size, look)
+        draw_above_cells(canvas, scene, view)
+        return canvas.document()
+
+    def _scene(self, runners: Sequence[Runner], answer: Answer | None, view: View) -> Scene:
+        return self.display.scenes(runners, view, [answer] * len(runners))[0]
+
+    def _draw_around(self, canvas: Canvas, runners: Sequence[Runner], answer: Answer | None) -> None:
+        theme, line, room = THEMES[self.display.theme], self.line, self.size[0] - 2 * self.margin
+        canvas.box(theme.page, (0, 0, *self.size))
+        title, size = fitted(
+            f"{runners[0].level.title}: {names(runners)[self.display.shown]}", round(line * 0.72), room, True
+        )
+        canvas.text(title, (self.margin, line), size, theme.ink, bold=True, anchor="left")
+        captions = [
+            (f"{name}: {standing(runner)}", theme.learners[slot])
+            for slot, (name, runner) in enumerate(zip(names(runners), runners, strict=True))
+        ]
+        captions += [(f"Exact, dotted: {answer.description}", theme.quiet)] if answer else []
+        for index, (text, colour) in enumerate(captions):
+            text, size = fitted(
+                text + " (dashed)" * (self.display.paths and index == 1 - self.display.shown < len(runners)),
+                round(line * 0.55),
+                room,
+            )
+            canvas.text(
+                text, (self.margin, self.corner[1] + self.view.height + line * (index + 1)), size, colour, anchor="left"
+            )
+
+
+class Viewer:
+    """The bare map with an agent on it."""
+
+    def __init__(self, level: Level) -> None:
+        self.view, self.board = (
+            Camera().view(level.cells.shape, min(64 * level.columns, 1024), min(64 * level.rows, 1024)),
+            Board(),
+        )
+        self.board.show(Scene(level), self.view)
+        self._window: pygame.Surface | None = None
+
+    def _surface(self, state: int) -> pygame.Surface:
+        surface = self.board.image.copy()
+        draw_walker(PixelCanvas(surface), self.view, Pose(state, state), LEARNERS[0], 0, 0)
+        return surface
+
+    def frame(self, state: int) -> Pixels:
+        return pixels_of(self._surface(state))
+
+    def show(self, state: int) -> None:
+        self._window = self._window or open_display((self.view.width, self.view.height))
+        pygame.event.pump()
+        self._window.blit(self._surface(state), (0, 0))
+        pygame.display.flip()
+
+    def close(self) -> None:
+        if self._window:
+            self._window = None
+            pygame.display.quit()

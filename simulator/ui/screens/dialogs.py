@@ -1,0 +1,94 @@
+"""Two small dialogs: a question with buttons, and a line to type."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pygame import Rect
+
+from simulator.errors import InputError
+from simulator.ui.drawing.theme import LEARNERS
+from simulator.ui.drawing.widgets import Action, Ui, columns, take_bottom, take_right, take_top
+from simulator.ui.screens.screen import Key, Screen, key
+
+if TYPE_CHECKING:
+    from simulator.ui.app import App
+
+
+class Question(Screen):
+    def __init__(self, app: "App", text: str, answers: Mapping[str, Action], refusal: str = "Cancel") -> None:
+        super().__init__(app)
+        self.text = text
+        self.answers: dict[str, Action] = {**answers, refusal: lambda: None}
+        self.chosen = 0 if "Save" in answers else len(answers)  # Enter alone never loses anything
+
+    def bindings(self) -> Sequence[Key]:
+        initials = [key(name[0], name[0].lower(), name, partial(self.answer, i)) for i, name in enumerate(self.answers)]
+        return [
+            key("Enter", "return space", "", lambda: self.answer(self.chosen)),
+            key("←", "left", "", partial(self.scroll, -1)),
+            key("→", "right tab", "", partial(self.scroll, 1)),
+            *initials,
+        ]
+
+    def scroll(self, by: int) -> None:
+        self.chosen = (self.chosen + by) % len(self.answers)
+
+    def answer(self, index: int) -> None:
+        self.dismiss()
+        list(self.answers.values())[index]()
+
+    def draw(self, ui: Ui, rect: Rect) -> None:
+        inside = self.frame(ui, rect, "One moment")
+        buttons = columns(take_bottom(inside, ui.px(46)).inflate(0, -ui.px(10)), [1] * len(self.answers), ui.px(10))
+        ui.paragraph(self.text, inside, 15)
+        for index, (name, button) in enumerate(zip(self.answers, buttons, strict=True)):
+            chosen = LEARNERS[1] if index == self.chosen else None
+            ui.button(button, f"{name} ({name[0]})", partial(self.answer, index), chosen=chosen)
+
+
+class Prompt(Screen):
+    """Stays open, with the reason, for as long as what is typed is refused."""
+
+    def __init__(self, app: "App", title: str, text: str, accept: Callable[[str], object], note: str = "") -> None:
+        super().__init__(app)
+        self.title, self.text, self.accept, self.note = title, text, accept, note
+        self.untouched = True  # the first key replaces the suggestion
+
+    def typed(self, name: str, text: str) -> bool:
+        if name == "return":
+            self.submit()
+        elif name == "backspace":
+            self.text, self.untouched = self.text[:-1], False
+        elif text and text.isprintable():
+            self.text, self.untouched = (text if self.untouched else self.text + text)[:500], False
+        return name != "escape"
+
+    def submit(self) -> None:
+        try:
+            self.accept(self.text)
+        except InputError as error:
+            self.note = str(error)
+        else:
+            self.dismiss()
+
+    def size(self, ui: Ui) -> tuple[int, int]:
+        return ui.px(620), ui.px(170)
+
+    def draw(self, ui: Ui, rect: Rect) -> None:
+        inside = self.frame(ui, rect, self.title)
+        field = take_top(inside, ui.px(38), ui.px(10))
+        ui.button(take_right(field, ui.px(110), ui.px(10)), "OK (Enter)", self.submit, chosen=LEARNERS[1])
+        ui.fill(ui.theme.page, field)
+        text, left = self.text, field.left + ui.px(10)
+        while text and ui.width(text, 15) > field.width - ui.px(24):
+            text = text[1:]
+        width = ui.width(text, 15)
+        ui.fill(
+            ui.theme.raised if self.untouched else ui.theme.page,
+            Rect(left, field.top, width, field.height).inflate(0, -ui.px(12)),
+            0,
+        )
+        ui.label(text, (left, field.centery), 15)
+        ui.fill(ui.theme.accent, Rect(left + width + 1, field.top, ui.px(2), field.height).inflate(0, -ui.px(14)), 0)
+        ui.paragraph(self.note, inside, 13, ui.theme.warning)

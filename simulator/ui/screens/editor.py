@@ -1,0 +1,228 @@
+"""Editing the level while the agents go on learning."""
+
+from collections.abc import Hashable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pygame import Rect
+
+from simulator.errors import InputError
+from simulator.settings import ALL_SETTINGS, Setting, Value
+from simulator.training.checkpoints import Setup
+from simulator.ui import filing
+from simulator.ui.board.board import Scene
+from simulator.ui.drawing import theme
+from simulator.ui.drawing.widgets import Action, Ui, columns, take_bottom, take_top
+from simulator.ui.screens.dialogs import Prompt
+from simulator.ui.screens.options import ROW, setting_row, shown, type_setting
+from simulator.ui.screens.screen import Key, Screen, key
+from simulator.world import editing
+from simulator.world.dynamics import ACTION_NAMES, OFFSETS
+from simulator.world.level import GRASS, LONGEST_SIDE, PIT, ROCK, START, TERMINAL, Cell, Level, Tile
+
+if TYPE_CHECKING:
+    from simulator.ui.app import App
+
+MOVE = -1
+BRUSHES = {"grass": GRASS, "rock": ROCK, "pit": PIT, "terminal": TERMINAL, "start": START, "move": MOVE}
+SWATCHES = {GRASS: theme.GRASS, ROCK: theme.ROCK, PIT: theme.BLACK, TERMINAL: theme.GOAL, START: theme.WHITE}
+RULES = ("step", "pit", "terminal", "slip")
+SIDES = ("rows", "columns")
+_REWARD = ALL_SETTINGS["step"]
+OWN_REWARD = Setting("", ("usual",), _REWARD.limits, stops=_REWARD.stops, name="reward")
+
+
+class Editor(Screen):
+    has_drawer = takes_cells = outlives_level = True
+    hint = "Click or drag on the map to paint. The learners keep what they know, and adapt."
+
+    def __init__(self, app: "App") -> None:
+        super().__init__(app)
+        self.brush = "rock"
+        self.reward: Value = "usual"
+        self.stroke: list[Cell] = []
+        self._cursor: Cell | None = None  # shown once an arrow key has been pressed
+
+    @property
+    def level(self) -> Level:
+        return self.app.session.level
+
+    @property
+    def cursor(self) -> Cell:
+        row, column = self._cursor or (0, 0)
+        return min(max(row, 0), self.level.rows - 1), min(max(column, 0), self.level.columns - 1)
+
+    def bindings(self) -> Sequence[Key]:
+        app, ways = self.app, list(zip("↑→↓←", ACTION_NAMES, OFFSETS, strict=True))
+        return [
+            *(
+                key(arrow, name, "cursor" * (name == "left"), partial(self.walk, way), True)
+                for arrow, name, way in ways
+            ),
+            key("Enter", "return", "paint", self.paint_at_cursor),
+            key("=", "=", "tile's reward", self.type_reward),
+            key("Ctrl+Z", "ctrl+z", "undo", partial(self.travel, True), repeats=True),
+            key("Ctrl+Y", "ctrl+y ctrl+shift+z", "redo", partial(self.travel, False), repeats=True),
+            key("Ctrl+S", "ctrl+s", "save", partial(filing.save_level, app)),
+            key("", "ctrl+shift+s", "", partial(filing.save_level, app, ask=True)),
+            key("Ctrl+N", "ctrl+n", "blank level", self.begin_blank),
+            *(key("", f"ctrl+{name}", "", partial(self.grow, *way), True) for _, name, way in ways),
+            *(key("", str(n), "", partial(self.take, name)) for n, name in enumerate(BRUSHES, 1)),
+        ]
+
+    def take(self, brush: str) -> None:
+        self.brush, self.reward, self.stroke = brush, "usual", []
+
+    def walk(self, way: Cell) -> None:
+        row, column = self.cursor
+        self._cursor = (row + way[0], column + way[1]) if self._cursor else (row, column)
+
+    def paint_at_cursor(self) -> None:
+        """With the move brush, the first press picks a tile up and the second puts it down."""
+        self._cursor = self.cursor
+        self.stroke.append(self.cursor)
+        if BRUSHES[self.brush] != MOVE or len(self.stroke) > 1:
+            self.release()
+
+    def press(self, cell: Cell) -> None:
+        self.stroke = [cell]
+
+    def drag(self, cell: Cell) -> None:
+        if not self.stroke:
+            return
+        if BRUSHES[self.brush] == MOVE:
+            self.stroke = [self.stroke[0], cell]
+            return
+        (row, column), down, across = self.stroke[-1], cell[0] - self.stroke[-1][0], cell[1] - self.stroke[-1][1]
+        steps = max(abs(down), abs(across))  # a fast pointer skips cells
+        self.stroke += [
+            (row + round(down * k / steps), column + round(across * k / steps)) for k in range(1, steps + 1)
+        ]
+
+    def release(self) -> None:
+        stroke, kind, self.stroke = self.stroke, BRUSHES[self.brush], []
+        if stroke and kind == MOVE:
+            self.apply(editing.move_tile(self.level, stroke[0], stroke[-1]))
+        elif stroke:
+            self.apply(
+                editing.paint(self.level, stroke, Tile(kind, None if isinstance(self.reward, str) else self.reward))
+            )
+
+    def apply(self, level: Level) -> None:
+        if level is not self.level:
+            self.app.document.record(self.level, level)
+            self.app.change(Setup(level, self.app.session.setup.settings), "edit")
+
+    def travel(self, back: bool) -> None:
+        level = self.app.document.travel(back)
+        if level is None:
+            raise InputError(f"There is nothing to {'undo' if back else 'redo'}.")
+        self.app.change(Setup(level, self.app.session.setup.settings), "undo" if back else "redo")
+
+    def grow(self, rows: int, columns: int) -> None:
+        self.apply(editing.resize(self.level, self.level.rows + rows, self.level.columns + columns))
+
+    def step_side(self, side: str, by: int) -> None:
+        self.grow(by * (side == "rows"), by * (side == "columns"))
+
+    def type_side(self, side: str) -> None:
+        setting, now = Setting("", limits=(1, LONGEST_SIDE), whole=True, name=side), getattr(self.level, side)
+        self.app.ask(
+            Prompt(
+                self.app,
+                f"{side}: {setting.allowed}",
+                str(now),
+                lambda text: self.step_side(side, int(setting.parse(text)) - now),
+            )
+        )
+
+    def set_rule(self, name: str, value: Value) -> None:
+        if value != self.level.rules.get(name):
+            self.apply(self.level.changed({name: value}))
+
+    def step_rule(self, name: str, by: int) -> None:
+        self.set_rule(name, ALL_SETTINGS[name].after(self.level.rules.get(name), by))
+
+    def set_reward(self, value: Value) -> None:
+        if BRUSHES[self.brush] not in (GRASS, PIT, TERMINAL):
+            raise InputError("Only grass, pits and terminals can have a reward of their own.")
+        self.reward = value
+
+    def step_reward(self, by: int) -> None:
+        self.set_reward(OWN_REWARD.after(0.0 if self.reward == "usual" else self.reward, by))
+
+    def type_reward(self) -> None:
+        title = "Reward of the tiles to paint: a number, or usual"
+        self.app.ask(Prompt(self.app, title, shown(self.reward), lambda text: self.set_reward(OWN_REWARD.parse(text))))
+
+    def begin_blank(self) -> None:
+        filing.open_level(self.app, editing.blank_level())
+
+    def stamp(self) -> Hashable:
+        return len(self.stroke), tuple(self.stroke[-1:])
+
+    def scene(self, usual: Scene, slot: int) -> Scene:
+        level, colour = self.level, SWATCHES.get(BRUSHES[self.brush], theme.WHITE)
+        marked = [(cell, colour) for cell in self.stroke] + [(self.cursor, theme.GOAL)] * (self._cursor is not None)
+        inside = [
+            (row * level.columns + at, colour)
+            for (row, at), colour in marked
+            if row < level.rows and at < level.columns
+        ]
+        return usual._replace(outlined=tuple(inside[-2000:]))
+
+    def draw(self, ui: Ui, rect: Rect) -> None:
+        app, gap = self.app, ui.px(6)
+        inside = self.frame(ui, rect, "Edit the level" + " (unsaved)" * app.document.unsaved)
+        places = [place for _ in range(2) for place in columns(take_top(inside, ui.px(36), gap), [1] * 3, gap)]
+        for number, ((name, kind), place) in enumerate(zip(BRUSHES.items(), places, strict=True), 1):
+            hint = (
+                "Drag a start, terminal or any tile to another cell"
+                if kind == MOVE
+                else f"Paint with {name} ({number})"
+            )
+            ui.button(
+                place,
+                f"{number} {name}",
+                partial(self.take, name),
+                hint,
+                size=13,
+                chosen=theme.LEARNERS[1] if name == self.brush else None,
+            )
+            if kind != MOVE:
+                ui.fill(
+                    SWATCHES[kind],
+                    Rect(place.left + ui.px(12), place.bottom - ui.px(7), place.width - ui.px(24), ui.px(4)),
+                    2,
+                )
+
+        def row(space: int = 0) -> Rect:
+            return take_top(inside, ui.px(ROW), ui.px(space))
+
+        hint = "A reward for the tiles that you paint next; usual follows the rules below"
+        setting_row(ui, row(8), "tile's reward", shown(self.reward), self.step_reward, self.type_reward, hint)
+        for side in SIDES:
+            steps = partial(self.step_side, side), partial(self.type_side, side)
+            setting_row(
+                ui,
+                row(8 * (side == SIDES[-1])),
+                side,
+                str(getattr(self.level, side)),
+                *steps,
+                "Resize (Ctrl and an arrow)",
+            )
+        for name in RULES:
+            edit = partial(type_setting, app, name, partial(self.set_rule, name))
+            setting_row(
+                ui, row(), name, shown(app.value_of(name)), partial(self.step_rule, name), edit, ALL_SETTINGS[name].help
+            )
+
+        take_bottom(inside, ui.px(6))
+        buttons: tuple[dict[str, Action], ...] = (
+            {"Save": partial(filing.save_level, app), "Save as…": partial(filing.save_level, app, ask=True)},
+            {"Undo": partial(self.travel, True), "Redo": partial(self.travel, False), "Blank level": self.begin_blank},
+        )
+        for actions in buttons:
+            line = take_bottom(inside, min(ui.px(34), max(ui.px(20), inside.height // 2)), gap)
+            for (name, action), place in zip(actions.items(), columns(line, [1] * len(actions), gap), strict=True):
+                ui.button(place, name, action, size=13)

@@ -1,0 +1,87 @@
+"""Questions for the class, each with its worked answer."""
+
+import random
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pygame import Rect
+
+from simulator.errors import InputError
+from simulator.ui.board.board import Scene
+from simulator.ui.board.routes import Route
+from simulator.ui.drawing import theme
+from simulator.ui.drawing.widgets import Ui, take_bottom, take_top
+from simulator.ui.questions import KINDS, Question
+from simulator.ui.screens.screen import Key, Screen, key
+
+if TYPE_CHECKING:
+    from simulator.ui.app import App
+
+PATH_COLOURS = (theme.MAP_INK, theme.LESSER_GOAL)  # neither gives a learner away
+
+
+class Quiz(Screen):
+    has_drawer = holds_run = True
+    has_panels = shows_run = False
+    hint = "The numbers come from this run. Answer with the number keys, or click."
+
+    def __init__(self, app: "App") -> None:
+        super().__init__(app)
+        self.dice = random.Random(app.runner.settings.seed + app.session.tick)
+        self.kind, self.answered, self.score = -1, 0, 0
+        self.question = self._draw_question()
+
+    def _draw_question(self) -> Question:
+        self.given: int | None = None
+        self.level = self.app.session.level
+        for _ in KINDS:
+            self.kind = (self.kind + 1) % len(KINDS)
+            if question := KINDS[self.kind](self.app.runner, self.app.session.runners, self.dice):
+                return question
+        raise InputError("This run gives nothing to ask about. Restart it (R), or choose another level (L).")
+
+    def next(self) -> None:
+        self.question = self._draw_question()
+
+    def answer(self, index: int) -> None:
+        if self.given is None:
+            self.given = index
+            self.answered, self.score = self.answered + 1, self.score + (index == self.question.right)
+
+    def bindings(self) -> Sequence[Key]:
+        last = len(self.question.choices)
+        numbers = [key(str(n), str(n), "answer" * (n == last), partial(self.answer, n - 1)) for n in range(1, last + 1)]
+        return [*numbers, key("Enter", "return n space", "next question", self.next)]
+
+    def look_around(self) -> None:
+        if self.app.session.level is not self.level:
+            self.dismiss()
+
+    def scene(self, usual: Scene, slot: int) -> Scene:
+        if usual.level is not self.level:
+            return usual
+        routes = [
+            Route(path, PATH_COLOURS[lane], lane, "dashed" if lane else "solid", "AB"[lane])
+            for lane, path in enumerate(self.question.paths)
+        ]
+        outlined = tuple((state, theme.WHITE) for state in self.question.states)
+        return Scene(usual.level, routes=tuple(routes)) if routes else usual._replace(routes=(), outlined=outlined)
+
+    def draw(self, ui: Ui, rect: Rect) -> None:
+        question, gap = self.question, ui.px(6)
+        inside = self.frame(ui, rect, "Quiz" + f": {self.score} of {self.answered} right" * bool(self.answered))
+        ui.button(take_bottom(inside, ui.px(38), gap).inflate(0, -ui.px(6)), "Next question", self.next, size=13)
+        text = Rect(inside.topleft, (inside.width, round(inside.height * 0.42)))
+        take_top(inside, ui.paragraph(question.text, text, 14.5) - inside.top, 2 * gap)
+        for index, choice in enumerate(question.choices):
+            told = self.given is not None and index in (question.right, self.given)
+            if told or self.given is None:
+                mark = ("Right: " if index == question.right else "Not: ") if told else f"{index + 1}:  "
+                colour = (theme.LEARNERS[1] if index == question.right else theme.WRONG) if told else None
+                ui.button(
+                    take_top(inside, ui.px(32), gap), mark + choice, partial(self.answer, index), size=13, chosen=colour
+                )
+        if self.given is not None:
+            take_top(inside, gap)
+            ui.paragraph(question.working, inside, 13.5, ui.theme.accent)

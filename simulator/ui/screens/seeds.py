@@ -1,0 +1,159 @@
+"""A thousand seeds of both learners, to show that what one run found is no luck."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pygame import Rect
+
+from simulator.errors import InputError
+from simulator.training.experiment import Experiment, carry_out
+from simulator.training.learner import Learner
+from simulator.training.survey import Survey, survey
+from simulator.ui.board.board import Scene
+from simulator.ui.board.routes import Traffic
+from simulator.ui.display import names
+from simulator.ui.drawing.theme import LEARNERS
+from simulator.ui.drawing.widgets import Ui, columns, take_left, take_right, take_top
+from simulator.ui.panels.chart import Series, draw_chart
+from simulator.ui.screens.screen import Key, Screen, key
+
+if TYPE_CHECKING:
+    from simulator.ui.app import App
+
+SEEDS = 1000
+EPISODES = (100, 200, 500, 1000, 2000, 5000)
+MOST_ROUTES = 4
+
+
+class ManySeeds(Screen):
+    holds_run, shows_run = True, False
+    hint = "The wider a line, the more of the seeds have that move on their greedy path."
+
+    def __init__(self, app: "App") -> None:
+        super().__init__(app)
+        self.episodes, self.stop = 500, threading.Event()
+        self.begin()
+
+    def begin(self) -> None:
+        self.stop.set()
+        session = self.app.session
+        self.setup, self.names = session.setup, names(session.runners)
+        self.experiments = {
+            slot: Experiment(
+                session.level,
+                replace(runner.settings, seed=min(runner.settings.seed, 2**32 - SEEDS)),
+                SEEDS,
+                self.episodes,
+                curves=True,
+                policy=runner.policy.copy(),
+            )
+            for slot, runner in enumerate(session.runners)
+            if isinstance(runner, Learner) and runner.has_episodes
+        }
+        if not self.experiments:
+            raise InputError("Many seeds needs an algorithm that learns from episodes. Choose one with A.")
+        self.surveys: dict[int, Survey] = {}
+        self.failure, self.stop = "", threading.Event()
+        self.worker = threading.Thread(target=self._work, args=([*self.experiments.values()], self.stop), daemon=True)
+        self.worker.start()
+        self._next_look, self.finished = 0.0, False
+
+    def _work(self, experiments: list[Experiment], stop: threading.Event) -> None:
+        try:
+            carry_out(experiments, stop=stop)
+        except InputError as error:
+            self.failure = str(error)
+
+    def bindings(self) -> Sequence[Key]:
+        return [
+            key(
+                "Space",
+                "space",
+                "run again" if self.finished else "cancel",
+                self.begin if self.finished else self.cancel,
+            ),
+            key("←", "left", "fewer episodes", lambda: self.lengthen(-1)),
+            key("→", "right", "more episodes", lambda: self.lengthen(1)),
+        ]
+
+    def lengthen(self, by: int) -> None:
+        self.episodes = EPISODES[min(max(EPISODES.index(self.episodes) + by, 0), len(EPISODES) - 1)]
+        self.begin()
+
+    def cancel(self) -> None:
+        self.stop.set()
+
+    def close(self) -> None:
+        self.cancel()
+
+    def look_around(self) -> None:
+        if self.app.session.setup != self.setup:
+            try:
+                self.begin()
+            except InputError:
+                self.dismiss()
+                return
+        over = self.stop.is_set() or not self.worker.is_alive()
+        if not self.finished and (over or time.monotonic() >= self._next_look):
+            self.surveys = {slot: survey(runs) for slot, each in self.experiments.items() if (runs := each.results)}
+            self._next_look, self.finished = time.monotonic() + 0.25, over
+            self.app.revision += 1
+            if self.failure:
+                self.app.tell(self.failure, is_error=True)
+
+    def scene(self, usual: Scene, slot: int) -> Scene:
+        if self.app.session.setup != self.setup:
+            return Scene(usual.level)
+        slots = [slot] if self.app.display.side_by_side else [0, 1]
+        found = {each: self.surveys[each] for each in slots if each in self.surveys}
+        return Scene(
+            usual.level, traffic=tuple(Traffic(it.moves, it.shares, LEARNERS[each], each) for each, it in found.items())
+        )
+
+    def panels(self) -> Sequence[Callable[[Ui, Rect], None]]:
+        return self._draw_routes, self._draw_curves
+
+    def _draw_routes(self, ui: Ui, rect: Rect) -> None:
+        inside = ui.panel(rect, f"GREEDY PATHS AFTER {self.episodes:,} EPISODES")
+        done = sum(each.episodes_done for each in self.experiments.values()) / (
+            SEEDS * self.episodes * len(self.experiments)
+        )
+        if done < 1:
+            line = take_top(inside, ui.px(20))
+            compiling = not all(each.engine.decided for each in self.experiments.values())
+            text = "cancelled" if self.finished else "compiling…" if compiling and not done else f"{done:.0%}"
+            ui.label(text, take_right(line, ui.px(90)).midright, 12, ui.theme.quiet, anchor="right")
+            bar = line.inflate(0, -ui.px(13))
+            ui.fill(ui.theme.raised, bar, 3)
+            ui.fill(ui.theme.accent, take_left(bar, round(bar.width * done)), 3)
+        for slot, column in zip(self.experiments, columns(inside, [1] * len(self.experiments), ui.px(18)), strict=True):
+            found, height = self.surveys.get(slot), min(ui.px(25), column.height // (MOST_ROUTES + 1))
+            title = f"{self.names[slot]}, {found.runs if found else 0:,} seeds"
+            ui.label(title, take_top(column, height).midleft, 13, ui.theme.learners[slot], room=column.width, bold=True)
+            routes = found.routes if found else []
+            if len(routes) > MOST_ROUTES:
+                routes = [*routes[: MOST_ROUTES - 1], ("others", sum(share for _, share in routes[MOST_ROUTES - 1 :]))]
+            for name, share in routes:
+                line = take_top(column, height)
+                ui.fill(
+                    ui.theme.raised,
+                    Rect(line.left, line.top + 1, max(2, round(line.width * share)), line.height - 2),
+                    4,
+                )
+                line.inflate_ip(-ui.px(10), 0)
+                ui.label(f"{share:.1%}", take_right(line, ui.px(58)).midright, 13, bold=True, anchor="right")
+                ui.label(name.replace("-", "−"), line.midleft, 13, room=line.width)
+
+    def _draw_curves(self, ui: Ui, rect: Rect) -> None:
+        inside = ui.panel(rect, "MEAN RETURN WHILE EXPLORING, WITH 95% BANDS")
+        series = [
+            Series(
+                self.names[slot], ui.theme.learners[slot], np.arange(1.0, len(found.mean) + 1), found.mean, found.margin
+            )
+            for slot, found in self.surveys.items()
+        ]
+        draw_chart(ui, inside, series, "episodes")

@@ -1,0 +1,77 @@
+"""Random keys, clicks, resizes and drops. For a long run: `python -m tests.ui.monkey 100000 [SEED]`."""
+
+import os
+import random
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pygame
+
+from simulator.ui.keys import KEYS
+from simulator.world.loading import shipped_levels
+from tests.ui.user import User
+
+ODD_LEVELS = {
+    "row": "S...T",
+    "cell": "S",
+    "endless": "S..\n...",
+    "walled": "S#.\n##T",
+    "ringed": "XXX.\nXSX.\nXXXT",
+    "zero": "step: 0\npit: 0\nterminal: 0\nS.X\n..T",
+    "huge": "step: -1e100\npit: -1e100\nterminal: 1e100\nS.X\n..T",
+    "tiny": "step: -1e-200\nterminal: 1e-200\npit: 0\nS.X\n..T",
+    "paying": "step: 1\nslip: 1\nS.X\nS.T",
+    "myopic": "title: a\x07b\x1b[1m $x$ <b>\ngamma: 0\nepsilon: 1\npayout: exit\nS.X\n..T",
+    "tall": "S.\n" + "..\n" * 40 + ".T",
+    "large": "slip: 0.1\ngamma: 0.9\nS" + "." * 59 + "\n" + ("." * 29 + "#X" + "." * 29 + "\n") * 30 + "." * 59 + "T",
+    "broken": "S..\n.?T",
+}
+NAMES = [name for key in KEYS for name in key.names if name not in ("f11", "?")]
+NAMES += ["return"] * 8 + ["up", "down", "left", "right"] * 5 + [*"123456", "ctrl+z", "ctrl+y", "ctrl+n", "backspace"]
+NAMES += ["ctrl+left", "ctrl+right", "ctrl+up", "ctrl+down", "escape", "escape"]
+TYPED = ["0", "1", "0.5", "-3", "1e100", "20", "1/k", "nan", "", "a b", "usual", "7"]
+SIZES = [(900, 600), (1280, 720), (1920, 1080), (600, 900), (320, 200), (40, 30), (1, 1), (1500, 120)]
+
+
+def run_monkey(events, seed):
+    """In the current folder, which it fills with files. Returns the longest event, in seconds, and the screens seen."""
+    dice, user, seen, longest = random.Random(seed), User(), set(), (0.0, "")
+    for name, text in ODD_LEVELS.items():
+        Path(f"{name}.txt").write_text(text, encoding="utf-8")
+    for path in shipped_levels().values():
+        shutil.copy(path, path.name)
+    for _ in range(events):
+        began, roll, (width, height) = time.perf_counter(), dice.random(), user.window.ui.canvas.surface.get_size()
+        points = [(dice.randrange(width), dice.randrange(height)) for _ in range(3)]
+        if roll < 0.62:
+            user.press(did := dice.choice(NAMES))
+        elif roll < 0.87:
+            user.drag(*(did := points[: dice.choice((1, 1, 1, 3))]))
+        elif roll < 0.92:
+            user.move(did := points[0])
+        elif roll < 0.96:
+            user.send(pygame.MOUSEWHEEL, x=0, y=(did := dice.choice((-1, 1))))
+        elif roll < 0.98:
+            user.type(did := dice.choice(TYPED))
+        elif roll < 0.99:
+            user.resize(did := dice.choice(SIZES[:2] * 4 + SIZES))
+        else:
+            files = sorted(path for path in Path().iterdir() if path.suffix != ".png" or path.stem.endswith("-1"))
+            user.drop(did := dice.choice([*files, Path(), Path("missing.txt")]))
+        user.app.running = True
+        user.app.go_on(0.05, 0.001)
+        user.wait(0)
+        seen |= {type(user.app.mode).__name__, type(user.app.dialog).__name__, user.app.runner.method.name}
+        longest = max(longest, (time.perf_counter() - began, f"{did} on {user.session.level.title}"))
+    user.app.open(None)
+    return longest, seen
+
+
+if __name__ == "__main__":
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        print(run_monkey(int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0))

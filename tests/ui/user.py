@@ -1,0 +1,99 @@
+"""A user at the window: everything goes in as pygame events, and through the real frame loop."""
+
+import time
+
+import pygame
+
+from simulator.training.checkpoints import Setup
+from simulator.training.session import Goal, Session
+from simulator.ui.app import App
+from simulator.ui.display import Display
+from simulator.ui.document import Document
+from simulator.ui.loop import Loop, open_display
+from simulator.world.loading import find_level, load_level
+
+MODIFIERS = {"ctrl": pygame.KMOD_LCTRL, "shift": pygame.KMOD_LSHIFT}
+
+
+class User:
+    def __init__(self, level="cliff", size=(1280, 720), theme="dark", **settings):
+        path = find_level(level)
+        level = load_level(path)
+        chosen = level.settings.changed({name.replace("_", "-"): value for name, value in settings.items()})
+        self.app = App(
+            Session.start(Setup(level, (chosen, chosen.rival()))), Document(level, path), Display(theme=theme)
+        )
+        self.loop = Loop(self.app, open_display(size))
+        self.window = self.loop.window
+        pygame.event.clear()
+        self.wait(0)
+
+    @property
+    def session(self):
+        return self.app.session
+
+    def send(self, kind, **details):
+        pygame.event.post(pygame.event.Event(kind, **details))
+        self.loop.show()
+
+    def press(self, *names):
+        for name in names:
+            *held, last = name.split("+") if name != "+" else ["+"]
+            key, mod = pygame.key.key_code(last), sum(MODIFIERS[each] for each in held)
+            self.send(pygame.KEYDOWN, key=key, mod=mod, unicode=last if len(last) == 1 else "", scancode=0)
+            self.send(pygame.KEYUP, key=key, mod=mod, unicode="", scancode=0)
+        return self
+
+    def type(self, text):
+        for letter in text:
+            self.send(pygame.KEYDOWN, key=pygame.K_UNKNOWN, mod=0, unicode=letter, scancode=0)
+        return self.press("return")
+
+    def move(self, at):
+        before = self.window.ui.pointer
+        self.send(pygame.MOUSEMOTION, pos=at, rel=(at[0] - before[0], at[1] - before[1]), buttons=(0, 0, 0))
+
+    def drag(self, *points):
+        self.move(points[0])
+        self.send(pygame.MOUSEBUTTONDOWN, pos=points[0], button=1)
+        for point in points[1:]:
+            self.move(point)
+        self.send(pygame.MOUSEBUTTONUP, pos=points[-1], button=1)
+
+    click = drag
+
+    def at(self, row, column):
+        """Where a cell is in the window."""
+        boards = self.window.boards
+        x, y = boards.view.centre(row * self.session.level.columns + column)
+        left, top = boards.rects[self.app.display.shown].topleft
+        return round(left + x), round(top + y)
+
+    def drop(self, path):
+        self.send(pygame.DROPFILE, file=str(path))
+
+    def resize(self, size):
+        pygame.display.set_mode(size, pygame.RESIZABLE)
+        self.send(pygame.VIDEORESIZE, size=size, w=size[0], h=size[1])
+
+    def wait(self, seconds, frame=0.1):
+        """Let the window's own time pass, as fast as it can be computed."""
+        for _ in range(round(seconds / frame)):
+            self.app.go_on(frame, 10.0 if self.app.pace.speed < 1e6 else 0.01)
+        self.app.look_around()
+        self.loop.show()
+        return self
+
+    def until(self, condition, patience=60):
+        """Run real frames until something has happened."""
+        deadline = time.monotonic() + patience
+        while not condition():
+            assert time.monotonic() < deadline
+            self.loop.frame()
+        self.loop.show()
+
+    def learn(self, ticks):
+        self.app.pace.tour = None
+        self.session.pursue(Goal(self.session.tick + ticks))
+        self.app.revision += 1
+        return self.wait(0)
