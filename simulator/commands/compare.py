@@ -72,7 +72,7 @@ def _deliver(comparison: Comparison, look: Look, args: argparse.Namespace) -> No
 
 
 def _table(comparison: Comparison) -> str:
-    rows = [["", "runs", *(METRICS[name] for name in comparison.metrics), "greedy path ends", "its steps"]]
+    rows = [["", "runs", *(METRICS[name] for name in comparison.metrics), "path finishes", "path steps"]]
     for variant in comparison.variants:
         runs = [run for run in variant.training.runs if not run.diverged]
         steps = [run.path.steps for run in runs if run.path.reaches_terminal]

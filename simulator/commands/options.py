@@ -76,12 +76,12 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jobs", type=count(), metavar="N", help="cores to use (default: all); results do not change")
 
 
-def count(name: str = "it") -> Callable[[str], int]:
-    """An argparse type for a whole number above 0."""
+def count(name: str = "it", low: int = 1) -> Callable[[str], int]:
+    """An argparse type for a whole number."""
 
     def parse(text: str) -> int:
         try:
-            return parse_count(name, text)
+            return parse_count(name, text, low)
         except InputError as error:
             raise argparse.ArgumentTypeError(str(error)) from None
 

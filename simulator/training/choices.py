@@ -34,9 +34,9 @@ def parse_lists(given: Mapping[str, Sequence[Value]]) -> dict[str, list[Value]]:
     return lists
 
 
-def parse_count(name: str, given: Value) -> int:
+def parse_count(name: str, given: Value, low: int = 1) -> int:
     """Of episodes, runs and the like. It may be written as 1e6."""
-    return int(Setting("", limits=(1, 10**11), whole=True, name=name).parse(given))
+    return int(Setting("", limits=(low, 10**11), whole=True, name=name).parse(given))
 
 
 def configure(level: Level, given: Mapping[str, Value]) -> tuple[Level, Settings]:

@@ -1,6 +1,7 @@
 """Training to the end, with no window: many seeds of a learner, a planner, or one runner that goes on."""
 
 import math
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -145,9 +146,8 @@ def go_on(runner: Runner, episodes: int | None, progress: Progress = silent) -> 
     stride, hurry_after = Stride(0.05), time.perf_counter() + PLAIN_SECONDS
     while now.episodes < first + wanted and not runner.stopped:
         if time.perf_counter() > hurry_after:
-            runner.hurry(wait=False)  # on another thread, so that Ctrl+C is seen
-            while not runner.engine.decided:
-                time.sleep(0.01)
+            _hurry(runner)
+            hurry_after = math.inf
         began = time.perf_counter()
         stride.took(runner.advance(stride.steps, first + wanted), time.perf_counter() - began)
         progress(now.episodes - first, wanted if episodes or not plans else 0)
@@ -155,6 +155,14 @@ def go_on(runner: Runner, episodes: int | None, progress: Progress = silent) -> 
     if plans and not runner.stopped and episodes is None:
         notices.append(f"{runner.method.title} had not settled after {wanted:,} sweeps; solve gives the exact answer")
     return Training(runner.level, runner.settings, [_as_run(runner)], [*filter(None, notices)])
+
+
+def _hurry(runner: Runner) -> None:
+    """Compile on another thread, so that this one sees Ctrl+C."""
+    compiling = threading.Thread(target=runner.hurry, daemon=True)
+    compiling.start()
+    while compiling.is_alive():
+        compiling.join(0.1)
 
 
 def _slowness(settings: Settings, engine: Engine) -> str:
