@@ -36,7 +36,7 @@ def mean_value(q: Floats, s: int) -> float:
 @kernel
 def first_best(q: Floats, s: int) -> tuple[int, bool]:
     """The first best action, and whether another is as good. 0 meets 1, 2 meets 3, and the winners meet."""
-    q0, q1, q2, q3 = q[s, 0], q[s, 1], q[s, 2], q[s, 3]
+    q0, q1, q2, q3 = float(q[s, 0]), float(q[s, 1]), float(q[s, 2]), float(q[s, 3])  # faster when plain
     early, late = larger(q0, q1), larger(q2, q3)
     early_action, late_action = 1 if q1 > q0 else 0, 3 if q3 > q2 else 2
     runner_up = larger(smaller(early, late), larger(smaller(q0, q1), smaller(q2, q3)))

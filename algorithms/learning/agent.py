@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from algorithms.kernel import Record
 from algorithms.learning.linear import Table
 from algorithms.learning.schedules import Schedule
-from algorithms.mdp import Floats, Indices
+from algorithms.mdp import Floats
 
 NONE = -1  # in place of a state or an action
 
@@ -93,8 +93,8 @@ class Progress(Record):
 class Pairs(NamedTuple):
     """A list of state-action pairs with two numbers each. Progress says how many are in use."""
 
-    s: Indices
-    a: Indices
+    s: NDArray[np.int64]
+    a: NDArray[np.int64]
     value: Floats  # a trace, or a reward
     alpha: Floats  # the pair's step size when it was listed
 

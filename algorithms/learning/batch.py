@@ -11,7 +11,7 @@ from algorithms.greedy_path import Trail, walk
 from algorithms.kernel import kernel
 from algorithms.learning.agent import NONE, Agent
 from algorithms.learning.experience import begin_episode, draw_start
-from algorithms.learning.linear import refresh
+from algorithms.learning.linear import Table, refresh
 from algorithms.learning.loop import Loop
 from algorithms.mdp import ACTIONS, Floats, Indices, Mdp
 
@@ -49,9 +49,8 @@ class Batch(NamedTuple):
 def forget(mdp: Mdp, agent: Agent, dice: int, improves_policy: bool) -> None:
     """Put an agent at the very start of a run."""
     table, now, initial_q = agent.table, agent.now, agent.rates.initial_q
-    for column in range(table.weights.shape[1]):
-        for i in range(len(table.weights)):
-            table.weights[i, column] = initial_q * table.features.level[i]
+    table.weights[:1] = initial_q * table.features.level[0]
+    table.weights[1:] = initial_q * table.features.level[-1]
     agent.halves[:] = initial_q
     agent.visits[:] = 0
     agent.returns_seen[:] = 0
@@ -74,9 +73,16 @@ def final_return(agent: Agent) -> float:
 
 
 @kernel
-def harvest(mdp: Mdp, agent: Agent, batch: Batch, run: int) -> None:
+def path_table(agent: Agent, improves_policy: bool) -> Table:
+    """What the greedy path follows: the policy that the agent keeps, or else its values."""
+    table = agent.table
+    return Table(agent.policy, table.v, agent.policy, table.features, table.linear) if improves_policy else table
+
+
+@kernel
+def harvest(mdp: Mdp, agent: Agent, batch: Batch, run: int, improves_policy: bool) -> None:
     now, table = agent.now, agent.table
-    length, ending, paid = walk(mdp, table, agent.rates.gamma, batch.trail)
+    length, ending, paid = walk(mdp, path_table(agent, improves_policy), agent.rates.gamma, batch.trail)
     counts = (now.steps, now.episodes, now.falls, now.capped, now.diverged)
     for column, count in enumerate(counts):
         batch.tallies[run, column] = count
@@ -109,7 +115,7 @@ def make_batch_runner(loop: Loop, improves_policy: bool) -> Callable[[Mdp, Agent
             run(mdp, agent, before + budget, episodes)
             budget -= now.steps - before
             if now.episodes >= episodes or now.diverged:
-                harvest(mdp, agent, batch, cursor[0])
+                harvest(mdp, agent, batch, cursor[0], improves_policy)
                 cursor[0], cursor[1] = cursor[0] + 1, 0
 
     return run_batch

@@ -21,14 +21,14 @@ def draw_move(mdp: Mdp, now: Progress, a: int) -> int:
 
 @kernel
 def draw_next_state(mdp: Mdp, now: Progress, s: int, move: int) -> int:
-    return draw_start(mdp, now) if mdp.event[s, move] == FALL else int(mdp.landing[s, move])
+    return draw_start(mdp, now) if int(mdp.event[s, move]) == FALL else int(mdp.landing[s, move])
 
 
 @kernel
 def make_step(mdp: Mdp, agent: Agent, s: int, a: int, move: int, s_next: int) -> Step:
-    event = mdp.event[s, move]
+    event = int(mdp.event[s, move])
     capped = event != END and agent.now.episode_steps + 1 >= agent.rates.max_steps
-    return Step(s, a, move, mdp.reward[s, move], s_next, event == FALL, event == END, capped)
+    return Step(s, a, move, float(mdp.reward[s, move]), s_next, event == FALL, event == END, capped)
 
 
 @kernel

@@ -15,7 +15,7 @@ class Features(NamedTuple):
 
     active: Indices  # [s, k]: which ones
     x: Floats  # [s, k]: their values
-    level: Floats  # [i]: weights under which every state is worth 1
+    level: Floats  # [i]: weights under which every state is worth 1; only the first may differ from the others
 
 
 class Table(NamedTuple):

@@ -67,7 +67,7 @@ def make_loop(rule: Rule, reports: bool = True, linear: bool = False, samples_pa
             now.falls += 1
         # Sampled pairs form no episodes, so as many samples as there are pairs count as one.
         over = now.episode_steps >= ACTIONS * len(mdp.states) if samples_pairs else step.done or step.capped
-        sound = abs(terms.new) <= now.largest_value
+        sound = abs(float(terms.new)) <= now.largest_value
         if shown or over or not sound:
             report(now, step, how, a_next, terms)
             now.diverged = 0 if sound else 1

@@ -25,6 +25,6 @@ def scheduled(schedule: Schedule, episodes: int, visits: int) -> float:
     """start × h / (h + k), where k counts the earlier episodes or visits."""
     if schedule.by == CONSTANT:
         return schedule.start
-    k = episodes if schedule.by == BY_TIME else visits
+    k = episodes if schedule.by == BY_TIME else int(visits)
     value = schedule.start * schedule.half_life / (schedule.half_life + k)
     return value if value > schedule.floor else schedule.floor

@@ -22,7 +22,10 @@ def update(
     gamma: float,
 ) -> Update:
     terms = td0.update(v, s, r, s_next, done, alpha, gamma)
-    if capped or (done and (agent.now.episodes + 1) % agent.rates.evaluation_episodes == 0):
+    evaluated = done and (agent.now.episodes + 1) % agent.rates.evaluation_episodes == 0
+    # A policy that takes more steps than there are states goes in circles, and evaluating it further spoils V.
+    circling = capped or (agent.now.episode_steps + 1) % len(mdp.states) == 0
+    if evaluated or circling:
         v_start = value_of_start(mdp, v)
         for state in mdp.states:
             look_ahead(mdp, v, v_start, gamma, state, agent.policy)  # the row holds Q(s, ·) for a moment

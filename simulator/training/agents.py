@@ -16,6 +16,7 @@ from simulator.world.dynamics import build_mdp
 from simulator.world.level import TERMINAL, Level
 
 NO_POLICY = np.zeros((0, ACTIONS))
+MOST_REMEMBERED_STEPS = 1_000_000  # of an automatic cap, for a rule that keeps the whole episode
 _DECAYS = {"none": schedules.CONSTANT, "time": schedules.BY_TIME, "visits": schedules.BY_VISITS}
 _NAMED_STEP_SIZES = {"decay": schedules.DECAY, "1/k": schedules.ONE_OVER_K}
 
@@ -44,7 +45,8 @@ def initial_value(level: Level, settings: Settings) -> float:
 def step_cap(level: Level, settings: Settings) -> int:
     if not isinstance(settings.max_steps, str):
         return settings.max_steps
-    return min(max(1000, 10 * len(mdp_of(level).states)), MOST_EPISODE_STEPS)
+    most = MOST_REMEMBERED_STEPS if "episode" in settings.method.memory else MOST_EPISODE_STEPS
+    return min(max(1000, 10 * len(mdp_of(level).states)), most)
 
 
 def largest_value(level: Level, settings: Settings) -> float:
@@ -102,7 +104,7 @@ def plain_table(q: Floats) -> Table:
 
 
 def new_pairs(capacity: int) -> Pairs:
-    return Pairs(np.zeros(capacity, np.uint32), np.zeros(capacity, np.uint32), np.zeros(capacity), np.zeros(capacity))
+    return Pairs(np.zeros(capacity, np.int64), np.zeros(capacity, np.int64), np.zeros(capacity), np.zeros(capacity))
 
 
 def new_agent(level: Level, settings: Settings, policy: Floats, kept_episodes: int = 0) -> Agent:

@@ -58,6 +58,13 @@ def unsuited(level: Level, settings: Settings) -> str:
         return (
             "Dyna-Q remembers only the last outcome of each move, so on a slippery level it plans with a wrong model."
         )
-    if used.features in ("blocks", "coordinates"):
+    if used.features in ("blocks", "coordinates") or (used.features == "tiles" and used.block_size > 2):
         return "These features tie cells together, so they may be too coarse to hold a good policy."
+    if method.target != "policy" and used.gamma == 1 and level.rules.step >= 0:
+        return (
+            "With γ = 1 and steps that cost nothing, there is no hurry to finish, so a greedy path may loop. Lower γ."
+        )
+    large_alpha = not isinstance(used.alpha, str) and used.alpha >= 0.3 and used.alpha_decay == "none"
+    if large_alpha and used.algorithm in ("n-step-sarsa", "monte-carlo", "td-policy-iteration"):
+        return f"A constant α this large leaves {method.title} noisy, so its greedy path often loops. Try α decay."
     return ""

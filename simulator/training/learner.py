@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from algorithms.learning.agent import DRIVEN, GREEDY, NONE, Agent, Pairs, Progress, Step
-from algorithms.learning.batch import final_return, forget
+from algorithms.learning.batch import final_return, forget, path_table
 from algorithms.learning.dice import seeded
 from algorithms.learning.experience import begin_episode, draw_move, draw_next_state, draw_start, make_step
 from algorithms.learning.exploration import exploration_rate, softmax_odds
@@ -14,7 +14,7 @@ from algorithms.learning.features import fit, values_of
 from algorithms.learning.linear import Table
 from algorithms.mdp import ACTIONS, END, FALL, Floats, Indices
 from simulator.settings import Settings
-from simulator.training.agents import NO_POLICY, largest_value, loop_for, new_agent, new_pairs, plain_table, rates_for
+from simulator.training.agents import NO_POLICY, largest_value, loop_for, new_agent, new_pairs, rates_for
 from simulator.training.engine import engine_for
 from simulator.training.runner import FOR_EVER, Arrays, Runner, State, carry_over, row_max
 from simulator.world.level import Level
@@ -94,6 +94,11 @@ class Learner(Runner):
             self._finish_held(*self.loop.choose(self.agent, self.now.held_s_next))
         return super().advance(steps, until_episode)
 
+    def step_off_terminal(self) -> None:
+        """Sampled pairs form no episodes, so they can leave it where a driver has no move."""
+        if not self.has_episodes and self.now.s not in self.mdp.states:
+            self.now.s = draw_start(self.mdp, self.now)
+
     def draw_outcome(self, a: int) -> tuple[int, int]:
         """The move that an action makes from here, and the state that follows."""
         move = draw_move(self.mdp, self.now, a)
@@ -106,6 +111,8 @@ class Learner(Runner):
             begin_episode(now, s)
         if now.held_move != NONE:
             self._finish_held(a, DRIVEN)
+        if self.stopped:
+            return
         step = make_step(self.mdp, self.agent, s, a, move, s_next)
         if not self.loop.needs_next_action or step.done:
             self._learn(step, NONE, GREEDY)
@@ -152,7 +159,7 @@ class Learner(Runner):
         return self.agent
 
     def _path_table(self) -> Table:
-        return plain_table(self.policy) if self.method.improves_policy else self.agent.table
+        return path_table(self.agent, self.method.improves_policy)
 
     def _totals(self) -> tuple[float, float]:
         return self.now.total_return, self.now.falls
@@ -170,6 +177,8 @@ class Learner(Runner):
                 begin_episode(now, now.held_s_next)
             if now.s not in self.mdp.states:
                 begin_episode(now, draw_start(self.mdp, now))
+        elif now.held_move != NONE and self.held_step().capped:  # no further key belongs to this episode
+            self._finish_held(*self.loop.choose(self.agent, now.held_s_next))
 
     def _resize(self, old_level: Level) -> None:
         """Keep the values of the cells that remain. Whatever lists states by number starts afresh."""
