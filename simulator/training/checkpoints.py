@@ -48,6 +48,11 @@ class Checkpoints:
             missed = (ticks[2:] - ticks[:-2]) / np.sqrt(distance + 1)
             self._drop(int(np.where(distance == 0, np.inf, missed).argmin()))
 
+    def make_room(self) -> None:
+        """If there is no room for a second, drop the first before the second is made."""
+        if len(self.saved) == 1 and 2 * self._bytes > MOST_BYTES:
+            self._drop(0)
+
     def latest(self, tick: int) -> Checkpoint | None:
         place = bisect.bisect_right(self._ticks, tick)
         return self.saved[place - 1] if place else None

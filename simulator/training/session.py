@@ -19,6 +19,7 @@ from simulator.training.starting import resume, retuned, start
 from simulator.world.level import Level
 
 CHECKPOINT_SECONDS = 0.015  # of computing between checkpoints, which is what a step back may have to redo
+MOST_NOTES = 200
 MOST_EVENTS = 20_000
 MOST_EVENT_CELLS = 20_000_000  # of the maps that edits leave behind
 
@@ -87,8 +88,9 @@ class Session:
 
     def whole_history(self, slot: int) -> History:
         """A runner's history, with the part that a rewind has left ahead."""
-        born, history = self._furthest[slot] if self.in_the_past else (None, None)
-        return history if history and born == self.born[slot] else self.runners[slot].history
+        if self.in_the_past and self._furthest[slot][0] == self._lineage(slot):
+            return self._furthest[slot][1]
+        return self.runners[slot].history
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint(self.tick, self.setup, tuple(runner.save() for runner in self.runners), tuple(self.born))
@@ -140,7 +142,7 @@ class Session:
         self._edited_cells += setup.level.cells.size if setup.level is not self.level else 0
         self._changes.append(Change(self.tick, setup))
         self._apply(setup)
-        self.notes = [note for note in self.notes[-200:] if note.tick < self.tick]
+        self.notes = [note for note in self.notes[1 - MOST_NOTES :] if note.tick < self.tick]
         self.notes.append(Note(self.tick, tuple(runner.now.episodes for runner in self.runners), label))
         self._forget_if_crowded()
 
@@ -158,7 +160,7 @@ class Session:
         self._changes: list[Change] = []
         self._moves: dict[int, Move] = {}
         self._move_ticks: list[int] = []
-        self._furthest: list[tuple[int, History]] = []
+        self._furthest: list[tuple[object, History]] = []
         self._edited_cells, self._save_at = 0, -1
         self._unsaved_seconds = 0.0
         self._saving_seconds = origin.setup.level.cells.size * 5e-8  # a first guess
@@ -180,18 +182,24 @@ class Session:
 
     def _leave_for(self, checkpoint: Checkpoint) -> None:
         if not self.in_the_past:
-            self._furthest = [(born, runner.history) for born, runner in zip(self.born, self.runners, strict=True)]
+            self._furthest = [(self._lineage(slot), runner.history) for slot, runner in enumerate(self.runners)]
         self._restore(checkpoint)
+
+    def _lineage(self, slot: int) -> object:
+        """Equal at two moments if they have the same runner, and number the states alike."""
+        return self.born[slot], self.level.cells.shape
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         level, settings = checkpoint.setup
-        if not checkpoint.states:
-            self.runners = [start(level, each) for each in settings]
-        elif self.runners and checkpoint.setup == self.setup:
+        if checkpoint.states and self.runners and checkpoint.setup == self.setup:
             for runner, state in zip(self.runners, checkpoint.states, strict=True):
                 runner.restore(state)
         else:
-            self.runners = [resume(level, *pair) for pair in zip(settings, checkpoint.states, strict=True)]
+            self.runners = []  # so that the old tables are freed first
+            if checkpoint.states:
+                self.runners = [resume(level, *pair) for pair in zip(settings, checkpoint.states, strict=True)]
+            else:
+                self.runners = [start(level, each) for each in settings]
         self.tick, self.setup, self.born = checkpoint.tick, checkpoint.setup, list(checkpoint.born)
         self._stride, self._unsaved_seconds = Stride(0.002), 0.0
         if checkpoint is self._origin:  # the one checkpoint that comes before the changes of its own tick
@@ -199,6 +207,7 @@ class Session:
 
     def _save(self) -> None:
         began = time.perf_counter()
+        self._checkpoints.make_room()
         self._checkpoints.add(self.checkpoint())
         self._unsaved_seconds = 0.0
         self._saving_seconds = (self._saving_seconds + min(time.perf_counter() - began, 2 * self._saving_seconds)) / 2
@@ -242,6 +251,7 @@ class Session:
     def _driven_step(self, move: Move) -> None:
         lead = self.runners[move.slot]
         assert isinstance(lead, Learner)
+        lead.step_off_terminal()
         s = lead.position
         outcome = lead.draw_outcome(move.action)
         for runner in self.runners:

@@ -19,8 +19,8 @@ from simulator.training.checkpoints import Checkpoint, Setup
 from simulator.training.history import MOST_MARKS, MOST_PROBES, History, Mark
 from simulator.training.learner import Learner
 from simulator.training.runner import Arrays, Runner, State
-from simulator.training.session import Note, Session
-from simulator.training.soundness import check_counters, check_tables, require
+from simulator.training.session import MOST_NOTES, Note, Session
+from simulator.training.soundness import LARGEST_COUNT, check_counters, check_tables, require
 from simulator.training.starting import blank
 from simulator.world.level import Level
 from simulator.world.parse import parse_level
@@ -110,14 +110,14 @@ def _read(archive: zipfile.ZipFile) -> Snapshot:
             f"it has format {header['format']}, and this Cliffwalk reads up to {FORMAT}; upgrade Cliffwalk"
         )
     require(header["format"] == FORMAT and len(header["runners"]) in (1, 2))
-    require(isinstance(header["level"], str) and isinstance(header["title"], str))
+    require(isinstance(header["level"], str) and len(header["notes"]) <= MOST_NOTES)
     level = parse_level(header["level"], "its level")
-    level = replace(level, title="".join(filter(str.isprintable, header["title"])))
+    level = replace(level, title=_printable(header["title"]))
 
     runners = [_read_runner(archive, slot, level, entry) for slot, entry in enumerate(header["runners"])]
     tick, shown = _count(header["tick"]), _count(header["shown"])
     born = tuple(_count(entry["born"]) for entry in header["runners"])
-    notes = [Note(_count(at), tuple(map(_count, episodes)), str(label)) for at, episodes, label in header["notes"]]
+    notes = [Note(_count(at), tuple(map(_count, counts)), _printable(label)) for at, counts, label in header["notes"]]
     require(shown < len(runners) and max(born) <= tick and all(len(note.episodes) == len(runners) for note in notes))
     states = tuple(State(runner.now, runner.arrays(), runner.history) for runner in runners)
     return Snapshot(
@@ -135,14 +135,13 @@ def _read_runner(archive: zipfile.ZipFile, slot: int, level: Level, entry: dict[
     vars(runner.now).update(counters)
     for name, array in runner.arrays().items():
         array[...] = _read_array(archive, f"{slot}/{name}", array)
-    check_tables(runner)
 
     probes, marks, stride = np.array(entry["probes"], np.uint32), _count(entry["marks"]), _count(entry["stride"])
     require(probes.ndim == 1 and len(probes) <= MOST_PROBES and bool((probes < level.cells.size).all()))
     require(0 < marks <= MOST_MARKS and (marks - 1) * stride <= runner.now.episodes < marks * stride)
     table = _read_array(archive, f"{slot}/history", np.empty((marks, len(Mark._fields) + len(probes))))
     runner.history = History(probes, tuple(table.astype(np.float64)), stride)
-    require(all(np.isfinite(runner.history.column(name)).all() for name in Mark._fields if name != "greedy_return"))
+    check_tables(runner)
     return runner
 
 
@@ -167,7 +166,12 @@ def _number(kind: object, value: Any) -> Any:
     return float(value) if kind is float else int(value)
 
 
+def _printable(text: Any) -> str:
+    require(isinstance(text, str))
+    return "".join(filter(str.isprintable, text))
+
+
 def _count(value: object) -> int:
-    if not isinstance(value, int) or not 0 <= value < 2**60:
+    if not isinstance(value, int) or not 0 <= value < LARGEST_COUNT:
         raise ValueError(value)
     return value

@@ -1,18 +1,21 @@
 """Checks on a state read from a file. Compiled code tests no index, so each one must be in range beforehand."""
 
-import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from algorithms.learning.agent import DRIVEN, NONE, Progress
 from algorithms.learning.dice import MODULUS
 from algorithms.mdp import ACTIONS
 from algorithms.planning.sweep import IMPROVING, Sweep
 from simulator.settings import MOST_EPISODE_STEPS
+from simulator.training.history import Mark
 from simulator.training.learner import Learner
 from simulator.training.runner import Runner
 
 LARGEST = 1e150  # no run comes near it, and sums of such numbers stay finite
+LARGEST_COUNT = 2**60
 
 
 def require(condition: bool) -> None:
@@ -47,16 +50,20 @@ def check_counters(runner: Runner, now: Progress | Sweep) -> None:
         allowed |= dict.fromkeys(("phase", "last_phase"), range(IMPROVING + 1))
     for name, value in vars(now).items():
         if isinstance(value, int):
-            require(value in allowed.get(name, range(2**60)))
+            require(value in allowed.get(name, range(LARGEST_COUNT)))
         else:
-            require(abs(value) < LARGEST or (name.startswith("update_") and not math.isinf(value)) or _diverged(now))
+            require(abs(value) < LARGEST or (name.startswith("update_") and not runner.method.built_in))
 
 
 def check_tables(runner: Runner) -> None:
     arrays, states = runner.arrays(), runner.level.cells.size
-    for array in arrays.values():
-        require(array.dtype.kind != "f" or _diverged(runner.now) or bool((np.abs(array) < LARGEST).all()))
-    require(bool((runner.policy >= 0).all()))
+    if runner.method.built_in:  # a user's rule may have written anything
+        for array in (*arrays.values(), runner.history.values):
+            require(array.dtype.kind != "f" or _within(array, -LARGEST, LARGEST))
+    require(_within(runner.policy, 0, 1) and _within(runner.policy.sum(axis=1), 1 - 1e-9, 1 + 1e-9))
+    for name in Mark._fields:
+        totals = runner.history.column(name)
+        require(_within(totals[~np.isnan(totals)] if name == "greedy_return" else totals, -LARGEST, LARGEST))
     if not isinstance(runner, Learner):
         return
     agent, now = runner.agent, runner.now
@@ -67,11 +74,14 @@ def check_tables(runner: Runner) -> None:
     ):
         pairs = np.ravel_multi_index((arrays[f"{name}.s"], arrays[f"{name}.a"]), shape)  # raises if out of range
         require(name == "episode" or len(np.unique(pairs)) == len(pairs))
-    require(bool(((agent.model_next >= NONE) & (agent.model_next < states)).all()))
-    require(bool((agent.visits >= 0).all() and (agent.returns_seen >= 0).all()))
+        require(_within(arrays[f"{name}.alpha"], 0, 1))
+    require(_within(arrays["traces.value"], -LARGEST_COUNT, LARGEST_COUNT))
+    require(_within(agent.model_next, NONE, states - 1))
+    require(all(_within(counts, 0, LARGEST_COUNT) for counts in (agent.visits, agent.returns_seen, agent.lengths)))
     if "model" in runner.method.memory:
         require(np.array_equal(np.sort(agent.place[agent.place != NONE]), np.arange(now.model)))
 
 
-def _diverged(now: Progress | Sweep) -> bool:
-    return isinstance(now, Progress) and bool(now.diverged)
+def _within(array: NDArray[Any], low: float, high: float) -> bool:
+    """False for NaN too."""
+    return not array.size or bool(low <= array.min() and array.max() <= high)
