@@ -1,0 +1,113 @@
+"""The rules and their parts, on tiny literal arrays."""
+
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import pytest
+
+from algorithms.learning import dice, features, q_learning, sarsa, schedules, td0
+from algorithms.learning.agent import EXPLORATORY, GREEDY, TIE, Progress
+from algorithms.learning.exploration import epsilon_greedy, softmax_odds, weighted_choice
+
+EVENLY = (np.arange(1200) + 0.5) / 1200
+
+
+def lecture_table():
+    return np.array([[1.0, 2, 3], [2, 3, 1], [3, 1, 2]])
+
+
+def test_the_lecture_update_gives_1_75_and_1_25():
+    for rule, a_next, new in ((q_learning, {}, 1.75), (sarsa, {"a_next": 1}, 1.25)):
+        q, expected = lecture_table(), lecture_table()
+        terms = rule.update(q, s=0, a=0, r=1, s_next=2, done=False, alpha=0.5, gamma=0.5, **a_next)
+        expected[0, 0] = new
+        assert q.tolist() == expected.tolist()
+        assert (terms.old, terms.new) == (1, new)
+
+
+def test_nothing_follows_a_terminal():
+    step = {"s": 0, "r": 5, "s_next": 2, "done": True, "alpha": 1, "gamma": 1}
+    assert q_learning.update(lecture_table(), a=0, **step).new == 5
+    assert sarsa.update(lecture_table(), a=0, a_next=0, **step).new == 5
+    assert td0.update(np.array([1.0, 2, 3]), **step).new == 5
+
+
+@pytest.mark.parametrize("epsilon", [0, 0.2, 1])
+def test_every_best_action_is_equally_likely(epsilon):
+    for row in product([-1.0, 2.0], repeat=4):
+        q, best = np.array([row]), np.array(row) == max(row)
+        actions, hows = zip(*(epsilon_greedy(q, 0, epsilon, u) for u in EVENLY), strict=True)
+        shares = np.bincount(actions, minlength=4) / len(EVENLY)
+        assert shares == pytest.approx(epsilon / 4 + (1 - epsilon) * best / best.sum())
+        assert hows.count(EXPLORATORY) == epsilon * len(EVENLY)
+        assert set(hows) <= {EXPLORATORY, TIE if best.sum() > 1 else GREEDY}
+
+
+@pytest.mark.parametrize(
+    ("row", "temperature", "odds"),
+    [
+        ([0, 1, 2, -1], 2, np.exp([0, 0.5, 1, -0.5])),
+        ([1e6, -1e6, 1e6 - 1, 0], 1, [np.e, 0, 1, 0]),
+        ([-1e6] * 4, 1e-300, [1, 1, 1, 1]),
+        ([1, 3, 3, 2], 0, [0, 1, 1, 0]),
+    ],
+)
+def test_softmax_favours_high_values_and_never_overflows(row, temperature, odds):
+    filled = np.zeros(4)
+    with np.errstate(all="raise"):
+        total = softmax_odds(np.array([row], float), 0, temperature, filled)
+    assert filled / total == pytest.approx(np.divide(odds, sum(odds)))
+
+
+def test_a_weighted_choice_follows_its_odds_and_never_takes_the_impossible():
+    odds = np.array([0, 0.25, 0.75, 0])
+    assert Counter(weighted_choice(odds, u) for u in EVENLY) == {1: 300, 2: 900}
+    assert (weighted_choice(odds, 0.0), weighted_choice(odds, 1.0)) == (1, 2)
+
+
+def test_schedules_fall_by_what_they_count():
+    assert schedules.scheduled(schedules.Schedule(0.4), episodes=50, visits=50) == 0.4
+    assert schedules.scheduled(schedules.Schedule(0.4, schedules.BY_TIME, 10), episodes=10, visits=99) == 0.2
+    assert [schedules.scheduled(schedules.ONE_OVER_K, 99, visits) for visits in (0, 1, 3)] == [1, 1 / 2, 1 / 4]
+    assert [schedules.scheduled(schedules.DECAY, 99, visits) for visits in (0, 100, 10**6)] == [0.5, 0.25, 0.02]
+
+
+def assert_uniform(triples):
+    """χ² over 8 × 8 × 8 boxes lies within four standard deviations of its mean."""
+    counts = np.histogramdd(triples, bins=8, range=[(0, 1)] * 3)[0]
+    assert counts.sum() == len(triples)
+    assert abs(((counts - counts.mean()) ** 2 / counts.mean()).sum() - 511) < 4 * (2 * 511) ** 0.5
+
+
+def test_the_dice_are_uniform_and_independent_along_a_run():
+    now = Progress(dice=dice.seeded(0))
+    draws = np.array([dice.uniform(now) for _ in range(150_000)]).reshape(-1, 3)
+    assert_uniform(draws)
+    assert_uniform(draws * 2**29 % 1)  # the lowest bits
+
+
+def test_neighbouring_seeds_are_independent():
+    assert_uniform(np.array([dice.uniform(Progress(dice=dice.seeded(seed))) for seed in range(30_000)]).reshape(-1, 3))
+
+
+def test_the_dice_fit_64_bits_and_have_their_full_period():
+    assert dice.MULTIPLIER * 0xFFFFFFFF + (dice.MODULUS >> 32) < 2**63
+    for prime in (dice.MODULUS, dice.MODULUS // 2):
+        assert all(pow(witness, prime - 1, prime) == 1 for witness in (2, 3, 5, 7, 11, 13))
+
+
+POINTS = np.indices((5, 7), np.int32).reshape(2, -1)
+
+
+@pytest.mark.parametrize(
+    "basis", [features.one_hot(35), features.tile_coding(POINTS, 3, 4), features.coordinates(POINTS)]
+)
+def test_features_are_no_longer_than_one_and_can_hold_a_constant(basis):
+    assert (np.square(basis.x).sum(axis=1) <= 1 + 1e-12).all()
+    assert features.values_of(basis, 7 * basis.level[:, None], np.arange(35)) == pytest.approx(7)
+
+
+def test_one_tiling_is_blocks():
+    blocks = features.tile_coding(np.indices((3, 4), np.int32).reshape(2, -1), 2, 1)
+    assert blocks.active.reshape(3, 4).tolist() == [[0, 0, 1, 1], [0, 0, 1, 1], [2, 2, 3, 3]]

@@ -1,0 +1,154 @@
+"""What holds for every row of the table of algorithms."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from algorithms.table import ALGORITHMS
+from simulator.settings import LEARNER_SETTINGS
+from simulator.training.caveats import caveat
+from simulator.training.runner import FOR_EVER
+from simulator.training.starting import start
+from simulator.world.loading import load_level, shipped_levels
+from simulator.world.parse import parse_level
+from tests.training.support import LEARNERS, YARD, bits, compiled, runner_on, runs_on, table_of
+
+FALLING = {"alpha": 0.4, "alpha_decay": "time", "half_life": 5, "temperature_decay": "visits", "epsilon_decay": "time"}
+UNUSUAL = FALLING | {"exploration": "softmax", "traces": "accumulating", "sweeps": "in-place", "policy": "optimal"}
+
+
+def bits_after(runner, *chunks):
+    for steps in chunks:
+        runner.advance(steps)
+    return bits(runner)
+
+
+def assert_plain_equals_compiled(algorithm, **settings):
+    slow, fast = runner_on(YARD, algorithm, **settings), compiled(runner_on(YARD, algorithm, **settings))
+    slow.engine = slow.engine.plain
+    assert bits_after(slow, 1500) == bits_after(fast, 1, 700, 799)
+
+
+def finishes(level, algorithm, seed):
+    learner = compiled(runner_on(level, algorithm, seed=seed))
+    learner.engine(learner.mdp, learner.agent, FOR_EVER, 2000)
+    return learner.greedy_path().reaches_terminal
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_compiled_equals_plain_and_finds_a_terminal_or_says_why_not(algorithm):
+    """One test, so that one process compiles each loop."""
+    assert_plain_equals_compiled(algorithm)
+    assert_plain_equals_compiled(algorithm, **UNUSUAL)
+    if algorithm in LEARNERS and ALGORITHMS[algorithm].target != "policy":
+        for level in map(load_level, shipped_levels()):
+            if not level.rules.slip and not caveat(runner_on(level, algorithm)):
+                assert sum(finishes(level, algorithm, seed) for seed in range(20)) >= 14, level.title
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "settings"), [("sarsa-lambda", {"features": "tiles"}), ("q-learning", {"sampling": "uniform"})]
+)
+def test_compiled_equals_plain_in_the_other_forms_of_the_loop(algorithm, settings):
+    assert_plain_equals_compiled(algorithm, **settings)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_one_seed_gives_one_result_however_it_is_cut_up_or_watched(plain, algorithm):
+    whole, watched = (runner_on(YARD, algorithm, initial_values="random", features="tiles") for _ in range(2))
+    for steps in [0, 1, 1, 2, 46, 150]:
+        watched.advance(steps)
+        watched.greedy_path()
+        watched.best_actions(watched.mdp.states)
+    assert bits(watched) == bits_after(whole, 200)
+
+
+@pytest.mark.parametrize("algorithm", LEARNERS)
+def test_run_i_of_an_experiment_is_the_learner_with_seed_i(plain, algorithm):
+    runs = runs_on(YARD, algorithm, 6, 25, curves=True, tables=True)
+    assert [run.seed for run in runs] == list(range(6)) and len({run.table.tobytes() for run in runs}) == 6
+    for run in runs:
+        learner = runner_on(YARD, algorithm, seed=run.seed)
+        learner.advance(until_episode=25)
+        now, states = learner.now, learner.mdp.states
+        assert np.array_equal(run.table[states], learner.estimates(states))
+        assert (run.steps, run.falls, run.capped) == (now.steps, now.falls, now.capped)
+        assert run.final_return == learner.final_return
+        assert run.returns == pytest.approx(learner.history.per_episode("total_return"))
+        assert run.path.states.tolist() == learner.greedy_path().states.tolist()
+
+
+def other_value(settings, name):
+    setting, value = LEARNER_SETTINGS[name], settings.get(name)
+    if name == "features":
+        return "blocks" if value == "table" else "table"
+    numbers = [1, 2] if setting.whole else [0.5, 0.7] if setting.limits else []
+    return next(each for each in (*numbers, *setting.words) if each != value)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "base"),
+    [
+        *((name, {}) for name in ALGORITHMS),
+        *((name, FALLING | {"exploration": "softmax", "features": "tiles"}) for name in LEARNERS),
+        ("q-learning", {"sampling": "uniform"}),
+        ("value-iteration", {"initial_values": "random"}),
+    ],
+)
+def test_a_setting_has_an_effect_if_and_only_if_it_is_shown(plain, algorithm, base):
+    def outcome(settings):
+        runner = start(YARD, settings)
+        runner.advance(20 if runner.method.plans else 150)
+        return runner.action_values(runner.mdp.states).tobytes(), runner.now.improvements
+
+    settings = replace(YARD.settings, algorithm=algorithm, epsilon=0.6, **base)
+    usual, shown = outcome(settings), settings.applicable()
+    changes = {name: other_value(settings, name) for name in LEARNER_SETTINGS if name != "algorithm"}
+    hidden = {name: value for name, value in changes.items() if name not in shown}
+    assert [name for name in shown if outcome(settings.changed({name: changes[name]})) == usual] == []
+    assert outcome(settings.changed(hidden)) == usual
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_degenerate_worlds_keep_every_value_finite(plain, algorithm):
+    worlds = ["S", "S#T", ".X.\nXSX\n.XT", "step: 0\nterminal: 0\n\nS.T", "step: 1e100\npit: -1e100\n\nXS.T"]
+    for text in worlds:
+        for extreme in (0, 1):
+            runner = runner_on(parse_level(text), algorithm, epsilon=extreme, gamma=1 - extreme, max_steps=20)
+            runner.advance(100)
+            assert runner.method.plans or not runner.stopped
+            assert np.isfinite(runner.action_values(runner.mdp.states)).all()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"algorithm": "td-lambda", "traces": "accumulating", "lambda_": 1}, "Accumulating traces"),
+        ({"algorithm": "q-learning", "features": "coordinates"}, "Shared features"),
+    ],
+)
+def test_divergence_stops_the_run_with_finite_values_and_a_reason(plain, settings, cause):
+    learner = runner_on(load_level("windy"), alpha=1, max_steps=200, **settings)
+    learner.advance(200_000)
+    assert learner.stopped and learner.advance(10) == 0
+    assert np.isfinite(table_of(learner)).all() and np.isfinite(list(vars(learner.now).values())).all()
+    assert cause in caveat(learner)
+
+
+@pytest.mark.parametrize(
+    ("level", "algorithm", "words"),
+    [
+        ("random-walk", "q-learning", "Lower γ"),
+        ("cliff-book", "td-policy-iteration", "constant α"),
+        ("frozen-lake", "dyna-q", "wrong model"),
+    ],
+)
+def test_an_unsuited_method_says_why_in_one_line(level, algorithm, words):
+    said = caveat(runner_on(load_level(level), algorithm))
+    assert words in said and len(said) <= 120
+
+
+def test_no_shipped_level_opens_with_a_caveat():
+    for level in map(load_level, shipped_levels()):
+        assert caveat(start(level, level.settings)) == caveat(start(level, level.settings.rival())) == ""
