@@ -69,6 +69,7 @@ def _curves(axes: Axes, comparison: Comparison, look: Look) -> None:
         _plot(axes, variant.label(), starts + (sizes + 1) / 2, estimate(blocks), _pen(index, len(starts) == 1))
     axes.set(xlabel="Episode" + f" (means of {width:,})" * (width > 1), ylabel=_quantity(comparison))
     axes.margins(x=0.01)
+    axes.locator_params(axis="x", integer=True)
 
 
 def _timeline(axes: Axes, comparison: Comparison, look: Look) -> None:

@@ -140,7 +140,7 @@ def outcome(experiment: Experiment) -> Training:
 def go_on(runner: Runner, episodes: int | None, progress: Progress = silent) -> Training:
     """Advance a runner by so many more episodes. It stays plain Python if the work is short."""
     now, plans = runner.now, runner.method.plans
-    usual = max(10_000, 10**8 // len(runner.mdp.states)) if plans else USUAL_EPISODES
+    usual = max(10_000, 10**7 // len(runner.mdp.states)) if plans else USUAL_EPISODES
     first, wanted = now.episodes, episodes or usual
     check_size(runner.level, 1, wanted)
     stride, hurry_after = Stride(0.05), time.perf_counter() + PLAIN_SECONDS
