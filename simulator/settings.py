@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 from algorithms.table import ALGORITHMS, Algorithm, find_algorithm
@@ -194,7 +195,8 @@ class Settings(_Group):
     def method(self) -> Algorithm:
         return find_algorithm(self.algorithm)
 
-    def applicable(self) -> list[str]:
+    @cached_property
+    def applicable(self) -> tuple[str, ...]:
         """The names of the settings that have an effect, given the others."""
         softmax = self.exploration == "softmax" and "exploration" in self.method.settings
         uniform = self.sampling == "uniform" and "sampling" in self.method.settings
@@ -209,11 +211,12 @@ class Settings(_Group):
             idle.add("seed")
         names = [name for name in LEARNER_SETTINGS if name in self.method.settings and name not in idle]
         falling = any(name.endswith("-decay") and self.get(name) != "none" for name in names)
-        return [name for name in names if falling or name != "half-life"]
+        return tuple(name for name in names if falling or name != "half-life")
 
+    @cached_property
     def in_effect(self) -> "Settings":
         """A copy in which each setting that does not apply has its default."""
-        return Settings(self.algorithm).changed({name: self.get(name) for name in self.applicable()})
+        return Settings(self.algorithm).changed({name: self.get(name) for name in self.applicable})
 
     def rival(self) -> "Settings":
         """The settings of the second learner in the window."""

@@ -6,7 +6,9 @@ from pathlib import Path
 from simulator.commands.options import add_options, check_output, choose, count, notice
 from simulator.errors import InputError
 from simulator.files import replacing
+from simulator.settings import Setting
 
+EPISODES = Setting("", limits=(0, 1e10), whole=True, name="episodes")
 FORMATS = (".png", ".svg", ".gif")
 WIDTHS, MOST_FRAMES, MOST_GIF_PIXELS = (200, 8000), 500, 400_000_000
 
@@ -14,7 +16,7 @@ WIDTHS, MOST_FRAMES, MOST_GIF_PIXELS = (200, 8000), 500, 400_000_000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="FILE", help="a .png, .svg or .gif")
-    add("--episodes", type=count("episodes", 0), metavar="N", help="episodes or sweeps to learn first (default: 500)")
+    add("--episodes", metavar="N", help="episodes or sweeps to learn first (default: 500)")
     add("--overlay", choices=("q", "v", "visits", "traces", "none"), help="what the cells show (default: q or v)")
     add("--exact", action="store_true", help="lay the exact answer and the errors over the values")
     add("--no-paths", action="store_true", help="leave out the greedy paths")
@@ -22,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--window", action="store_true", help="the whole window, with its panels; not as SVG")
     add("--theme", choices=("light", "dark"), default="light", help="(default: light)")
     add("--width", type=count("width"), default=1280, metavar="N", help="the most pixels across (default: 1280)")
-    add("--frames", type=count("frames", 2), default=60, metavar="N", help="of a GIF (default: 60)")
+    add("--frames", type=count("frames"), default=60, metavar="N", help="of a GIF (default: 60)")
     add_options(parser)
 
 
@@ -33,19 +35,17 @@ def run(args: argparse.Namespace) -> int:
     check_output(args.output, args)
 
     from simulator.training.caveats import caveat
-    from simulator.training.experiment import check_size
     from simulator.ui.display import Display
     from simulator.ui.film import Film
 
-    episodes = (0 if choice.resumed else 500) if args.episodes is None else args.episodes
-    check_size(choice.level, 1, episodes)
+    episodes = (0 if choice.resumed else 500) if args.episodes is None else int(EPISODES.parse(args.episodes))
     display = Display(choice.shown, args.overlay, not args.no_paths, args.exact, theme=args.theme)
     film = Film(choice.session(), display, args.width, args.alone, args.window)
     with replacing(args.output) as draft:
         if kind == ".gif":
             film.write_gif(draft, episodes, args.frames)
         else:
-            film.write_still(draft, episodes)
+            (film.write_svg if kind == ".svg" else film.write_png)(draft, episodes)
     notice(*map(caveat, film.runners))
     print(args.output)
     return 0

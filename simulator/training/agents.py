@@ -52,12 +52,12 @@ def step_cap(level: Level, settings: Settings) -> int:
 def largest_value(level: Level, settings: Settings) -> float:
     """A bound that no sound estimate comes near. Without discounting a table may drift far, but only linearly."""
     scale = max(reward_scale(level), abs(initial_value(level, settings)))
-    approximate = settings.in_effect().features not in ("table", "one-hot")
+    approximate = settings.in_effect.features not in ("table", "one-hot")
     return scale * (1e4 * step_cap(level, settings) if approximate else 1e13)
 
 
 def rates_for(level: Level, settings: Settings) -> Rates:
-    used = settings.in_effect()
+    used = settings.in_effect
 
     def falling(start: float, decay: str) -> Schedule:
         return Schedule(float(start), _DECAYS[decay], float(used.half_life))
@@ -83,7 +83,7 @@ def rates_for(level: Level, settings: Settings) -> Rates:
 
 def loop_for(settings: Settings) -> tuple[Loop, str]:
     """The loop, and a name that tells it from the other loops."""
-    used = settings.in_effect()
+    used = settings.in_effect
     form = (used.method.built_in, used.features != "table", used.sampling == "uniform")
     return make_loop(used.method.rule, *form), f"{used.algorithm} {form}"
 
@@ -109,7 +109,7 @@ def new_pairs(capacity: int) -> Pairs:
 
 def new_agent(level: Level, settings: Settings, policy: Floats, kept_episodes: int = 0) -> Agent:
     """An agent with room for all that its rule needs. `forget` makes it ready to learn."""
-    used, states = settings.in_effect(), level.cells.size
+    used, states = settings.in_effect, level.cells.size
     method, rates = used.method, rates_for(level, settings)
     columns, linear = 1 if method.has_state_values else ACTIONS, used.features != "table"
     basis = _features(level.cells.shape, used.features, used.block_size, used.tilings)

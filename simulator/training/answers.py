@@ -13,9 +13,11 @@ from simulator.training.agents import mdp_of, plain_table
 from simulator.training.paths import GreedyPath, greedy_path_of
 from simulator.training.runner import Runner
 from simulator.training.targets import Target, exact_state_values, target_of
+from simulator.world.level import Level
 
 
 class Answer(NamedTuple):
+    level: Level
     description: str
     v: Floats  # what the runner's state values should approach
     q: Floats
@@ -28,7 +30,8 @@ def answer_to(target: Target, method: Algorithm) -> Answer:
     solution, mdp = target.solution(), mdp_of(target.level)
     v = exact_state_values(method, solution)
     path = greedy_path_of(mdp, plain_table(np.ascontiguousarray(solution.policy)), target.gamma)
-    return Answer(target.description, v, solution.q, solution.best, path, int((~np.isfinite(v[mdp.states])).sum()))
+    endless = int((~np.isfinite(v[mdp.states])).sum())
+    return Answer(target.level, target.description, v, solution.q, solution.best, path, endless)
 
 
 class Oracle:

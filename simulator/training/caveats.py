@@ -34,7 +34,7 @@ def why_diverged(settings: Settings, steps: int, undefined: bool) -> str:
         cause = "The rule wrote NaN: look for 0/0, inf - inf, or the root or logarithm of a negative number."
     elif not method.built_in:
         cause = "Check the signs and divisions in the rule, or lower α."
-    elif settings.in_effect().traces == "accumulating":
+    elif settings.in_effect.traces == "accumulating":
         cause = "Accumulating traces multiply the step size. Lower α or λ, or use replacing traces."
     else:
         cause = "Shared features feed each update back into its own target. Lower α or γ, or use finer features."
@@ -51,7 +51,7 @@ def untouched(level: Level, settings: Settings, table: Floats) -> str:
 
 
 def unsuited(level: Level, settings: Settings) -> str:
-    used, method = settings.in_effect(), settings.method
+    used, method = settings.in_effect, settings.method
     if not method.built_in and not {"done", "step"} & {*method.symbols} and initial_value(level, used):
         return f"{method.title} does not use done, so it takes a terminal to be worth its initial value, not 0."
     if used.algorithm == "dyna-q" and level.rules.slip > 0 and used.planning_steps:

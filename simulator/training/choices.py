@@ -47,7 +47,7 @@ def configure(level: Level, given: Mapping[str, Value]) -> tuple[Level, Settings
 
 def values_in_effect(level: Level, settings: Settings) -> dict[str, Value]:
     """All that it takes to repeat a run on this map."""
-    learner = ["algorithm", *settings.applicable(), *(["versus"] if settings.in_effect().policy == "learner" else [])]
+    learner = ["algorithm", *settings.applicable, *(["versus"] if settings.in_effect.policy == "learner" else [])]
     return rule_values(level) | {name: settings.get(name) for name in learner}
 
 
@@ -57,8 +57,8 @@ def rule_values(level: Level) -> dict[str, Value]:
 
 def idle_notices(names: Iterable[str], users: Sequence[Settings]) -> list[str]:
     """A line for each of these settings that has no effect on any of its users."""
-    users = [*users, *(each.rival() for each in users if each.in_effect().policy == "learner")]
-    used = {"algorithm", "versus", *(name for each in users for name in each.applicable())}
+    users = [*users, *(each.rival() for each in users if each.in_effect.policy == "learner")]
+    used = {"algorithm", "versus", *(name for each in users for name in each.applicable)}
     titles = " or ".join(dict.fromkeys(each.method.title for each in users))
     known = {name for each in users for name in each.method.settings}
     return [

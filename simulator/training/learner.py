@@ -53,7 +53,7 @@ class Learner(Runner):
 
     @property
     def has_episodes(self) -> bool:
-        return "max-steps" in self.settings.applicable()
+        return "max-steps" in self.settings.applicable
 
     def estimates(self, states: Indices) -> Floats:
         """Rows of its table: four action values, or one state value."""
@@ -191,7 +191,7 @@ class Learner(Runner):
         pairs = [(old_values, values), (old.visits, new.visits), (old.policy, new.policy)]
         for before, after in (*pairs, (old.returns_seen, new.returns_seen), *zip(old.halves, new.halves, strict=True)):
             carry_over(before, old_level, after, level)
-        if self.settings.in_effect().features == "coordinates":
+        if self.settings.in_effect.features == "coordinates":
             new.table.weights[...] = old.table.weights
         elif math.isfinite(values.sum()):
             new.table.weights[...] = fit(new.table.features, values)

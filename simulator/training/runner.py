@@ -123,7 +123,7 @@ class Runner(ABC):
 
     def can_take(self, settings: Settings) -> bool:
         """Whether these settings can apply to what it has learned so far."""
-        old, new = self.settings.in_effect(), settings.in_effect()
+        old, new = self.settings.in_effect, settings.in_effect
         return all(old.get(name) == new.get(name) for name, each in LEARNER_SETTINGS.items() if each.restarts)
 
     def retune(self, level: Level, settings: Settings) -> None:

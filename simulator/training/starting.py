@@ -16,7 +16,7 @@ from simulator.world.level import Level
 
 def given_policy(level: Level, settings: Settings, teacher: Runner | None = None) -> Floats:
     """[s, a]: the policy that the settings name. One that has learned nothing, like no teacher, acts at random."""
-    if "policy" not in settings.applicable():
+    if "policy" not in settings.applicable:
         return NO_POLICY
     if settings.policy == "optimal":
         return _optimal_policy(level, settings.gamma).copy()
@@ -38,7 +38,7 @@ def start(level: Level, settings: Settings, teacher: Runner | None = None) -> Ru
 
 def blank(level: Level, settings: Settings) -> Runner:
     """A runner of the right shape, for a State to be put into."""
-    policy = np.zeros((level.cells.size, ACTIONS)) if "policy" in settings.applicable() else NO_POLICY
+    policy = np.zeros((level.cells.size, ACTIONS)) if "policy" in settings.applicable else NO_POLICY
     return _kind(settings)(level, settings, policy)
 
 
@@ -52,7 +52,7 @@ def retuned(runner: Runner, level: Level, settings: Settings, teacher: Runner | 
         return start(level, settings, teacher)
     same_optimum = level is runner.level and settings.gamma == runner.settings.gamma
     runner.retune(level, settings)
-    if settings.in_effect().policy == "optimal" and not same_optimum:
+    if settings.in_effect.policy == "optimal" and not same_optimum:
         runner.policy[...] = given_policy(level, settings)
     return runner
 

@@ -26,7 +26,7 @@ class Target(NamedTuple):
 
 
 def target_of(runner: Runner) -> Target:
-    used, method = runner.settings.in_effect(), runner.method
+    used, method = runner.settings.in_effect, runner.method
     star = "V*" if method.has_state_values else "Q*"
     epsilon, policy = 0.0, None
     if method.target == "policy":

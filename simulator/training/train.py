@@ -111,7 +111,7 @@ def keeps_tables(level: Level, settings: Settings, runs: int) -> bool:
 
 def teacher_for(level: Level, settings: Settings, episodes: int | None) -> Runner | None:
     """The second algorithm, trained, if these settings evaluate its policy."""
-    if settings.in_effect().policy != "learner":
+    if settings.in_effect.policy != "learner":
         return None
     teacher = start(level, settings.rival())
     go_on(teacher, episodes)

@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -40,7 +41,7 @@ class Message(NamedTuple):
 class App:
     session: Session
     document: Document
-    answers: list[Answer | None]
+    solved: list[Answer | None]  # the latest for each slot
 
     def __init__(self, session: Session, document: Document, display: Display) -> None:
         self.display, self.running = display, True
@@ -52,6 +53,8 @@ class App:
         self._oracles = (Oracle(), Oracle())
         self._next_watch = 0.0
         self._warned: set[str] = set()
+        self._remarked: tuple[Level | None, list[str]] = (None, [])
+        self._looking: threading.Thread | None = None
         self.begin(session, document, display.shown)
 
     def begin(self, session: Session, document: Document, shown: int = 0) -> None:
@@ -59,10 +62,8 @@ class App:
         self.session, self.document, self.display.shown = session, document, shown
         self.pace, self.camera, self.message = Pace(tour=None if session.tick else 0.0), Camera(), Message()
         self.goal: Goal | None = None  # being sought, whatever the pace
-        self.pointed, self.answers = None, [None, None]
+        self.pointed, self.solved = None, [None, None]
         self.both = session.runners[0].method != session.runners[1].method
-        self._remarked: Level | None = None
-        self.remarks: list[str] = []
         if self.mode and not self.mode.outlives_level:
             self.open(None)
         self.revision += 1
@@ -70,6 +71,13 @@ class App:
     @property
     def runner(self) -> Runner:
         return self.session.runners[self.display.shown]
+
+    @property
+    def answers(self) -> list[Answer | None]:
+        """The exact answers to show."""
+        return [
+            each if each and self.display.exact and each.level is self.session.level else None for each in self.solved
+        ]
 
     @property
     def held(self) -> bool:
@@ -149,11 +157,9 @@ class App:
             oracle.answer(runner) if self.display.exact else None
             for oracle, runner in zip(self._oracles, runners, strict=True)
         ]
-        if any(new is not old for new, old in zip(answers, self.answers, strict=True)):
-            self.answers, self.revision = answers, self.revision + 1
-        if self.session.level is not self._remarked and self.session.level.cells.size <= 40_000:
-            self._remarked, self.remarks = self.session.level, remarks(self.session.level)
-            self.revision += 1
+        if any(new is not old for new, old in zip(answers, self.solved, strict=True)):
+            self.solved, self.revision = answers, self.revision + 1
+        self._look_for_remarks()
         if self.message.text and now > self.message.until:
             self.message, self.revision = Message(), self.revision + 1
         if now >= self._next_watch and self.dialog is None:
@@ -166,6 +172,23 @@ class App:
         if self.mode:
             self.mode.look_around()
 
+    def _look_for_remarks(self) -> None:
+        """Whether a terminal can be reached takes a moment to find out on a large level."""
+
+        def look(level: Level) -> None:
+            self._remarked = level, remarks(level)
+            self.revision += 1
+
+        if self._remarked[0] is not self.session.level and not (self._looking and self._looking.is_alive()):
+            self._looking = threading.Thread(target=look, args=(self.session.level,), daemon=True)
+            self._looking.start()
+            self._looking.join(0.005)
+
+    @property
+    def remarks(self) -> list[str]:
+        level, found = self._remarked
+        return found if level is self.session.level else []
+
     @property
     def solving(self) -> str:
         """Why there is no exact answer to show yet."""
@@ -173,8 +196,6 @@ class App:
 
     def change(self, setup: Setup, label: str) -> None:
         self.goal = None
-        if setup.level is not self.session.level:
-            self.answers, self.pointed, self.remarks = [None, None], None, []
         self.session.change(setup, label)
         self.revision += 1
 
@@ -193,7 +214,7 @@ class App:
             both_restart = not any(
                 runner.can_take(each) for runner, each in zip(self.session.runners, changed.settings, strict=True)
             )
-            if both_restart and changed.settings[self.display.shown].in_effect().policy != "learner":
+            if both_restart and changed.settings[self.display.shown].in_effect.policy != "learner":
                 self.restart(changed)
             else:
                 self.change(changed, label)
@@ -215,11 +236,11 @@ class App:
     @property
     def exploration_setting(self) -> str:
         """The setting that ↑ and ↓ change."""
-        return "temperature" if "temperature" in self.runner.settings.applicable() else "epsilon"
+        return "temperature" if "temperature" in self.runner.settings.applicable else "epsilon"
 
     def explore(self, by: int) -> None:
         name = self.exploration_setting
-        if name not in self.runner.settings.applicable():
+        if name not in self.runner.settings.applicable:
             raise InputError(f"{self.runner.method.title} makes no use of ε here.")
         self.nudge(name, by)
 

@@ -80,7 +80,7 @@ def names(runners: Sequence[Runner]) -> list[str]:
     titles, settings = [runner.method.title for runner in runners], [runner.settings for runner in runners]
     if len(set(titles)) == len(titles):
         return titles
-    shared = [name for name in settings[0].applicable() if name in settings[1].applicable()]
+    shared = [name for name in settings[0].applicable if name in settings[1].applicable]
     differing = [name for name in shared if settings[0].get(name) != settings[1].get(name)]
     marks = [describe(each, differing[0]) for each in settings] if differing else ["A", "B"]
     return [f"{title} {mark}" for title, mark in zip(titles, marks, strict=True)]

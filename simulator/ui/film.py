@@ -31,23 +31,25 @@ class Film:
         self._window = None
         if whole_window:
             app = App(session, Document(session.level), display)
-            app.answers = [answer_to(target_of(each), each.method) if display.exact else None for each in self.runners]
+            app.solved = [answer_to(target_of(each), each.method) if display.exact else None for each in self.runners]
             self._window = Window(app, pygame.Surface((width, width * 9 // 16)))
         self._before = [runner.now.episodes for runner in self.runners]
 
-    def write_still(self, path: Path, episodes: int) -> None:
+    def write_svg(self, path: Path, episodes: int) -> None:
+        self._poster.check_svg()
         self._learn(episodes)
-        if path.suffix.lower() == ".svg":
-            path.write_bytes(self._poster.svg(self.runners, self.answer))
-        else:
-            with path.open("wb") as file:
-                pygame.image.save(self._surface(), file, "png")
+        path.write_bytes(self._poster.svg(self.runners, self.answer))
+
+    def write_png(self, path: Path, episodes: int) -> None:
+        self._learn(episodes)
+        with path.open("wb") as file:
+            pygame.image.save(self._surface(), file, "png")
 
     def write_gif(self, path: Path, episodes: int, frames: int) -> None:
         """The frames lie closer together at first, where most happens."""
         from PIL import Image
 
-        moments = np.unique((np.linspace(0, 1, frames) ** 2 * episodes).round()).tolist()
+        moments = np.unique((np.linspace(1, 0, frames) ** 2 * episodes).round()).tolist()
 
         def images() -> Iterator[Image.Image]:
             for moment in moments:

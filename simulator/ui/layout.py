@@ -8,7 +8,7 @@ from simulator.ui.board.camera import fitting_size
 from simulator.ui.drawing.widgets import columns, rows, take_bottom, take_right, take_top
 
 # Sizes in units, of which a 1280 × 720 window has one a pixel.
-GAP, CAPTION, DRAWER = 10, 22, 350
+GAP, CAPTION = 10, 22
 PANEL_HEIGHTS, PANEL_WIDTHS = (178, 290), (400, 600)
 ROOM_FOR_ALL_PANELS = 820
 AMPLE_CELL = 160  # the panels have more use for the room than a larger cell has
@@ -29,7 +29,7 @@ def unit_for(size: tuple[int, int], large_type: bool) -> float:
 
 
 def arrange(
-    size: tuple[int, int], unit: float, shape: tuple[int, ...], boards: int, drawer: bool, panels: bool
+    size: tuple[int, int], unit: float, shape: tuple[int, ...], boards: int, drawer: int, panels: bool
 ) -> Layout:
     def px(units: float) -> int:
         return round(units * unit)
@@ -38,7 +38,7 @@ def arrange(
     body = Rect((0, 0), size).inflate(-min(px(40), size[0] // 2), -min(px(14), size[1] // 2))
     header, note = take_top(body, px(40), px(3)), take_top(body, px(26), px(3))
     footer = take_bottom(body, px(28), px(7))
-    drawer_rect = take_right(body, px(DRAWER) * drawer, gap * drawer)
+    drawer_rect = take_right(body, px(drawer), gap * bool(drawer))
 
     def divide(room: Rect) -> tuple[float, list[Rect]]:
         """The largest cells for the boards, stacked or in a row."""

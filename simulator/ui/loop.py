@@ -15,6 +15,7 @@ from simulator.ui.view import Window
 
 FRAME = 1 / 60
 RESTING_FRAME = 1 / 40
+SETTLING = 0.5  # seconds of drawing after the last change, for the regions that lag
 LEAST_LEARNING = 0.003  # seconds a frame, however slow the drawing
 USUAL_SIZE = (1280, 720)
 
@@ -51,7 +52,8 @@ class Loop:
     def __init__(self, app: App, surface: pygame.Surface) -> None:
         self.app, self.window = app, Window(app, surface)
         self._input, self._title = Input(app, self.window), ""
-        self._last = self._deadline = time.perf_counter()
+        self._last = self._deadline = self._busy_until = time.perf_counter()
+        self._revision = -1
 
     def show(self) -> None:
         """Handle what the user has done, and put the result on the screen."""
@@ -63,6 +65,11 @@ class Loop:
             window.forget()
         for event in events:
             self._input.handle(event)
+        now = time.perf_counter()
+        if events or not app.at_rest or app.revision != self._revision:
+            self._revision, self._busy_until = app.revision, now + SETTLING
+        if now > self._busy_until:
+            return
         window.draw()
         if changes := window.take_changes():
             pygame.display.update(changes)

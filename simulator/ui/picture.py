@@ -12,7 +12,7 @@ from simulator.training.runner import Runner
 from simulator.ui.board.board import Board, Scene, draw_above_cells
 from simulator.ui.board.camera import Camera, View
 from simulator.ui.board.cells import draw_cell, looks
-from simulator.ui.board.readings import MOST_DETAILED_CELLS, is_detailed
+from simulator.ui.board.readings import MOST_DETAILED_CELLS, SMALLEST_DETAIL, is_detailed
 from simulator.ui.board.walker import Pose, draw_walker
 from simulator.ui.display import Display, names
 from simulator.ui.drawing.canvas import Canvas, PixelCanvas
@@ -52,11 +52,12 @@ class Poster:
         surface.blit(self.board.image, self.corner)
         return surface
 
-    def svg(self, runners: Sequence[Runner], answer: Answer | None) -> bytes:
+    def check_svg(self) -> None:
         if not is_detailed(self.view):
-            raise InputError(
-                f"an SVG holds up to {MOST_DETAILED_CELLS} cells of 24 pixels or more; raise --width, or write a PNG"
-            )
+            limit = f"{MOST_DETAILED_CELLS} cells, of {SMALLEST_DETAIL} pixels or more"
+            raise InputError(f"an SVG holds up to {limit}; raise --width, or write a PNG")
+
+    def svg(self, runners: Sequence[Runner], answer: Answer | None) -> bytes:
         canvas, (x, y) = SvgCanvas(*self.size), self.corner
         view = self.view._replace(x=x, y=y, width=self.view.width + x, height=self.view.height + y)
         scene = self._scene(runners, answer, view)

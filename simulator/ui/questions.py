@@ -29,6 +29,7 @@ class Question(NamedTuple):
     working: str
     states: tuple[int, ...] = ()  # to point out on the map
     paths: tuple[GreedyPath, ...] = ()  # to draw as A and B
+    needs_values: bool = False  # on the map; otherwise they would give the answer away
 
 
 def _shuffled(dice: random.Random, right: str, wrong: Sequence[str]) -> tuple[list[str], int]:
@@ -82,7 +83,9 @@ def update_question(runner: Runner, _: Sequence[Runner], dice: random.Random) ->
         f"− {bracketed(written(old))}] = {written(terms.new, 1)}"
         for who, terms in (("Q-learning uses the best next value", greedy), ("SARSA uses the action taken", actual))
     )
-    return Question(text, *_shuffled(dice, pair(greedy.new, actual.new), wrong), working, (s, s_next))
+    return Question(
+        text, *_shuffled(dice, pair(greedy.new, actual.new), wrong), working, (s, s_next), needs_values=True
+    )
 
 
 def backup_question(runner: Runner, _: Sequence[Runner], dice: random.Random) -> Question | None:
@@ -92,7 +95,7 @@ def backup_question(runner: Runner, _: Sequence[Runner], dice: random.Random) ->
     values = runner.state_values(near)
     if not np.isfinite(values).all():
         return None
-    decimals, v = max(useful_decimals(*values.tolist()) - 2, 0), np.zeros(level.cells.size)
+    decimals, v = max(useful_decimals(*values.tolist()) - 1, 0), np.zeros(level.cells.size)
     v[near] = values.round(decimals)
     v_start = round(value_of_start(mdp, v), decimals)
     q = [action_value(mdp, v, v_start, gamma, s, a) for a in range(ACTIONS)]

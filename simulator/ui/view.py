@@ -81,7 +81,7 @@ class Window:
                 self._region(f"caption {slot}", above, partial(bars.draw_caption, app, slot), tick, 0.2)
             for name, (rect, painter, data) in painters.items():
                 self._region(name, rect, painter, data, 0.2)
-            if mode and mode.has_drawer:
+            if mode and mode.drawer:
                 self._region("drawer", layout.drawer, mode.draw)
         if app.dialog:
             self._draw_dialog(fresh)
@@ -101,7 +101,7 @@ class Window:
             ui.unit,
             app.session.level.cells.shape,
             boards,
-            bool(mode and mode.has_drawer),
+            mode.drawer if mode else 0,
             not mode or mode.has_panels,
         )
         if wanted != self._arrangement:

@@ -103,7 +103,7 @@ def test_a_setting_has_an_effect_if_and_only_if_it_is_shown(plain, algorithm, ba
         return runner.action_values(runner.mdp.states).tobytes(), runner.now.improvements
 
     settings = replace(YARD.settings, algorithm=algorithm, epsilon=0.6, **base)
-    usual, shown = outcome(settings), settings.applicable()
+    usual, shown = outcome(settings), settings.applicable
     changes = {name: other_value(settings, name) for name in LEARNER_SETTINGS if name != "algorithm"}
     hidden = {name: value for name, value in changes.items() if name not in shown}
     assert [name for name in shown if outcome(settings.changed({name: changes[name]})) == usual] == []

@@ -30,7 +30,7 @@ def retune(session, level=None, **settings):
 def changed_setting(session, dice):
     level, settings = session.level, list(session.setup.settings)
     slot = dice.randrange(2)
-    name = "algorithm" if slot and dice.random() < 0.3 else dice.choice(settings[slot].applicable())
+    name = "algorithm" if slot and dice.random() < 0.3 else dice.choice(settings[slot].applicable)
     setting = LEARNER_SETTINGS[name]
     value = setting.parse(dice.choice([*setting.words, *setting.stops[:9]]))
     settings[slot] = settings[slot].changed({name: value})

@@ -8,8 +8,6 @@ import tempfile
 import time
 from pathlib import Path
 
-import pygame
-
 from simulator.ui.keys import KEYS
 from simulator.world.loading import shipped_levels
 from tests.ui.user import User
@@ -53,7 +51,7 @@ def run_monkey(events, seed):
         elif roll < 0.92:
             user.move(did := points[0])
         elif roll < 0.96:
-            user.send(pygame.MOUSEWHEEL, x=0, y=(did := dice.choice((-1, 1))))
+            user.scroll(did := dice.choice((-1, 1)))
         elif roll < 0.98:
             user.type(did := dice.choice(TYPED))
         elif roll < 0.99:

@@ -1,6 +1,7 @@
 """A user at the window: everything goes in as pygame events, and through the real frame loop."""
 
 import time
+from unittest import mock
 
 import pygame
 
@@ -9,6 +10,8 @@ from simulator.training.session import Goal, Session
 from simulator.ui.app import App
 from simulator.ui.display import Display
 from simulator.ui.document import Document
+from simulator.ui.drawing.canvas import PixelCanvas
+from simulator.ui.drawing.fonts import rendered
 from simulator.ui.loop import Loop, open_display
 from simulator.world.loading import find_level, load_level
 
@@ -69,6 +72,9 @@ class User:
         left, top = boards.rects[self.app.display.shown].topleft
         return round(left + x), round(top + y)
 
+    def scroll(self, up):
+        self.send(pygame.MOUSEWHEEL, x=0, y=up)
+
     def drop(self, path):
         self.send(pygame.DROPFILE, file=str(path))
 
@@ -97,3 +103,31 @@ class User:
         self.session.pursue(Goal(self.session.tick + ticks))
         self.app.revision += 1
         return self.wait(0)
+
+    def words(self):
+        """Every piece of text in the window, with the rectangle that it takes up."""
+        written, usual = [], PixelCanvas.text
+
+        def note(canvas, text, at, size, colour, bold=False, anchor="centre"):
+            usual(canvas, text, at, size, colour, bold, anchor)
+            if text.strip() and canvas is self.window.ui.canvas:
+                ink = rendered(text, round(size), colour, bold)
+                shift = {"left": 0, "centre": 0.5, "right": 1}[anchor] * ink.get_width()
+                corner = round(at[0] - shift), round(at[1] - ink.get_height() / 2)
+                written.append((text, ink.get_bounding_rect().move(corner), canvas.surface.get_clip()))
+
+        with mock.patch.object(PixelCanvas, "text", note):
+            self.send(pygame.WINDOWEXPOSED)
+        return written
+
+    def sees(self, text):
+        return text in "".join(word for word, _, _ in self.words())
+
+    def click_on(self, text):
+        self.click([rect for word, rect, _ in self.words() if word == text][-1].center)
+        return self
+
+    def state(self):
+        """All the bits of both runners."""
+        saved = [runner.save() for runner in self.session.runners]
+        return [(each.now, {name: array.tobytes() for name, array in each.arrays.items()}) for each in saved]

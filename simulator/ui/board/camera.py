@@ -84,9 +84,8 @@ class Camera:
         half_across, half_down = width / size / 2, height / size / 2
         self.column = min(max(self.column, half_across), shape[1] - half_across)
         self.row = min(max(self.row, half_down), shape[0] - half_down)
-        return View(
-            shape, width, height, size, round(width / 2 - self.column * size), round(height / 2 - self.row * size)
-        )
+        x, y = round(width / 2 - self.column * size), round(height / 2 - self.row * size)
+        return View(shape, width, height, size, min(x, 0), min(y, 0))
 
     def pan(self, view: View, right: float, down: float) -> None:
         """Move over the map by so many pixels."""

@@ -48,10 +48,8 @@ def draw_route(canvas: Canvas, view: View, route: Route, numbers: int) -> None:
     width *= 0.8 if route.style == "dashed" and width > 2.5 else 1
     last = int(states[-1])
     end_point = in_lane(view, last, route.lane, numbers)
-    if route.path.ending != LOOPS and route.path.steps:  # it stops short of what the last cell says
-        heading, (x, y), depth = _heading(view, states), view.centre(last), 0.33 * view.size
-        down, right = OFFSETS[heading]
-        end_point = (round(x - right * depth), end_point[1]) if right else (end_point[0], round(y - down * depth))
+    if route.path.ending != LOOPS and route.path.steps:
+        end_point = _short_of(view, int(states[-2]), last, end_point)
     for here, there in _visible_stretches(view, states):
         start, end = (in_lane(view, state, route.lane, numbers) for state in (here, there))
         end = end_point if there == last else end
@@ -68,23 +66,30 @@ def draw_route(canvas: Canvas, view: View, route: Route, numbers: int) -> None:
 
 
 def draw_traffic(canvas: Canvas, view: View, traffic: Traffic) -> None:
-    for (here, there), share in zip(traffic.moves[:MOST_SEGMENTS].tolist(), traffic.shares, strict=False):
+    """A share is written where it differs from that of the move before."""
+    moves = list(zip(traffic.moves[:MOST_SEGMENTS].tolist(), traffic.shares, strict=False))
+    arriving, left = {there: share for (_, there), share in reversed(moves)}, {here for (here, _), _ in moves}
+    labels = []
+    for (here, there), share in moves:
         start, end = (in_lane(view, state, traffic.lane, 0) for state in (here, there))
-        width = max(1.0, share * max(3, view.size * 0.2))
+        middle = ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
+        end = end if there in left else _short_of(view, here, there, end)
+        width = max(1.0, share * max(3, view.size * 0.15))
         canvas.line(traffic.colour, start, end, width)
         if width > 3:
             canvas.disc(traffic.colour, start, width / 2)
-            canvas.disc(traffic.colour, end, width / 2)
-    if view.size >= 48:  # a share is written where it differs from that of the move before
-        arriving = {
-            there: share for (_, there), share in zip(traffic.moves.tolist()[::-1], traffic.shares[::-1], strict=True)
-        }
-        for (here, there), share in zip(traffic.moves.tolist(), traffic.shares, strict=True):
-            if share >= 0.02 and here != there and abs(arriving.get(here, -1) - share) > 0.1:
-                (x0, y0), (x1, y1) = (in_lane(view, state, traffic.lane, 0) for state in (here, there))
-                size, (x, y) = max(10, view.size * 0.125), ((x0 + x1) / 2, (y0 + y1) / 2)
-                canvas.box(traffic.colour, (x - 1.8 * size, y - 0.8 * size, 3.6 * size, 1.6 * size), 0.8 * size)
-                canvas.text(f"{share:.0%}", (x, y), size, theme.WHITE, bold=True)
+        if view.size >= 48 and share >= 0.02 and here != there and abs(arriving.get(here, 1) - share) > 0.1:
+            labels.append((middle, f"{share:.0%}"))
+    size = max(10, view.size * 0.125)
+    for (x, y), text in labels:
+        canvas.box(traffic.colour, (x - 1.7 * size, y - 0.8 * size, 3.4 * size, 1.6 * size), 0.8 * size)
+        canvas.text(text, (x, y), size, theme.WHITE, bold=True)
+
+
+def _short_of(view: View, before: int, last: int, in_its_lane: Point) -> Point:
+    """Just inside a path's last cell, clear of what that cell says."""
+    (down, right), (x, y), depth = OFFSETS[_heading(view, before, last)], view.centre(last), 0.33 * view.size
+    return (round(x - right * depth), in_its_lane[1]) if right else (in_its_lane[0], round(y - down * depth))
 
 
 def _visible_stretches(view: View, states: Indices) -> list[list[int]]:
@@ -152,10 +157,9 @@ def _draw_ending(canvas: Canvas, view: View, route: Route, at: Point, width: flo
         for lean in (-reach, reach):
             canvas.line(route.colour, (at[0] - reach, at[1] - lean), (at[0] + reach, at[1] + lean), width * 0.8)
     elif path.steps:
-        canvas.shape(route.colour, at, arrowhead(_heading(view, path.states), round(width * 2.6)))
+        canvas.shape(route.colour, at, arrowhead(_heading(view, *path.states[-2:].tolist()), round(width * 2.6)))
 
 
-def _heading(view: View, states: Indices) -> int:
-    """Which way the last move goes."""
-    (x0, y0), (x1, y1) = view.centre(int(states[-2])), view.centre(int(states[-1]))
+def _heading(view: View, here: int, there: int) -> int:
+    (x0, y0), (x1, y1) = view.centre(here), view.centre(there)
     return (1 if x1 > x0 else 3) if abs(x1 - x0) > abs(y1 - y0) else (2 if y1 > y0 else 0)

@@ -54,7 +54,7 @@ def draw_header(app: App, ui: Ui, rect: Rect) -> None:
         if round(value, 2) == value
         else f"ε {brief(value, 2)}"
     )
-    used = name in runner.settings.applicable()
+    used = name in runner.settings.applicable
     ui.stepper(
         take_left(rect, ui.px(122), gap), exploring if used else "no ε", app.explore, "How much it explores (↑ ↓)"
     )
@@ -69,7 +69,7 @@ def draw_header(app: App, ui: Ui, rect: Rect) -> None:
 
     facts = [f"{'sweep' if runner.method.plans else 'episode'} {runner.now.episodes + (not runner.stopped):,}"]
     facts += [
-        describe(runner.settings, each) for each in ("gamma", "alpha", "seed") if each in runner.settings.applicable()
+        describe(runner.settings, each) for each in ("gamma", "alpha", "seed") if each in runner.settings.applicable
     ]
     while facts and ui.width("    ".join(facts), 13) > rect.width:
         facts.pop()

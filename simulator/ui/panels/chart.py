@@ -90,7 +90,7 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, from_zer
 
 
 def _draw_series(ui: Ui, axes: Axes, series: Series) -> None:
-    picks = np.unique(np.linspace(0, len(series.x) - 1, min(len(series.x), MOST_POINTS)).astype(int))
+    picks = np.linspace(0, len(series.x) - 1, min(len(series.x), MOST_POINTS)).round().astype(int)
     x, y = series.x[picks], series.y[picks]
     points, faint = np.stack([axes.across(x), axes.down(y)], axis=1), mix(series.colour, ui.theme.panel, 0.68)
     if series.band is not None and len(x) > 1 and np.isfinite(y + series.band[picks]).all():

@@ -33,7 +33,8 @@ OWN_REWARD = Setting("", ("usual",), _REWARD.limits, stops=_REWARD.stops, name="
 
 
 class Editor(Screen):
-    has_drawer = takes_cells = outlives_level = True
+    drawer = 350
+    takes_cells = outlives_level = True
     hint = "Click or drag on the map to paint. The learners keep what they know, and adapt."
 
     def __init__(self, app: "App") -> None:

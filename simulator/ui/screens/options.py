@@ -40,7 +40,7 @@ def type_setting(app: "App", name: str, accept: Callable[[Value], object]) -> No
 
 
 class Options(Screen):
-    has_drawer = outlives_level = True
+    drawer, outlives_level = 350, True
 
     def __init__(self, app: "App") -> None:
         super().__init__(app)
@@ -48,7 +48,7 @@ class Options(Screen):
         self.scroll(1)
 
     def rows(self) -> list[str]:
-        applicable = sorted(self.app.runner.settings.applicable(), key=lambda name: name == "seed")
+        applicable = sorted(self.app.runner.settings.applicable, key=lambda name: name == "seed")
         return [SCOPE, *applicable, *RULE_SETTINGS]
 
     def bindings(self) -> Sequence[Key]:

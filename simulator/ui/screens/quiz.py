@@ -22,7 +22,7 @@ PATH_COLOURS = (theme.MAP_INK, theme.LESSER_GOAL)  # neither gives a learner awa
 
 
 class Quiz(Screen):
-    has_drawer = holds_run = True
+    drawer, holds_run = 460, True
     has_panels = shows_run = False
     hint = "The numbers come from this run. Answer with the number keys, or click."
 
@@ -66,22 +66,24 @@ class Quiz(Screen):
             for lane, path in enumerate(self.question.paths)
         ]
         outlined = tuple((state, theme.WHITE) for state in self.question.states)
-        return Scene(usual.level, routes=tuple(routes)) if routes else usual._replace(routes=(), outlined=outlined)
+        if self.question.needs_values:
+            return usual._replace(routes=(), outlined=outlined)
+        return Scene(usual.level, routes=tuple(routes), outlined=outlined)
 
     def draw(self, ui: Ui, rect: Rect) -> None:
         question, gap = self.question, ui.px(6)
-        inside = self.frame(ui, rect, "Quiz" + f": {self.score} of {self.answered} right" * bool(self.answered))
+        inside = self.frame(ui, rect, "Quiz" + f": {self.score} of {self.answered} correct" * bool(self.answered))
         ui.button(take_bottom(inside, ui.px(38), gap).inflate(0, -ui.px(6)), "Next question", self.next, size=13)
-        text = Rect(inside.topleft, (inside.width, round(inside.height * 0.42)))
-        take_top(inside, ui.paragraph(question.text, text, 14.5) - inside.top, 2 * gap)
+        text = Rect(inside.topleft, (inside.width, round(inside.height * 0.45)))
+        take_top(inside, ui.paragraph(question.text, text, 18) - inside.top, 2 * gap)
         for index, choice in enumerate(question.choices):
             told = self.given is not None and index in (question.right, self.given)
             if told or self.given is None:
-                mark = ("Right: " if index == question.right else "Not: ") if told else f"{index + 1}:  "
+                mark = ("Correct:  " if index == question.right else "Wrong:  ") if told else f"{index + 1}:  "
                 colour = (theme.LEARNERS[1] if index == question.right else theme.WRONG) if told else None
                 ui.button(
-                    take_top(inside, ui.px(32), gap), mark + choice, partial(self.answer, index), size=13, chosen=colour
+                    take_top(inside, ui.px(38), gap), mark + choice, partial(self.answer, index), size=16, chosen=colour
                 )
         if self.given is not None:
             take_top(inside, gap)
-            ui.paragraph(question.working, inside, 13.5, ui.theme.accent)
+            ui.paragraph(question.working, inside, 16, ui.theme.accent)

@@ -26,7 +26,7 @@ class Key(NamedTuple):
 
 
 class Screen:
-    has_drawer = False
+    drawer = 0  # its width, if it has one
     has_panels = True
     holds_run = False
     outlives_level = False

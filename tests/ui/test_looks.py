@@ -1,0 +1,98 @@
+"""No text overlaps or is cut off, numbers are written well, and no input breaks the window."""
+
+import itertools
+import math
+
+import pygame
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from simulator.ui.drawing import fonts
+from simulator.ui.drawing.numbers import brief, count, number, squeezed
+from simulator.ui.drawing.theme import GREENS, MAGNITUDES, THEMES
+from tests.ui.monkey import run_monkey
+
+SCREENS = ["", "space", "c x", "o", "e", "d up", "z 1", "z return 1", "h", "a", "l", "u", "u space", "u o", "u e"]
+
+
+@pytest.mark.parametrize("size", [(900, 600), (1280, 720), (1920, 1080)])
+@pytest.mark.parametrize("level", ["cliff", "book", "four-rooms"])
+def test_no_text_overlaps_or_is_clipped(open_window, level, size):
+    user = open_window(level, size).learn(1500)
+    for keys in SCREENS:
+        words = user.press(*keys.split()).wait(0).words()
+        words = [each for each in words if each[2] == words[-1][2]] if user.app.dialog else words
+        assert [text for text, rect, clip in words if not clip.contains(rect)] == [], keys
+        pairs = itertools.combinations(words, 2)
+        assert [(a[0], b[0]) for a, b in pairs if a[1].inflate(-2, -2).colliderect(b[1])] == [], keys
+        user.app.ask(None)
+        user.app.open(None)
+        user.press(*(key for key in keys.split() if key in ("c", "x", "u", "space")))
+
+
+def test_drawing_only_what_changed_gives_the_same_picture(user):
+    user.learn(300).press("+", "+")
+    for cell in range(12):
+        user.wait(0.1).move(user.at(cell % 4, cell))
+    user.move((0, 0))
+    user.window.boards._next_refresh = 0
+    patched = pygame.image.tobytes(user.wait(0).window.ui.canvas.surface, "RGB")
+    user.words()
+    assert pygame.image.tobytes(user.window.ui.canvas.surface, "RGB") == patched
+
+
+@pytest.mark.parametrize(("size", "numbers"), [((1280, 720), 4), ((500, 400), 0)])
+def test_numbers_give_way_to_colour(user, size, numbers):
+    user.learn(300).resize(size)
+    assert user.window.boards._boards[0].numbers == numbers
+
+
+def test_numbers_as_written():
+    assert [number(-0.0001, 2), number(-1.5, 1), number(math.nan, 1), number(-math.inf, 1)] == [
+        "0.00",
+        "−1.5",
+        "none",
+        "−∞",
+    ]
+    assert [brief(100.0, signed=True), brief(0.04), brief(-1e100), count(1500), count(2e9)] == [
+        "+100",
+        "0.04",
+        "−1e100",
+        "1.5k",
+        "2G",
+    ]
+    assert [squeezed(88.784, 2, ems) for ems in (4, 2.5, 1.5, 0.5)] == ["88.78", "88.8", "89", ""]
+
+
+@settings(derandomize=True, max_examples=200, database=None)
+@given(st.floats(), st.integers(0, 300), st.floats(1, 6))
+def test_any_number_is_written_without_nan(value, decimals, ems):
+    text = squeezed(value, decimals, ems)
+    assert "nan" not in text
+    assert len(text) <= ems / 0.36
+
+
+def luminance(colour):
+    return sum(
+        weight * (channel / 255) ** 2.2 for weight, channel in zip((0.2126, 0.7152, 0.0722), colour, strict=True)
+    )
+
+
+def test_scales_are_ordered_by_lightness_and_text_stands_out():
+    assert sorted(GREENS, key=luminance) == list(GREENS)
+    assert sorted(MAGNITUDES[8:], key=luminance, reverse=True) == list(MAGNITUDES[8:])
+    for theme in THEMES.values():
+        for ink in (theme.ink, theme.quiet, theme.accent, theme.result, theme.warning, *theme.learners):
+            dark, light = sorted((luminance(ink), luminance(theme.panel)))
+            assert (light + 0.05) / (dark + 0.05) >= 4.2
+
+
+def test_pygames_own_font_gets_no_symbol_that_it_lacks(monkeypatch):
+    monkeypatch.setattr(fonts, "_dejavu", lambda: None)
+    assert fonts._drawable("Q₁(S′) ← ∞\0") == "Q1(S') <- inf "
+
+
+def test_a_monkey_breaks_nothing(open_window):
+    _, seen = run_monkey(700, seed=0)
+    assert len(seen) >= 10

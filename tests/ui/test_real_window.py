@@ -1,0 +1,77 @@
+"""The program as a user starts it. CLIFFWALK_COMMAND names another way to start it, such as an installed one."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pygame
+import pytest
+
+ROOT = Path(__file__).parents[2]
+COMMAND = shlex.split(os.environ.get("CLIFFWALK_COMMAND", "")) or [
+    sys.executable,
+    ROOT / "main.py",
+    ROOT / "levels/cliff.txt",
+]
+ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if name not in ("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY")
+}
+
+
+def eventually(look, patience=30):
+    deadline = time.monotonic() + patience
+    while not (seen := look()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return seen
+
+
+@pytest.fixture
+def display():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        pytest.skip("needs Xvfb and xdotool (apt install xvfb xdotool)")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield ENVIRONMENT | {"DISPLAY": f":{server.stdout.readline().strip()}", "LC_ALL": "C.UTF-8"}
+        server.terminate()
+
+
+def test_real_keys_in_a_real_window(display, tmp_path):
+    def xdotool(*words):
+        return subprocess.run(
+            ["xdotool", *words], env=display, capture_output=True, encoding="utf-8", timeout=20
+        ).stdout.strip()
+
+    with subprocess.Popen(
+        COMMAND, env=display, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as program:
+        try:
+            window = eventually(lambda: xdotool("search", "--onlyvisible", "--pid", str(program.pid)))
+            eventually(lambda: xdotool("getwindowname", window) == "Cliff walk - Q-learning - ε 0.10")
+            xdotool("windowfocus", "--sync", window)
+            xdotool("key", "--delay", "50", "Tab", "Up", "Up", "space", "n", "x")
+            eventually(lambda: xdotool("getwindowname", window) == "Cliff walk - SARSA - ε 0.20 - paused")
+
+            xdotool("windowsize", "--sync", window, "900", "600")
+            xdotool("key", "--delay", "200", "x", "F12")
+            picture = pygame.image.load(eventually(lambda: next(tmp_path.glob("cliff-*.png"), None)))
+            red, green, blue = pygame.transform.average_color(picture, (100, 120, 700, 100))[:3]
+            assert (picture.get_size(), green > max(red, blue) + 20) == ((900, 600), True)
+
+            xdotool("key", "Escape")
+            assert (program.communicate(timeout=30)[0], program.returncode) == (b"", 0)
+        finally:
+            program.kill()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
+def test_with_no_display_it_points_to_train(tmp_path):
+    env = ENVIRONMENT | {"XDG_RUNTIME_DIR": str(tmp_path)}
+    result = subprocess.run(COMMAND, env=env, capture_output=True, text=True, timeout=60)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "no display" in result.stderr
+    assert "train" in result.stderr

@@ -1,0 +1,182 @@
+"""The first screen: pace, keys, the written update, overlays and the exact answer."""
+
+import math
+import re
+from types import SimpleNamespace
+
+import numpy as np
+import pygame
+import pytest
+
+from algorithms.table import ALGORITHMS
+from simulator.training.train import train
+from simulator.ui.board.walker import pose_of
+from simulator.ui.events import key_name
+from simulator.ui.keys import GROUPS
+from simulator.ui.loop import title_of
+from simulator.ui.panels.explanation import other_rule, update_in_symbols
+
+
+def test_left_alone_it_starts_slowly_and_settles_with_both_paths(user):
+    assert user.wait(4).session.tick < 20
+    user.wait(26)
+    assert user.app.pace.watchable
+    edge, safe = (runner.greedy_path() for runner in user.session.runners)
+    assert (edge.steps, edge.reaches_terminal, safe.reaches_terminal) == (13, True, True)
+    assert safe.steps > 13
+    assert user.sees("Q-learning: 13 steps, return 88")
+
+
+def test_a_speed_key_takes_over_from_the_tour(user):
+    user.press("-").wait(30)
+    assert user.app.pace.speed == 2
+    assert 40 < user.session.tick <= 61
+    user.press(*["right"] * 20)
+    assert user.app.pace.speed == math.inf
+    user.press(*["left"] * 20)
+    assert user.app.pace.speed == 1
+
+
+def test_the_title_follows_the_learner_epsilon_and_pausing(user):
+    assert title_of(user.app) == "Cliff walk - Q-learning - ε 0.10"
+    user.press("tab", "up", "up", "space")
+    assert pygame.display.get_caption()[0] == "Cliff walk - SARSA - ε 0.20 - paused"
+    assert user.press(*["up"] * 20).app.runner.settings.epsilon == 1
+    assert [runner.settings.epsilon for runner in user.press(*["down"] * 20).session.runners] == [0, 0]
+
+
+def test_one_seed_gives_one_result_at_any_speed_and_in_train(open_window):
+    slow = open_window(seed=5).press("x", "c", "v")
+    slow.wait(3).press(*["+"] * 5).wait(2).press("tab", "tab")
+    while slow.app.runner.now.episodes < 30:
+        slow.press("return").until(lambda: slow.app.goal is None)
+    level = slow.session.level
+    trained = train(level, slow.app.runner.settings, 30, tables=True)
+    states = slow.app.runner.mdp.states
+    assert np.array_equal(trained.runs[0].table[states], slow.app.runner.action_values(states))
+
+
+def test_step_finish_and_restart(user):
+    user.press("n", "n", "n")
+    assert (user.session.tick, user.app.pace.paused) == (3, True)
+    after_three = user.state()
+    user.press("return").until(lambda: user.app.goal is None)
+    assert (user.app.runner.now.episodes, user.app.runner.now.episode_steps) == (1, 0)
+    assert user.press("r", "n", "n", "n").state() == after_three
+    assert user.press("shift+r", "n", "n", "n").state() != after_three
+    assert len({runner.settings.seed for runner in user.session.runners} - {0}) == 1
+
+
+def test_the_mouse_can_do_what_the_keys_do(user):
+    user.click_on("SARSA")
+    user.click_on("all keys").click_on("larger type")
+    assert user.app.display.large_type
+    user.click_on("all keys").click_on("one step")
+    assert user.session.tick == 1
+    user.press("h")
+    assert all(user.sees(key.help[:12]) for group in GROUPS.values() for key in group[::4])
+
+
+@pytest.mark.parametrize("name", [name for name, method in ALGORITHMS.items() if not method.plans])
+def test_the_written_update_adds_up(open_window, name):
+    user = open_window("book", algorithm=name, alpha=0.5).learn(300).press("space")
+    user.press("return").until(lambda: user.app.goal is None)
+    user.press(*["n"] * (name != "monte-carlo"))
+    while user.app.runner.now.update_s < 0:
+        user.press("n")
+    text = "".join(span for span, _ in update_in_symbols(user.app.runner)[1])
+    assert user.sees(text)
+    sums = text.translate(str.maketrans({"−": "-", "×": "*", "[": "*(", "]": ")"}))
+    _, left, right = re.split("=", sums.split("α")[0])
+    assert eval(left) == pytest.approx(float(right), abs=2e-3)
+
+
+def test_the_other_rule_is_shown_while_paused(user):
+    user.learn(400).press("n")
+    learner = user.app.runner
+    now, said = learner.now, "".join(text for text, _ in other_rule(learner))
+    before, s_next = user.state(), now.last_s_next
+    assert user.sees(said)
+    assert user.sees("PSEUDOCODE")
+    assert user.state() == before  # looking at the next action drew nothing from the stream
+    user.press("n")
+    assert (now.last_s, ("up", "right", "down", "left")[now.last_a] in said) == (s_next, True)
+
+
+def test_the_agent_walks_into_a_pit_shrinks_and_comes_back(user):
+    user.press("d", "right")
+    walking, falling, back = (pose_of(user.app.runner, phase) for phase in (0.12, 0.6, 1.0))
+    assert (walking.origin, walking.target, 0 < walking.along < 1) == (36, 37, True)
+    assert (falling.target, falling.size < 0.5) == (37, True)
+    assert (back.target, back.size) == (36, 1)
+    assert user.sees("(your move), fell, got −100")
+
+
+def test_tiles_have_their_colours(user):
+    user.press("q")
+    surface = pygame.display.get_surface()
+    grass, pit = (surface.get_at((x, y - 30))[:3] for x, y in (user.at(1, 5), user.at(3, 5)))
+    assert pit == (0, 0, 0)
+    assert grass[1] > max(grass[0], grass[2]) + 30
+
+
+def test_each_overlay_changes_the_map_and_none_the_run(open_window):
+    user = open_window(algorithm="sarsa-lambda").learn(600).press("space")
+    before, pictures = user.state(), set()
+    for key in "qqvitp":
+        board = pygame.display.get_surface().subsurface(user.press(key).window.boards.rects[0])
+        pictures.add(pygame.image.tobytes(board, "RGB"))
+    assert len(pictures) == 6
+    assert user.state() == before
+
+
+def test_each_learner_is_held_to_its_own_target_which_follows_epsilon(user):
+    user.learn(100).press("x").until(lambda: all(user.app.answers))
+    optimal, exploring = user.app.answers
+    assert (optimal.v[36], optimal.path.steps, exploring.path.steps) == (pytest.approx(88), 13, 15)
+    user.press("up", "up").until(lambda: all(user.app.answers) and user.app.answers[1].path.steps == 17)
+    assert user.press("tab").sees("best ε-greedy policy at ε 0.2")
+    assert user.sees("RMS ERROR")
+
+
+def test_a_planner_shows_the_sum_for_the_cell_under_the_pointer(open_window):
+    user = open_window("book").press("return", "return")
+    user.move(user.at(0, 2))
+    assert user.sees("0.8 [0 + 0.9×1] + 0.1 [0 + 0.9×0] + 0.1 [0 + 0.9×0] = 0.720")
+
+
+def test_policy_iteration_shows_both_phases(open_window):
+    user = open_window("book", algorithm="policy-iteration").press("n")
+    assert user.sees("EVALUATING")
+    while user.app.runner.now.last_phase == 0:
+        user.learn(11)
+    assert user.sees("IMPROVING")
+
+
+def test_features_mark_the_cells_that_an_update_moves(open_window):
+    user = open_window(features="blocks").press("n")
+    scene = user.app.display.scenes(user.session.runners, user.window.boards.view, [None, None], True)[0]
+    assert np.flatnonzero(scene.reading.moved).tolist() == [24, 25, 36, 37]
+
+
+def test_divergence_pauses_with_an_explanation_and_no_nan(open_window):
+    user = open_window(algorithm="td-lambda", alpha=1.0, traces="accumulating", **{"lambda": 1.0})
+    user.press(*["+"] * 8).until(lambda: user.app.pace.paused)
+    assert user.sees("diverged")
+    assert not user.sees("nan")
+
+
+@pytest.mark.parametrize(
+    ("key", "unicode", "scancode", "mod", "meant"),
+    [
+        (pygame.K_6, "-", 35, 0, "-"),  # French
+        (0xDF, "?", 45, pygame.KMOD_LSHIFT, "?"),  # German
+        (pygame.K_8, "[", 37, pygame.KMOD_LCTRL | pygame.KMOD_RALT, "["),  # German, with AltGr
+        (0x439, "й", pygame.KSCAN_Q, 0, "q"),  # Russian
+        (pygame.K_r, "R", pygame.KSCAN_R, pygame.KMOD_CAPS, "r"),
+        (pygame.K_s, "s", pygame.KSCAN_S, pygame.KMOD_LMETA, "ctrl+s"),  # macOS
+        (pygame.K_KP_ENTER, "\r", 88, 0, "return"),
+    ],
+)
+def test_keys_on_other_keyboards(user, key, unicode, scancode, mod, meant):
+    assert key_name(SimpleNamespace(key=key, unicode=unicode, scancode=scancode, mod=mod)) == meant
