@@ -1,18 +1,13 @@
-"""The state of the window, and what can be done to the run."""
+"""The state of the window, and how it moves on from frame to frame."""
 
 import math
-import secrets
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import NamedTuple
 
-from algorithms.planning.sweep import Sweep
-from algorithms.table import find_algorithm
 from simulator.errors import InputError
-from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value
 from simulator.training.answers import Answer, Oracle
 from simulator.training.caveats import divergence
 from simulator.training.checkpoints import Setup
@@ -22,7 +17,7 @@ from simulator.training.session import Goal, Session
 from simulator.ui import filing
 from simulator.ui.board.camera import Camera
 from simulator.ui.board.walker import is_eventful
-from simulator.ui.display import Display, describe
+from simulator.ui.display import Display
 from simulator.ui.document import Document
 from simulator.ui.pace import TOUR_EPISODES, Pace
 from simulator.ui.screens.screen import Screen
@@ -199,103 +194,7 @@ class App:
         self.session.change(setup, label)
         self.revision += 1
 
-    def value_of(self, name: str) -> Value:
-        return self.session.level.rules.get(name) if name in RULE_SETTINGS else self.runner.settings.get(name)
-
-    def set(self, name: str, value: Value) -> None:
-        """Change one setting of the level, or of the runners that changes apply to."""
-        level, settings = self.session.setup
-        if name in RULE_SETTINGS:
-            changed = Setup(level.changed({name: value}), settings) if value != level.rules.get(name) else None
-            label = f"{name} {value:.4g}" if isinstance(value, float) else f"{name} {value}"
-        else:
-            changed, label = self._with({name: value}), describe(self.runner.settings.changed({name: value}), name)
-        if changed and changed != self.session.setup:
-            both_restart = not any(
-                runner.can_take(each) for runner, each in zip(self.session.runners, changed.settings, strict=True)
-            )
-            if both_restart and changed.settings[self.display.shown].in_effect.policy != "learner":
-                self.restart(changed)
-            else:
-                self.change(changed, label)
-
-    def _with(self, values: Mapping[str, Value]) -> Setup:
-        level, settings = self.session.setup
-        reached = [self.both or slot == self.display.shown for slot in range(len(settings))]
-        return Setup(
-            level, tuple(each.changed(values) if yes else each for each, yes in zip(settings, reached, strict=True))
-        )
-
-    def nudge(self, name: str, by: int) -> None:
-        """Go to a setting's next word or stop."""
-        value = self.value_of(name)
-        self.set(
-            name, max(0, min(int(value) + by, 2**32 - 1)) if name == "seed" else ALL_SETTINGS[name].after(value, by)
-        )
-
-    @property
-    def exploration_setting(self) -> str:
-        """The setting that ↑ and ↓ change."""
-        return "temperature" if "temperature" in self.runner.settings.applicable else "epsilon"
-
-    def explore(self, by: int) -> None:
-        name = self.exploration_setting
-        if name not in self.runner.settings.applicable:
-            raise InputError(f"{self.runner.method.title} makes no use of ε here.")
-        self.nudge(name, by)
-
-    def choose_algorithm(self, name: str) -> None:
-        """Both start afresh, for a fair race; but one that evaluates a policy leaves the other what it knows."""
-        level, settings = self.session.setup
-        pair = tuple(
-            replace(each, algorithm=name) if slot == self.display.shown else each for slot, each in enumerate(settings)
-        )
-        self.both = pair[0].algorithm != pair[1].algorithm
-        if find_algorithm(name).target == "policy" and name != self.runner.settings.algorithm:
-            self.change(Setup(level, pair), find_algorithm(name).title)
-        else:
-            self.restart(Setup(level, pair))
-        if not self.both:
-            self.tell("Both are the same algorithm, so a changed setting now applies only to the one in front.")
-
     def restart(self, setup: Setup | None = None) -> None:
         self.session, self.goal, self.pace.phase = Session.start(setup or self.session.setup), None, 1.0
         self.message = Message()
         self.revision += 1
-
-    def reseed(self) -> None:
-        level, settings = self.session.setup
-        seed = (settings[0].seed + 1 + secrets.randbelow(9999)) % 10_000
-        self.restart(Setup(level, tuple(replace(each, seed=seed) for each in settings)))
-
-    def pause(self) -> None:
-        self.pace.paused, self.goal = self.goal is not None or not self.pace.paused, None
-
-    def seek(self, goal: Goal, animated: bool = False) -> None:
-        """Pause, and go to a moment: at once if it is near, and otherwise over the next frames."""
-        self.pace.paused, self.pace.phase = True, 0.0 if animated else 1.0
-        self.goal = goal
-        self.go_on(0.0, 0.03)
-
-    def step(self) -> None:
-        self.seek(Goal(self.session.tick + 1), animated=True)
-
-    def finish_episode(self) -> None:
-        self.seek(Goal(slot=self.display.shown, episodes=self.runner.now.episodes + 1))
-
-    def step_back(self) -> None:
-        tick = self.goal.tick if self.goal and self.goal.tick <= self.session.last_tick else self.session.tick
-        if tick <= self.session.first_tick:
-            self.tell("This is as far back as the run goes.")
-        self.seek(self.session.rewind(tick - 1))
-
-    def go_to_episode(self, episodes: int) -> None:
-        self.seek(self.session.rewind_to_episode(self.display.shown, max(0, episodes)))
-
-    def episode_back(self) -> None:
-        now = self.runner.now
-        under_way = now.position if isinstance(now, Sweep) else now.episode_steps
-        self.go_to_episode(now.episodes - (0 if under_way else 1))
-
-    def go_to_present(self) -> None:
-        self.seek(self.session.rewind(self.session.last_tick))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pygame
 
 from simulator.errors import InputError
-from simulator.ui import filing
+from simulator.ui import filing, transport, tuning
 from simulator.ui.board.readings import Layer
 from simulator.ui.display import check_layer
 from simulator.ui.drawing.theme import THEMES
@@ -33,7 +33,7 @@ def _switch(cap: str, label: str, text: str, name: str) -> Key:
     def flip(app: "App") -> None:
         setattr(app.display, name, not getattr(app.display, name))
         if name == "exact":
-            app.display.chart, app.display.layer = "error" if app.display.exact else "", None
+            app.display.chart, app.display.layer = "", None
 
     return Key(cap, (cap.lower(),), label, text, flip, lambda app: bool(getattr(app.display, name)))
 
@@ -92,18 +92,18 @@ def _full_screen(_: "App") -> None:
 GROUPS: dict[str, Sequence[Key]] = {
     "RUN": (
         _key("Tab", "tab", "other learner", "show the other learner", _show_other),
-        _key("↑", "up", "", "more exploring (ε)", lambda app: app.explore(1), True),
-        _key("↓", "down", "", "less exploring", lambda app: app.explore(-1), True),
+        _key("↑", "up", "", "more exploring (ε)", lambda app: tuning.explore(app, 1), True),
+        _key("↓", "down", "", "less exploring", lambda app: tuning.explore(app, -1), True),
         _key("→", "right + =", "", "faster (also +)", lambda app: app.pace.shift(1), True),
         _key("←", "left -", "", "slower (also −)", lambda app: app.pace.shift(-1), True),
-        _key("Space", "space", "", "pause, or go on", lambda app: app.pause()),
-        _key("N", "n", "", "one step", lambda app: app.step(), True),
-        _key("Enter", "return", "", "finish the episode or sweep", lambda app: app.finish_episode(), True),
-        _key("B", "b", "", "one step back", lambda app: app.step_back(), True),
-        _key("Shift+B", "shift+b", "", "one episode back", lambda app: app.episode_back(), True),
-        _key("End", "end", "", "forward to where you rewound from", lambda app: app.go_to_present()),
+        _key("Space", "space", "", "pause, or go on", transport.pause),
+        _key("N", "n", "", "one step", transport.step, True),
+        _key("Enter", "return", "", "finish the episode or sweep", transport.finish_episode, True),
+        _key("B", "b", "", "one step back", transport.step_back, True),
+        _key("Shift+B", "shift+b", "", "one episode back", transport.episode_back, True),
+        _key("End", "end", "", "forward to where you rewound from", transport.go_to_present),
         _key("R", "r", "", "restart with the same seed", lambda app: app.restart()),
-        _key("Shift+R", "shift+r", "", "restart with a new seed", lambda app: app.reseed()),
+        _key("Shift+R", "shift+r", "", "restart with a new seed", tuning.reseed),
     ),
     "SEE": (
         _layer("Q", "Q-values", "Q-values, with the best marked", "q"),

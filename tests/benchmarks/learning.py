@@ -1,10 +1,11 @@
 """How fast the learners run, and how many episodes they need. Run by hand, on a quiet machine:
 
-python tests/benchmarks/learning.py [PEER.py]    steps a second, beside a script that prints its own
-python tests/benchmarks/learning.py --episodes   the tables of docs/algorithms.md
+python -m tests.benchmarks.learning [PEER.py]    steps a second, beside a script that prints its own
+python -m tests.benchmarks.learning --episodes   the tables of docs/algorithms.md
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -14,8 +15,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from algorithms.exact.solve import evaluate, solve
 from algorithms.mdp import ACTIONS
@@ -72,6 +71,15 @@ def learner_rate(side, **settings):
     return best_rate(lambda: learner.advance(1_000_000))
 
 
+def command_rate():
+    """From starting Python to the end of the JSON."""
+    command = [sys.executable, "main.py", "train", "cliff-book", "--runs", "30000", "--jobs", "1", "--json"]
+    began = time.perf_counter()
+    printed = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, check=True).stdout
+    seconds = time.perf_counter() - began
+    return json.loads(printed)["steps"] / seconds
+
+
 def peer_rate(script):
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
     return None if done.returncode else float(done.stdout.split()[-1])
@@ -80,7 +88,7 @@ def peer_rate(script):
 def row(work, ours, name, theirs):
     if theirs is None:
         return work, f"{ours / 1e6:.1f} M steps/s", f"{name}: did not run (pip install jax)", ""
-    return work, f"{ours / 1e6:.1f} M steps/s", f"{name}: {theirs / 1e6:.1f} M", f"{ours / theirs:.2f} ×"
+    return work, f"{ours / 1e6:.1f} M steps/s", f"{name}: {theirs / 1e6:.1f} M", f"{ours / theirs:.2f}×"
 
 
 def rows(peer: Path = PEER) -> list[tuple[str, str, str, str]]:
@@ -90,6 +98,7 @@ def rows(peer: Path = PEER) -> list[tuple[str, str, str, str]]:
         table = [
             row("Q-learning on cliff-book, one core", q_learning, "JAX", jax),
             row("SARSA on cliff-book, one core", experiment_rate("cliff-book", algorithm="sarsa"), "JAX", jax),
+            row("`train cliff-book --runs 30000`, start-up included, one core", command_rate(), "JAX", jax),
         ]
         others = {
             "Expected SARSA": experiment_rate("cliff-book", algorithm="expected-sarsa"),
@@ -104,7 +113,8 @@ def rows(peer: Path = PEER) -> list[tuple[str, str, str, str]]:
         for work, settings in (("Sarsa(λ)", {"algorithm": "sarsa-lambda"}), ("Tile coding", {"features": "tiles"})):
             large, small = learner_rate(1000, **settings), learner_rate(100, **settings)
             table.append(row(f"{work}, 1,000 × 1,000", large, "100 × 100", small))
-    one, two = experiment_rate("cliff-book", 4000), experiment_rate("cliff-book", 4000, jobs=2)
+    turns = [[experiment_rate("cliff-book", 4000, jobs) for jobs in (1, 2)] for _ in range(3)]
+    one, two = np.median(turns, axis=0)
     return [*table, row("Q-learning on two cores", two, "one core", one)]
 
 

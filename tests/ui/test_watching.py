@@ -87,7 +87,7 @@ def test_the_written_update_adds_up(open_window, name):
     text = "".join(span for span, _ in update_in_symbols(user.app.runner)[1])
     assert user.sees(text)
     sums = text.translate(str.maketrans({"−": "-", "×": "*", "[": "*(", "]": ")"}))
-    _, left, right = re.split("=", sums.split("α")[0])
+    _, left, right = re.split("=", sums)
     assert eval(left) == pytest.approx(float(right), abs=2e-3)
 
 

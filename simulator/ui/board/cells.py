@@ -107,9 +107,11 @@ def looks(level: Level, view: View, reading: Reading | None, scale: Scale | None
             yield state, Look(ground, texts=(squeezed(max(numbers[i]), scale.decimals, 3.6),) if exits else ())
             continue
         texts = tuple(squeezed(value, scale.decimals, ems, reading.signed) for value in numbers[i]) if room else ()
+        if scale.hides_zeros:
+            texts = tuple(text if value else "" for text, value in zip(texts, numbers[i], strict=False))
         if room and reading.exact is not None:
             exact, error = float(reading.exact[i]), float(reading.numbers[i, 0]) - float(reading.exact[i])
-            lines = (texts[0], squeezed(exact, scale.decimals, 3.3), squeezed(error, scale.decimals, 3.8, True))
+            lines = (texts[0], squeezed(exact, scale.decimals, 3.3), squeezed(error, scale.decimals, 4.0, True))
             texts = lines if size >= SMALLEST_THREE_LINES else lines[2:]
         undecided = bool(best[i]) and all(best[i])
         plain = undecided and scale.flipped
@@ -173,7 +175,7 @@ def _draw_terminal(canvas: Canvas, centre: Point, size: float, look: Look) -> No
     canvas.text("T", (x, y - 0.1 * size - lift), size * 0.3, ink, bold=True)
     canvas.text(_reward(look, 3.4), (x, y + 0.18 * size - lift), max(9, size * 0.15), ink)
     if look.texts and size >= SMALLEST_THREE_LINES:
-        canvas.text(f"value {look.texts[0]}", (x, y + 0.33 * size), max(9, size * 0.105), ink)
+        canvas.text(f"V {look.texts[0]}", (x, y + 0.33 * size), max(9, size * 0.105), ink)
 
 
 def _draw_actions(canvas: Canvas, corner: Point, size: float, look: Look) -> None:
@@ -215,7 +217,7 @@ def _draw_value(canvas: Canvas, centre: Point, size: float, look: Look) -> None:
         type_size = size * 0.145
         canvas.text(look.texts[0], (x, y - 0.17 * size), type_size, ink, bold=True)
         canvas.text(look.texts[1], (x, y), type_size, ink)
-        canvas.text(look.texts[2], (x, y + 0.165 * size), type_size * 0.85, mix(ink, look.colours[0], 0.2))
+        canvas.text(look.texts[2], (x, y + 0.165 * size), type_size * 0.82, mix(ink, look.colours[0], 0.2))
     elif look.texts:
         canvas.text(look.texts[0], centre, max(10, size * 0.165), ink, bold=size > 60)
     for a, best in enumerate(look.best):

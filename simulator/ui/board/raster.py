@@ -12,7 +12,7 @@ from simulator.ui.board.cells import tile_grounds
 from simulator.ui.board.readings import SMALLEST_ARROWS, Reading, Scale
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import PixelCanvas, arrowhead
-from simulator.world.level import START, Level
+from simulator.world.level import ROCK, START, Level
 
 Bytes = NDArray[np.uint8]
 
@@ -55,7 +55,9 @@ def draw_raster(
 @lru_cache(maxsize=2)
 def _palette(level: Level) -> tuple[tuple[theme.Colour, ...], Bytes]:
     """The colours of the ground, and each tile's place among them."""
-    of_tiles = [theme.WHITE if ground.kind == START else ground.colour for ground in tile_grounds(level)]
+    of_tiles = [
+        {START: theme.WHITE, ROCK: theme.ROCK}.get(ground.kind, ground.colour) for ground in tile_grounds(level)
+    ]
     colours = tuple(set(of_tiles))
     return colours, np.array([colours.index(colour) for colour in of_tiles], np.uint8)
 

@@ -47,6 +47,7 @@ class Scale(NamedTuple):
     decimals: int
     bend: float = 0  # above 0 the scale is logarithmic, and spans this factor
     flipped: bool = False
+    hides_zeros: bool = False
 
     def shades(self, amounts: Floats) -> NDArray[np.uint8]:
         with np.errstate(all="ignore"):
@@ -117,9 +118,9 @@ def scale_for(readings: Sequence[Reading], layer: Layer, view: View, kinds: NDAr
     numbers = np.concatenate([each.numbers[acts].ravel() for each in readings]) if is_detailed(view) else amounts[:0]
     decimals = decimals_for(numbers)
     if layer == "visits":
-        return Scale("visits", MAGNITUDES, 0, _round_up(high), 0, max(high, 1))
+        return Scale("visits", MAGNITUDES, 0, _round_up(high), 0, max(high, 1), hides_zeros=True)
     if layer == "traces":
-        return Scale("trace", MAGNITUDES, 0, _round_up(max(high, 1)), 2, 10)
+        return Scale("trace", MAGNITUDES, 0, _round_up(max(high, 1)), 2, 10, hides_zeros=True)
     if exact:
         size = max(
             (

@@ -7,7 +7,6 @@ from algorithms.learning.agent import NONE
 from algorithms.mdp import FALL
 from simulator.training.learner import Learner
 from simulator.ui.board.camera import View
-from simulator.ui.board.routes import in_lane
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas
 from simulator.ui.drawing.theme import Colour
@@ -62,14 +61,12 @@ def _eased(share: float) -> float:
 
 
 def draw_walker(canvas: Canvas, view: View, pose: Pose, colour: Colour, lane: int, numbers: int) -> None:
-    """It walks in its own lane while the cells have numbers for it to keep clear of."""
-    (x0, y0), (x1, y1) = (in_lane(view, s, lane, numbers) if numbers else view.centre(s) for s in pose[:2])
-    down, right = OFFSETS[pose.facing]
-    x = x0 + (x1 - x0) * pose.along + right * pose.lean * view.size
-    y = y0 + (y1 - y0) * pose.along + down * pose.lean * view.size
-    if numbers > 1:
-        y += (2 * lane - 1) * 0.045 * view.size
-    radius = max(4.5, view.size * (0.145 if numbers else 0.3)) * pose.size
+    """While the cells show numbers, it keeps to the corner on the side of its lane."""
+    (x0, y0), (x1, y1) = view.centre(pose.origin), view.centre(pose.target)
+    (down, right), aside = OFFSETS[pose.facing], (2 * lane - 1) * view.size * bool(numbers)
+    x = x0 + (x1 - x0) * pose.along + right * pose.lean * view.size + 0.32 * aside
+    y = y0 + (y1 - y0) * pose.along + down * pose.lean * view.size + (0.26 if numbers > 1 else 0.32) * aside
+    radius = max(4.5, view.size * (0.128 if numbers else 0.3)) * pose.size
     if radius < 1:
         return
     canvas.disc(theme.WHITE, (x, y), radius + max(1.0, radius * 0.13))

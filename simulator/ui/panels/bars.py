@@ -6,6 +6,7 @@ from functools import partial
 from pygame import Rect
 
 from simulator.training.caveats import caveat
+from simulator.ui import tuning
 from simulator.ui.app import App
 from simulator.ui.board.readings import Scale
 from simulator.ui.display import describe, names
@@ -22,7 +23,7 @@ def header_stamp(app: App) -> Hashable:
 
 def draw_header(app: App, ui: Ui, rect: Rect) -> None:
     runner, gap, titles = app.runner, ui.px(10), names(app.session.runners)
-    transport = {
+    buttons = {
         "R": ":restart",
         "B": ":back",
         "Space": ":play" if app.pace.paused else ":pause",
@@ -30,7 +31,7 @@ def draw_header(app: App, ui: Ui, rect: Rect) -> None:
         "Enter": ":finish",
     }
     tab_widths = [min(ui.width(title, 14, True), ui.px(140)) + ui.px(24) for title in titles]
-    controls = sum(tab_widths) + ui.px(8 + 122 + 158 + 32 * len(transport)) + 4 * gap
+    controls = sum(tab_widths) + ui.px(8 + 122 + 158 + 32 * len(buttons)) + 4 * gap
     title = take_left(
         rect, min(ui.width(app.session.level.title[:200], 21, True) + ui.px(8), rect.width - controls, ui.px(260)), gap
     )
@@ -45,7 +46,7 @@ def draw_header(app: App, ui: Ui, rect: Rect) -> None:
         action = partial(BY_CAP[cap].action, app)
         ui.button(place, titles[slot], action, hint, ground=ui.theme.panel, chosen=LEARNERS[slot] if in_front else None)
 
-    name = app.exploration_setting
+    name = tuning.exploration_setting(app)
     value = float(runner.settings.get(name))
     exploring = (
         f"T {brief(value)}"
@@ -56,12 +57,15 @@ def draw_header(app: App, ui: Ui, rect: Rect) -> None:
     )
     used = name in runner.settings.applicable
     ui.stepper(
-        take_left(rect, ui.px(122), gap), exploring if used else "no ε", app.explore, "How much it explores (↑ ↓)"
+        take_left(rect, ui.px(122), gap),
+        exploring if used else "no ε",
+        partial(tuning.explore, app),
+        "How much it explores (↑ ↓)",
     )
     ui.stepper(take_left(rect, ui.px(158), gap), app.pace.label, app.pace.shift, "Speed (← →)")
-    strip = take_left(rect, ui.px(32 * len(transport)), gap)
+    strip = take_left(rect, ui.px(32 * len(buttons)), gap)
     ui.fill(ui.theme.panel, strip)
-    for (cap, icon), place in zip(transport.items(), columns(strip, [1] * len(transport), 0), strict=True):
+    for (cap, icon), place in zip(buttons.items(), columns(strip, [1] * len(buttons), 0), strict=True):
         text = BY_CAP[cap].help
         ui.button(
             place, icon, partial(BY_CAP[cap].action, app), f"{text[0].upper()}{text[1:]} ({cap})", ground=ui.theme.panel

@@ -53,7 +53,8 @@ def _limits(series: Sequence[Series], from_zero: bool) -> tuple[float, float]:
     if from_zero:
         return 0.0, 1.3 * high if high > 1e-200 else 1.0
     margin = max(high - low, 0.02 * max(abs(low), abs(high)))
-    return (low - 0.25 * margin, high + 0.05 * margin) if margin > 1e-200 else (-1.0, 1.0)
+    floor = 0.0 if all((each.y >= 0).all() for each in series) else -math.inf
+    return (max(low - 0.25 * margin, floor), high + 0.05 * margin) if margin > 1e-200 else (-1.0, 1.0)
 
 
 def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, from_zero: bool = False) -> Axes | None:

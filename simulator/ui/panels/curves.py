@@ -12,6 +12,7 @@ from simulator.training.history import History
 from simulator.training.learner import Learner
 from simulator.training.runner import Runner
 from simulator.training.targets import rms_error
+from simulator.ui import transport
 from simulator.ui.display import names
 from simulator.ui.drawing.widgets import Ui, take_right, take_top
 from simulator.ui.panels.chart import Axes, Series, draw_chart
@@ -33,7 +34,7 @@ _TOTALS = {"return": "total_return", "falls": "falls", "steps": "steps"}
 def _charts_of(runner: Runner, exact: bool) -> list[str]:
     plays = isinstance(runner, Learner) and runner.has_episodes
     played = ["return", "greedy", "falls", "steps"] if plays else ["greedy"]
-    return (played if plays and runner.method.target != "policy" else ["value", *played]) + ["error"] * exact
+    return ["error"] * exact + (played if plays and runner.method.target != "policy" else ["value", *played])
 
 
 def offered_charts(app: "App") -> list[str]:
@@ -98,7 +99,7 @@ def draw_curves(app: "App", ui: Ui, rect: Rect) -> None:
         _draw_notes(app, ui, axes)
         ui.clickable(
             axes.rect,
-            lambda: app.go_to_episode(round((ui.pointer[0] - axes.rect.left) / axes.rect.width * axes.end)),
+            lambda: transport.go_to_episode(app, round((ui.pointer[0] - axes.rect.left) / axes.rect.width * axes.end)),
             "Click to go to that episode",
         )
 

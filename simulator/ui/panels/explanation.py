@@ -35,8 +35,8 @@ def step_in_words(learner: Learner) -> str:
     return f"{choice}{slip}{event}, got {brief(r, signed=True)}{rest}."
 
 
-def update_in_symbols(learner: Learner) -> tuple[Line, Line]:
-    """The rule, and the rule with this update's numbers."""
+def update_in_symbols(learner: Learner) -> list[Line]:
+    """The rule, and then the rule with this update's numbers."""
     method, now, linear = learner.method, learner.now, learner.agent.table.linear
     own, future = "V(S)" if method.has_state_values else "Q(S,A)", method.future
     if "halves" in method.memory:
@@ -57,25 +57,22 @@ def update_in_symbols(learner: Learner) -> tuple[Line, Line]:
     else:
         rule = [(f"{own} ← {own} + α [ ", "ink"), *target, (f" − {own} ]", "ink")]
     if now.update_s == NONE or now.held_move != NONE:
-        return rule, []
+        return [rule, []]
 
     old, new, alpha = _written(now, now.update_old), _written(now, now.update_new), brief(now.update_alpha, 3)
+    outcome: Line = [(f"With α {alpha}, {own} goes from {old} to ", "ink"), (new, "result")]
     if math.isnan(now.update_target):
-        return rule, [(f"with α {alpha} and γ {brief(now.update_discount)}:  {old} → ", "ink"), (new, "result")]
-    target = [
-        (f"{brief(now.update_reward, 5)} + {brief(now.update_discount)} × ", "ink"),
-        (bracketed(_written(now, now.update_future)), "accent"),
-    ]
+        return [rule, outcome]
+    reward, leaned_on = (
+        f"{brief(now.update_reward, 5)} + {brief(now.update_discount)} × ",
+        _written(now, now.update_future),
+    )
+    target = [(reward, "ink"), (bracketed(leaned_on), "accent")]
     target = [(_written(now, now.update_target), "accent")] if whole_return else target
     if as_error:
         error = _written(now, now.update_target - now.update_old)
-        return rule, [
-            ("δ = ", "ink"),
-            *target,
-            (f" − {bracketed(old)} = {error}     α {alpha}:  {old} → ", "ink"),
-            (new, "result"),
-        ]
-    return rule, [(f"= {old} + {alpha} [ ", "ink"), *target, (f" − {bracketed(old)} ] = ", "ink"), (new, "result")]
+        return [rule, [("δ = ", "ink"), *target, (f" − {bracketed(old)} = {error}", "ink")], outcome]
+    return [rule, [(f"= {old} + {alpha} [ ", "ink"), *target, (f" − {bracketed(old)} ] = ", "ink"), (new, "result")]]
 
 
 def afterthought(learner: Learner) -> str:

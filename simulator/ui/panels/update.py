@@ -74,12 +74,18 @@ def draw_update(app: "App", ui: Ui, rect: Rect) -> None:
 
 
 def _learning_lines(app: "App", learner: Learner) -> list[tuple[Line, float]]:
-    rule, numbers = update_in_symbols(learner)
+    rule, numbers, *outcome = update_in_symbols(learner)
     last: Line = [(afterthought(learner), "quiet")]
     other = app.session.runners[1 - app.display.shown]
     if app.mode and app.mode.holds_run and isinstance(other, Learner) and other.now.last_s >= 0:
-        spans = update_in_symbols(other)[1] or [("waits", "quiet")]
+        spans = update_in_symbols(other)[-1] or [("waits for your next move", "quiet")]
         last = [(f"{names(app.session.runners)[1 - app.display.shown]}:  ", "quiet"), *spans]
     elif app.pace.paused:
         last = other_rule(learner) or last
-    return [([(step_in_words(learner), "ink")], 14), (rule, 16.5), (numbers, 16.5), (last, 13)]
+    return [
+        ([(step_in_words(learner), "ink")], 14),
+        (rule, 16.5),
+        (numbers, 16.5),
+        *((line, 14) for line in outcome),
+        (last, 13),
+    ]

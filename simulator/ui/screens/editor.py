@@ -9,7 +9,7 @@ from pygame import Rect
 from simulator.errors import InputError
 from simulator.settings import ALL_SETTINGS, Setting, Value
 from simulator.training.checkpoints import Setup
-from simulator.ui import filing
+from simulator.ui import filing, tuning
 from simulator.ui.board.board import Scene
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.widgets import Action, Ui, columns, take_bottom, take_top
@@ -215,7 +215,13 @@ class Editor(Screen):
         for name in RULES:
             edit = partial(type_setting, app, name, partial(self.set_rule, name))
             setting_row(
-                ui, row(), name, shown(app.value_of(name)), partial(self.step_rule, name), edit, ALL_SETTINGS[name].help
+                ui,
+                row(),
+                name,
+                shown(tuning.value_of(app, name)),
+                partial(self.step_rule, name),
+                edit,
+                ALL_SETTINGS[name].help,
             )
 
         take_bottom(inside, ui.px(6))

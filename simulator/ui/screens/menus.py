@@ -11,7 +11,7 @@ from pygame import Rect
 
 from algorithms.table import ALGORITHMS, OWN_RULES
 from simulator.training.snapshot import SUFFIX
-from simulator.ui import filing
+from simulator.ui import filing, tuning
 from simulator.ui.drawing.theme import LEARNERS, WHITE
 from simulator.ui.drawing.widgets import Action, Ui, columns, take_left, take_right, take_top
 from simulator.ui.screens.screen import Key, Screen, key
@@ -87,7 +87,7 @@ class AlgorithmMenu(Menu):
                 each.title,
                 each.summary,
                 each.family if each.built_in else "your own",
-                partial(app.choose_algorithm, name),
+                partial(tuning.choose_algorithm, app, name),
             )
             for name, each in methods.items()
         ]

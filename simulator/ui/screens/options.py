@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pygame import Rect
 
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value, show_value
+from simulator.ui import tuning
 from simulator.ui.display import SYMBOLS, names
 from simulator.ui.drawing.widgets import Action, Ui, take_bottom, take_right, take_top
 from simulator.ui.screens.dialogs import Prompt
@@ -36,7 +37,7 @@ def shown(value: Value) -> str:
 def type_setting(app: "App", name: str, accept: Callable[[Value], object]) -> None:
     setting = ALL_SETTINGS[name]
     title = f"{name}: {setting.allowed}"
-    app.ask(Prompt(app, title, show_value(app.value_of(name)), lambda text: accept(setting.parse(text))))
+    app.ask(Prompt(app, title, show_value(tuning.value_of(app, name)), lambda text: accept(setting.parse(text))))
 
 
 class Options(Screen):
@@ -73,14 +74,14 @@ class Options(Screen):
         if name == SCOPE:
             self.app.both = not self.app.both
         else:
-            self.app.nudge(name, by)
+            tuning.nudge(self.app, name, by)
 
     def edit(self, name: str) -> None:
         self.current = name
         if name == SCOPE or ALL_SETTINGS[name].limits is None:
             self.step(name, 1)
         else:
-            type_setting(self.app, name, partial(self.app.set, name))
+            type_setting(self.app, name, partial(tuning.set_value, self.app, name))
 
     def draw(self, ui: Ui, rect: Rect) -> None:
         app, rows, chosen = self.app, self.rows(), self.chosen
@@ -97,7 +98,7 @@ class Options(Screen):
             elif name in (rows[1], next(iter(RULE_SETTINGS))):
                 ui.fill(ui.theme.raised, Rect(row.left, row.top, row.width, 1), 0)
             ui.clickable(row, partial(setattr, self, "current", name))
-            value = ("both" if app.both else "this one") if name == SCOPE else shown(app.value_of(name))
+            value = ("both" if app.both else "this one") if name == SCOPE else shown(tuning.value_of(app, name))
             label = f"{name} {SYMBOLS[name]}" if name in SYMBOLS and name != "n-steps" else name
             setting_row(ui, row, label, value, partial(self.step, name), partial(self.edit, name))
         if chosen == SCOPE:
