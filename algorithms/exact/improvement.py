@@ -52,7 +52,9 @@ class PolicyIteration:
             return None
 
         if model.gamma == 1 and (losing := (values.v < -errors) & (chain.gain == 0)).any():
-            looping = endless(model, tied)
+            # Unless some move pays, a loop without gain has one value throughout, so it lies among the losing states.
+            pays = (model.reward[model.target != model.end] > 0).any()
+            looping = endless(model, tied if pays else tied & losing)
             if looping[:, losing].any():
                 delay = chain.values(np.broadcast_to(-values.v, model.reward.shape))
                 self._improve(actions, looping | model.as_mask(actions), delay)

@@ -5,9 +5,7 @@ A pivot is the sum of what leaves its state, never 1 minus what stays. So nothin
 """
 
 import importlib.util
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from contextlib import suppress
 from itertools import pairwise
 
@@ -50,19 +48,9 @@ def _sparse(rows: Ints, columns: Ints, flows: Floats, leak: Floats) -> Solver:
     each = np.arange(len(leak))
     entries = np.append(-flows, leak + np.bincount(rows, flows, len(leak)))
     matrix = csc_array((entries, (np.append(rows, each), np.append(columns, each))))
-    result: Future[Solver] = Future()
-
-    def work() -> None:
-        try:
-            result.set_result(splu(matrix, "MMD_AT_PLUS_A", 0.0, panel_size=4, options={"SymmetricMode": True}).solve)
-        except Exception as error:
-            result.set_exception(error)
-
-    # One long call, so it runs aside while this thread listens for Ctrl+C.
-    threading.Thread(target=work, daemon=True).start()
-    while not result.done():
-        wait([result], timeout=0.2)
-    return result.result()
+    # SciPy frees the factors only in the thread that made them, so this call cannot be moved aside.
+    solver: Solver = splu(matrix, "MMD_AT_PLUS_A", 0.0, panel_size=4, options={"SymmetricMode": True}).solve
+    return solver
 
 
 def _banded(rows: Ints, columns: Ints, flows: Floats, leak: Floats, width: int) -> Solver:

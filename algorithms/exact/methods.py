@@ -19,6 +19,7 @@ Result = tuple[Answer, int]
 
 # What a named method may spend before the fastest one takes over.
 MOST_SWEEPS, MOST_BACKUPS, MOST_EVALUATED_STATES = 5000, 300_000_000, 2_000_000
+NEARLY_TIED = 1e-7  # relative
 
 
 def fastest(model: Model) -> Result:
@@ -79,14 +80,14 @@ def _outward(model: Model) -> Result:
                 return answer, -(-outward.backups // model.size) + iteration.rounds
             if outward.backups >= budget or np.abs(v - before).max() <= bound.wanted_residual(v):
                 break
-        sweeps = -(-outward.backups // model.size)
+        sweeps, evaluated = -(-outward.backups // model.size), iteration.v
         if answer := iteration.step(_greedy(model, v)):
             return answer, sweeps + iteration.rounds
         if iteration.model is not model:
             answer, more = fastest(iteration.model)
             return answer, sweeps + iteration.rounds + more
-        if np.abs(iteration.v - v).max() <= bound.wanted_residual(v) * 1000:
-            break
+        if min(np.abs(iteration.v - earlier).max() for earlier in (v, evaluated)) <= bound.wanted_residual(v) * 1000:
+            break  # the two no longer help each other
         v = iteration.v
     return _improve(PolicyIteration(model), iteration.actions, sweeps + iteration.rounds)
 
@@ -94,7 +95,9 @@ def _outward(model: Model) -> Result:
 def _greedy(model: Model, v: Floats) -> Ints:
     q = model.only_allowed(model.action_values(v))
     best = q.max(axis=0)
-    return head_for(model, q >= best - 4 * ROUNDING * np.abs(best), q.argmax(axis=0))
+    # Where steps are free, the best actions by a hair may dawdle for ages, which makes a poor policy to go on from.
+    near = NEARLY_TIED if np.isinf(Bound(model).horizon(v)) else 4 * ROUNDING
+    return head_for(model, q >= best - near * np.abs(best), q.argmax(axis=0))
 
 
 def _improve(iteration: PolicyIteration, actions: Ints, sweeps: int) -> Result:

@@ -13,6 +13,7 @@ from algorithms.exact.graph import Bits, Ints
 from algorithms.exact.infinite import resting
 from algorithms.exact.linear import LEAST_LEAK
 from algorithms.exact.model import Model
+from algorithms.greedy import larger
 from algorithms.kernel import kernel
 from algorithms.mdp import ACTIONS, Floats, Indices
 
@@ -116,16 +117,10 @@ def _backup(tables: Tables, v: Floats, gamma: float, s: int) -> float:
     k = stays[s]
     q0, q1 = _dot(weights, k, 0, x0, x1, x2, x3), _dot(weights, k, 1, x0, x1, x2, x3)
     q2, q3 = _dot(weights, k, 2, x0, x1, x2, x3), _dot(weights, k, 3, x0, x1, x2, x3)
-    return _larger(_larger(q0, q1), _larger(q2, q3))
+    return larger(larger(q0, q1), larger(q2, q3))
 
 
 @kernel
 def _dot(weights: Floats, k: int, a: int, x0: float, x1: float, x2: float, x3: float) -> float:
     total: float = (weights[k, a, 0] * x0 + weights[k, a, 1] * x1) + (weights[k, a, 2] * x2 + weights[k, a, 3] * x3)
     return total
-
-
-@kernel
-def _larger(x: float, y: float) -> float:
-    """One instruction, where `max` also looks for NaN."""
-    return x if x > y else y

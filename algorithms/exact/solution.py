@@ -41,6 +41,9 @@ class Solution:
         choices = self._best & tied
         if actions is None:
             actions = np.where(choices, 2, tied).argmax(axis=0)
+        elif model.gamma == 1:  # over ages, actions that tie to within rounding may lose much: keep the proven ones
+            proven = model.as_mask(actions) & choices
+            choices = np.where(model.graph.leads_to(np.array([model.end]), model.moves_of(proven)), proven, choices)
         choices = np.where((v == np.inf) | ~choices.any(axis=0), model.as_mask(actions), choices)
         otherwise = np.where(choices[actions, np.arange(model.size)], actions, choices.argmax(axis=0))
         return self._spread(model.as_mask(head_for(model, choices, otherwise)), 0)

@@ -111,3 +111,16 @@ def test_large_levels_come_out_the_same_with_numpy_alone(seed, gamma, monkeypatc
     monkeypatch.setattr(linear, "SMALL", np.inf)
     np.testing.assert_allclose(solve(mdp, gamma).v, fast.v, rtol=0, atol=1e-6)
     np.testing.assert_allclose(fast.q.max(axis=1), fast.v, rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_free_steps_among_pits_end_in_values_that_their_policy_attains(seed):
+    """With no hurry, thousands of actions tie to within rounding."""
+    level = random_level(np.random.default_rng(seed), 130, 130, (0.95, 0, 0.05, 0, 0, 0, 0))
+    level.cells[-1, -1] = TERMINAL
+    mdp = build_mdp(replace(level, rules=Rules(step=0.0, terminal=1.0, slip=0.2), wind=()))
+    solution = solve(mdp, 1)
+    assert solution.error < 1e-6
+    assert solution.iterations < 500
+    np.testing.assert_allclose(solution.q.max(axis=1), solution.v, rtol=0, atol=1e-6)
+    np.testing.assert_allclose(evaluate(mdp, 1, solution.policy).v, solution.v, rtol=0, atol=1e-6)
