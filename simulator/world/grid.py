@@ -76,7 +76,7 @@ def _unknown_symbol(outline: Outline, line: Line, index: int) -> InputError:
         mend += ". If this line is a comment, begin it with '# ' and a word"
     elif line is outline.rows[0] and outline.title is None:
         mend += ". If this line is the title, begin it with 'title: '"
-    elif len(cell) > 1 and cell.isalpha():
+    elif (len(cell) > 1 and cell.isalpha()) or symbols.tiles.keys().isdisjoint(cells):
         mend += ". If this line is a comment, begin it with '# '"
     return line.refusal(f"unknown symbol {excerpt(cell)}; {mend}", symbols.offset_of_cell(line, index))
 

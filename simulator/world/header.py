@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -18,9 +19,13 @@ TEXT_KEYS = ("title", "note")
 KEYS = (*TEXT_KEYS, "format", "wind", *ALL_SETTINGS)
 
 _GREEK = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "λ": "lambda"}
-_OTHER_NAMES = {"discount": "gamma", "learning-rate": "alpha", "noise": "slip", "goal": "terminal", "name": "title"}
+# What other programs call a key or a kind. These are only suggested.
+_OTHER_NAMES = {"discount": "gamma", "learning-rate": "alpha", "lr": "alpha", "eps": "epsilon", "noise": "slip"}
+_OTHER_NAMES |= {"reward": "step", "living-reward": "step", "goal": "terminal", "name": "title"}
+_OTHER_KINDS = {"wall": "rock", "goal": "terminal", "cliff": "pit", "hole": "pit", "empty": "grass", "floor": "grass"}
+_JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 _KEY = r"(?:--)?[^\W\d_][\w -]{0,40}?"
-_ENTRY = re.compile(rf"(\S|{_KEY})[^\S\n]*+[:=][,;]?\s*+")
+_ENTRY = re.compile(rf"(\S|{_KEY})[^\S\n]*+[:=：＝][,;]?\s*+")
 _TWO_CELLS = re.compile(rf"({_KEY}) *+[{DELIMITERS}]\s*+")
 _KIND = re.compile(rf"((?ai:{'|'.join(KIND_NAMES)}))(?![^\W\d])[\s,;]*")
 _FORMAT = Setting("version of the level format", limits=(1, 10**9), whole=True, name="format")
@@ -93,7 +98,8 @@ def refuse_setting_without_colon(line: Line) -> None:
 
 def one_line(text: str) -> str:
     """A title or note with single spaces and no control characters."""
-    printable = "".join(each if each.isprintable() else " " for each in text[: 10 * LONGEST_TEXT])
+    composed = unicodedata.normalize("NFC", text[: 10 * LONGEST_TEXT])
+    printable = "".join(each if each.isprintable() or each in _JOINERS else " " for each in composed)
     return " ".join(printable.split())[:LONGEST_TEXT].rstrip()
 
 
@@ -132,7 +138,8 @@ def _legend_tile(symbol: str, meaning: str) -> Tile:
         raise InputError(f"{symbol!r} cannot be a symbol; use a letter or a sign")
     match = _KIND.match(meaning)
     if not match:
-        example = f"{symbol}: terminal {meaning if looks_numeric(meaning) else 1}"
+        meant = f"terminal {meaning}" if looks_numeric(meaning) else _OTHER_KINDS.get(meaning.lower(), "terminal 1")
+        example = f"{symbol}: {meant}"
         kinds = ", ".join(KIND_NAMES)
         raise InputError(f"{excerpt(meaning)} is not a kind of tile; write one of {kinds}, as in {excerpt(example)}")
     kind, reward = KIND_NAMES.index(match[1].lower()), meaning[match.end() :]
@@ -152,9 +159,13 @@ def _wind(text: str) -> tuple[int, ...]:
 
 
 def _unknown_key(entry: Entry) -> str:
-    nearest = nearest_key(entry.key)
+    nearest = nearest_key(entry.key) or next((word for word in entry.key.split("-") if word in KEYS), None)
     if entry.key in KIND_NAMES or _KIND.match(entry.value):
         mend = "a legend line is one character and then a kind, as in 'w: rock'"
+    elif entry.key in ("episodes", "runs"):
+        mend = f"it belongs on the command line, as --{entry.key}"
+    elif not entry.value:
+        mend = "a map needs no heading; remove this line, or begin it with '# ' or 'title: '"
     elif nearest:
         mend = f"did you mean {nearest}?"
     else:

@@ -119,8 +119,27 @@ def _model_row(lines: list[Line], symbols: Symbols) -> Line | None:
 
 
 def _is_title(line: Line, model: Line, symbols: Symbols) -> bool:
+    if symbols.spell(line):
+        return False
+    return _is_title_word(line.unquoted[:_GLANCE], model, symbols) or _is_title_phrase(line, model, symbols)
+
+
+def _is_title_word(word: str, model: Line, symbols: Symbols) -> bool:
+    """Whether this is one word, such as Test or HW3, that no single typo would make of a row."""
+    if not (word.isalnum() and word[0].isalpha() and len(set(word)) > max(1, len(word) / 2)):
+        return False
+    width, unknown = len(symbols.cells(model)), [each for each in word if each not in symbols.tiles]
+    if not symbols.is_packed(model):
+        return width > 1
+    if len(word) != width:
+        return len(unknown) > 1 or len(word) != width + 1
+    capitalised = word[:3].isalpha() and word.istitle() and model.unquoted.isupper()
+    return capitalised or len(set(filter(str.isalpha, unknown))) > 2
+
+
+def _is_title_phrase(line: Line, model: Line, symbols: Symbols) -> bool:
     text, words = line.unquoted[:_GLANCE], _prose(line, symbols)
-    if not words or symbols.spell(line) or _ground_words(line.words) > len(words) / 2:
+    if not words or _ground_words(line.words) > len(words) / 2:
         return False
     characters = [each for each in text if each not in PADDING]
     unknown = [each for each in characters if each not in symbols.tiles]

@@ -21,6 +21,7 @@ FORMS = {
     "trailing spaces": CLEAN.replace("\n", "  \n"),
     "indented": CLEAN.replace("\n", "\n\t  "),
     "other case": "TITLE: Maze\nStep: -2\nSLIP: 0.2\n" + MAP.lower(),
+    "full-width colon": CLEAN.replace(": ", "："),
     "equals": CLEAN.replace(":", " ="),
     "settings below": MAP + HEADER,
     "plain title": CLEAN.removeprefix("title: "),
@@ -67,6 +68,17 @@ def test_tolerated_form_gives_the_clean_result(form):
         ("S,.,\n,.,T", 2, 1, "empty"),
         ("...T", 1, 1, "no start"),
         ("gama: 1\nST", 1, 1, "did you mean gamma?"),
+        ("eps: 1\nST", 1, 1, "did you mean epsilon?"),
+        ("step reward: 1\nST", 1, 1, "did you mean step?"),
+        ("episodes: 500\nST", 1, 1, "--episodes"),
+        ("Map:\nST", 1, 1, "needs no heading"),
+        ("w: wall\nSwT", 1, 4, "'w: rock'"),
+        ("Cliff\n=====\nS..T", 2, 1, "If this line is a comment"),
+        ("SXOT\n....", 1, 3, "unknown symbol 'O'"),
+        ("SXOT\n...", 1, 3, "unknown symbol 'O'"),
+        ("Sooo\n...T", 1, 2, "unknown symbol 'o'"),
+        ("XXOX\nS......T", 1, 3, "unknown symbol 'O'"),
+        ("Text\ns..t", 1, 2, "unknown symbol 'e'"),
         ("slip 0.2\nST", 1, 5, "'slip: 0.2'"),
         ("slip: 0\nST\nSlip = 0", 3, 1, "already set on line 1"),
         ("slip: 2\nST", 1, 7, "from 0 to 1"),
@@ -123,6 +135,17 @@ def test_titles():
     assert parse_level("Lesson 3: the cliff\nST").title == "Lesson 3: the cliff"
     level = parse_level("title: Level #1\x1b\x00!\nnote: a # is\x07 rock\nST")
     assert (level.title, level.note) == ("Level #1 !", "a # is rock")
+
+
+@pytest.mark.parametrize("rows", ["....\nS.XT", "#####\n#S.T#", "SXXXXXXXXXXT", ". . . .\nS . X T", "SFFF\nFHFG"])
+@pytest.mark.parametrize("title", ["Cliff", "Maze", "Test", "Start", "maze", "MAZE", "HW3", "Q1"])
+def test_one_word_on_top_is_the_title(title, rows):
+    level = parse_level(f"{title}\n{rows}")
+    assert (level.title, level.kinds.tolist()) == (title, parse_level(rows).kinds.tolist())
+
+
+def test_a_title_keeps_its_joiners_and_has_one_spelling():
+    assert parse_level("title: Noe\u0308l 👨\u200d🎨\nST").title == "No\u00ebl 👨\u200d🎨"
 
 
 def test_bare_lake_gets_its_rules_and_says_so():
