@@ -5,7 +5,6 @@ python run.py test           runs the tests
 """
 
 import hashlib
-import importlib.util
 import os
 import subprocess
 import sys
@@ -21,17 +20,27 @@ def set_up(extra: str) -> None:
     """Install what is needed, unless that was done for this very list of dependencies."""
     recipe = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()[:12]
     done = HOME / f"installed-{recipe}{extra}"
-    if done.exists() and PYTHON.exists():
+    if PYTHON.exists() and (done.exists() or (HOME / f"installed-{recipe}[test]").exists()):
         return
     print(f"Setting up in {HOME}. This happens once.", file=sys.stderr)
-    brings_pip = importlib.util.find_spec("ensurepip") is not None  # Debian and Ubuntu package it apart
-    if not brings_pip and importlib.util.find_spec("pip") is None:
-        sys.exit("This Python has neither pip nor ensurepip. On Debian or Ubuntu: sudo apt install python3-venv")
-    venv.create(HOME, with_pip=brings_pip, symlinks=os.name != "nt")
-    pip = [str(PYTHON), "-m", "pip"] if brings_pip else [sys.executable, "-m", "pip", "--python", str(PYTHON)]
-    if subprocess.call([*pip, "install", "-q", "--disable-pip-version-check", "-e", f".{extra}"], cwd=ROOT, stdout=2):
+    if not PYTHON.exists():  # also after the Python that it was made from has gone
+        try:
+            venv.create(HOME, clear=True, symlinks=os.name != "nt")
+        except (OSError, ValueError) as error:
+            sys.exit(f"Cannot set up here: {error}. Copy this folder to a place of your own.")
+    install = [*find_pip(), "install", "-q", "--disable-pip-version-check", "-e", f".{extra}"]
+    if subprocess.call(install, cwd=ROOT, stdout=2):
         sys.exit("The installation failed; pip's message is above.")
     done.touch()
+
+
+def find_pip() -> "list[str]":
+    """Debian and Ubuntu package ensurepip apart, but their own pip can install into the private folder."""
+    if subprocess.run([PYTHON, "-m", "ensurepip"], capture_output=True).returncode == 0:
+        return [str(PYTHON), "-m", "pip"]
+    if subprocess.run([sys.executable, "-m", "pip", "--version"], capture_output=True).returncode == 0:
+        return [sys.executable, "-m", "pip", "--python", str(PYTHON)]
+    sys.exit("This Python has neither pip nor ensurepip. On Debian or Ubuntu: sudo apt install python3-venv")
 
 
 def main(arguments: "list[str]") -> int:

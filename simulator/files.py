@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from simulator.errors import InputError
@@ -12,11 +12,11 @@ from simulator.errors import InputError
 
 def check_writable(path: Path) -> None:
     """Refuse, before any work is done, a path that could not be written."""
-    if path.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder; give a file name")
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        raise InputError(f"cannot write {path}: it is read-only or not a regular file")
     with _draft_for(path) as draft:
+        if path.is_dir():
+            raise InputError(f"cannot write {path}: it is a folder; give a file name")
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise InputError(f"cannot write {path}: it is read-only or not a regular file")
         draft.touch()
 
 
@@ -30,16 +30,16 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path.resolve())
+        draft.replace(os.path.realpath(path))
 
 
 @contextmanager
 def _draft_for(path: Path) -> Iterator[Path]:
-    draft = path.resolve().with_name(f".cliffwalk-{uuid.uuid4().hex[:8]}{path.suffix}")
+    draft = Path(os.path.realpath(path)).parent / f".cliffwalk-{uuid.uuid4().hex[:8]}{path.suffix}"
     try:
         yield draft
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()

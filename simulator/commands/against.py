@@ -1,5 +1,8 @@
 """cliffwalk train --against: the first update in which a user's rule differs from a built-in one."""
 
+import sys
+from contextlib import redirect_stdout
+
 from algorithms.learning.agent import NONE
 from algorithms.table import Algorithm
 from simulator.reports.strict_json import json_text, nullable
@@ -13,7 +16,8 @@ DIFFERS = 1
 
 
 def check_against(level: Level, settings: Settings, reference: Algorithm, episodes: int, as_json: bool) -> int:
-    steps, finished, difference = replay(level, settings, reference, episodes)
+    with redirect_stdout(sys.stderr):  # the rule may print
+        steps, finished, difference = replay(level, settings, reference, episodes)
     own = settings.method
     if as_json:
         record = {"agrees": difference is None, "agreeing_updates": steps, "episodes": finished}

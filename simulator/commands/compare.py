@@ -1,22 +1,20 @@
 """cliffwalk compare"""
 
 import argparse
-import math
 from pathlib import Path
-from statistics import fmean
 
 import scipy.special  # noqa: F401  # if it is missing, say so before the work
 
 from simulator.commands.options import add_jobs, add_json, add_options, check_output, count, flags, notice, read_level
 from simulator.commands.progress import progress_bar
+from simulator.reports.comparison_text import comparison_text
 from simulator.reports.look import PLOTS, Look
 from simulator.reports.records import comparison_record
 from simulator.reports.saving import ROWS, check_format, save_comparison
 from simulator.reports.strict_json import json_text
-from simulator.reports.text import columns, counted, listed, number, paragraphs
 from simulator.settings import parse_number
 from simulator.training.choices import parse_lists
-from simulator.training.comparison import METRICS, USUAL_LAST, USUAL_RUNS, Comparison, Estimate
+from simulator.training.comparison import METRICS, USUAL_LAST, USUAL_RUNS, Comparison
 from simulator.training.train import USUAL_EPISODES
 
 
@@ -68,26 +66,4 @@ def _deliver(comparison: Comparison, look: Look, args: argparse.Namespace) -> No
     for path in args.output:  # first, as a closed pipe ends the program
         save_comparison(comparison, path, look, args.per)
         notice(f"wrote {path}")
-    print(json_text(comparison_record(comparison)) if args.json else _table(comparison), flush=True)
-
-
-def _table(comparison: Comparison) -> str:
-    rows = [["", "runs", *(METRICS[name] for name in comparison.metrics), "path finishes", "path steps"]]
-    for variant in comparison.variants:
-        runs = [run for run in variant.training.runs if not run.diverged]
-        steps = [run.path.steps for run in runs if run.path.reaches_terminal]
-        scores = [_with_margin(variant.score(name, comparison.last)) for name in comparison.metrics]
-        ends = f"{number(100 * len(steps) / len(runs), 3)}%" if runs else "n/a"
-        rows.append([variant.label(), f"{len(runs):,}", *scores, ends, number(fmean(steps) if steps else math.nan)])
-    heading = f"{comparison.level.title}: {counted(comparison.episodes, 'episode')} a run\n{listed(comparison.shared)}"
-    scored = f"Means over episodes {comparison.last.start + 1:,} to {comparison.last.stop:,}"
-    return paragraphs(heading, columns(rows, left=1), f"{scored}, with 95% confidence intervals over the runs.")
-
-
-def _with_margin(score: Estimate) -> str:
-    """Both to two figures of the margin."""
-    mean, margin = float(score.mean), float(score.margin)
-    if not 1e-6 < margin < 1e9:
-        return number(mean) + ("" if math.isnan(margin) else f" ± {number(margin, 2)}")
-    decimals = max(0, 1 - math.floor(math.log10(margin)))
-    return f"{mean:z,.{decimals}f} ± {margin:,.{decimals}f}"
+    print(json_text(comparison_record(comparison)) if args.json else comparison_text(comparison), flush=True)

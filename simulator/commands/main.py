@@ -27,6 +27,7 @@ COMMANDS = {
 PACKAGES = {"pygame": "pygame-ce", "PIL": "pillow"} | {
     name: name for name in ("numpy", "scipy", "matplotlib", "tqdm", "numba")
 }
+HELP = ("-h", "--help", "help")
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
@@ -41,9 +42,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
-    except InputError as error:
+        print(end="", flush=True)
+    except (InputError, OverflowError) as error:
         return _refuse(str(error))
+    except MemoryError:
+        return _refuse("there is not enough memory; try a smaller level, or fewer runs or episodes")
     except ModuleNotFoundError as error:
         package = PACKAGES.get((error.name or "").partition(".")[0])
         if package is None:
@@ -54,9 +57,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if argv is None:  # an orderly exit could pull the compiler from under a thread that is using it
             os._exit(INTERRUPTED)
         return INTERRUPTED
-    except BrokenPipeError:  # the reader has seen enough, and Python must not flush to it again on exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    except OSError as error:
+        if argv is None:  # the output may be what failed, and Python must not flush to it again on exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return 0 if isinstance(error, BrokenPipeError) else _refuse(str(error))
     return status
 
 
@@ -66,13 +70,14 @@ def _refuse(message: str) -> int:
 
 
 def _run(words: list[str]) -> int:
+    if len(words) == 2 and words[0] in HELP and words[1] in COMMANDS:
+        words = [words[1], "--help"]
     first = words[0] if words else ""
-    if first in ("-h", "--help", "help", "--version"):
+    if first in (*HELP, "--version"):
         print(f"cliffwalk {__version__}" if first == "--version" else _overview())
         return 0
-    meant = difflib.get_close_matches(first.lower(), COMMANDS, 1, cutoff=0.7)
-    if first not in COMMANDS and meant and first.isalpha() and not Path(first).is_file():
-        raise InputError(f"there is no command {first!r}; did you mean {meant[0]}?")
+    if first not in COMMANDS:
+        _refuse_near_command(first)
     name = words.pop(0) if first in COMMANDS else "window"
 
     command = importlib.import_module(f"simulator.commands.{name}")
@@ -82,10 +87,26 @@ def _run(words: list[str]) -> int:
     # A leading space stops argparse from taking a number such as -1e3 for a flag.
     args, unknown = parser.parse_known_args([f" {word}" if re.match(r"-[.,]?[0-9]", word) else word for word in words])
     if unknown:
-        meant = difflib.get_close_matches(unknown[0].partition("=")[0], re.findall(r"--[\w-]+", parser.format_help()))
-        parser.error(f"cannot use {unknown[0]!r}" + (f"; did you mean {meant[0]}" if meant else ""))
+        if first != name and (late := [word for word in words if word in COMMANDS]):
+            raise InputError(f"the command comes first, as in: {COMMANDS[late[0]][1]}")
+        parser.error(f"cannot use {unknown[0].strip()!r}{_nearest_flag(unknown[0], parser)}")
     status: int = command.run(args)
     return status
+
+
+def _refuse_near_command(word: str) -> None:
+    """A level's name may resemble a command's, as windy does."""
+    from simulator.world.loading import shipped_levels
+
+    meant = difflib.get_close_matches(word.lower(), [*COMMANDS, *shipped_levels()], 1, cutoff=0.7)
+    if meant and meant[0] in COMMANDS and word.isalpha() and not Path(word).is_file():
+        raise InputError(f"there is no command {word!r}; did you mean {meant[0]}?")
+
+
+def _nearest_flag(word: str, parser: Parser) -> str:
+    typed, names = word.partition("=")[0].lstrip("-"), re.findall(r"^ .*?--([\w-]+)", parser.format_help(), re.M)
+    meant = difflib.get_close_matches(typed, names, 1, 0.7) or [name for name in names if name.startswith(typed)]
+    return f"; did you mean --{meant[0]}" if meant and typed else ""
 
 
 def _overview() -> str:

@@ -106,6 +106,8 @@ def choose(args: argparse.Namespace, rival: bool = False) -> Choice:
 
 def read_level(args: argparse.Namespace) -> tuple[Level, Path]:
     path = find_level("cliff" if args.level is None else args.level)
+    if path.suffix.lower() == ".cliffwalk":
+        raise InputError(f"{path} is a snapshot, and this command needs a level; train, render and the window open it")
     level = load_level(path)
     notice(*level.notices)
     return level, path

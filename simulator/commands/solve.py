@@ -5,14 +5,15 @@ import argparse
 import numpy as np
 
 from algorithms.exact.solve import METHODS
+from algorithms.mdp import Indices
 from simulator.commands.options import add_json, add_options, choose
-from simulator.reports.strict_json import json_text, nullable, nullable_cells
+from simulator.reports.strict_json import json_text, nullable
 from simulator.reports.text import columns, listed, number, paragraphs, path_map, policy_map, value_map
 from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS
 from simulator.training.choices import rule_values
 from simulator.training.solving import POLICIES, Solved, solve_level
 from simulator.world.dynamics import ACTION_NAMES
-from simulator.world.level import Cell
+from simulator.world.level import Level
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +53,7 @@ def _record(found: Solved, tables: bool) -> dict[str, object]:
         "error": nullable(found.solution.error),
         "iterations": found.solution.iterations,
         "seconds": found.solution.seconds,
-        **({"q": nullable_cells(found.q)} if tables else {}),
+        **({"q": found.q} if tables else {}),
     }
 
 
@@ -60,14 +61,14 @@ def _summary(found: Solved) -> str:
     rows = [
         ("start value", number(found.start_value, 6)),
         ("greedy path", str(found.path)),
-        ("may never finish", _some(found.never_finishes)),
-        ("can be paid for ever", _some(found.pays_for_ever)),
+        ("may never finish", _some(found.level, found.solution.never_finishes)),
+        ("can be paid for ever", _some(found.level, found.solution.pays_for_ever)),
         ("iterations", f"{found.solution.iterations:,}"),
         ("error at most", f"{found.solution.error:.1g}"),
     ]
     return columns([row for row in rows if row[1]], left=2)
 
 
-def _some(cells: list[Cell], most: int = 8) -> str:
-    more = f" and {len(cells) - most:,} more" if len(cells) > most else ""
-    return " ".join(str(list(cell)) for cell in cells[:most]) + more
+def _some(level: Level, states: Indices, most: int = 8) -> str:
+    more = f" and {len(states) - most:,} more" if len(states) > most else ""
+    return " ".join(str(list(level.cell(state))) for state in states[:most]) + more

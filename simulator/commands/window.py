@@ -3,7 +3,7 @@
 import argparse
 import re
 
-from simulator.commands.options import add_options, choose
+from simulator.commands.options import add_options, choose, notice
 
 
 def window_size(text: str) -> tuple[int, int]:
@@ -22,11 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     choice = choose(args, rival=True)
 
-    from simulator.ui.app import App
+    from simulator.ui.app import App, wait_for
     from simulator.ui.display import Display
     from simulator.ui.document import Document
     from simulator.ui.loop import run_window
 
+    if not choice.resumed:
+        notice(wait_for(choice.level, (choice.settings, choice.settings.rival())))
     session = choice.session()
     document = Document(session.level) if choice.resumed else Document(session.level, choice.path, choice.as_filed)
     run_window(App(session, document, Display(choice.shown, theme=args.theme)), args.size)

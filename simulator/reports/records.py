@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from simulator import __version__
-from simulator.reports.strict_json import nullable, nullable_cells
+from simulator.reports.strict_json import nullable
 from simulator.settings import ALL_SETTINGS, Value, show_value
 from simulator.training.choices import values_in_effect
 from simulator.training.comparison import Comparison, Estimate, Variant, estimate
@@ -15,13 +15,15 @@ from simulator.training.experiment import Run
 from simulator.training.train import Training
 from simulator.world.writing import level_text
 
+_BLOCK = 10_000  # episodes that are turned into Python numbers at once
+
 
 def training_record(training: Training, tables: bool) -> dict[str, Any]:
     runs = [_run_record(run) | {"greedy_path": run.path.cells(training.level)} for run in training.runs]
     if tables:
         by_state = training.settings.method.has_state_values
         for record, table in zip(runs, training.v if by_state else training.q, strict=True):
-            record.update({"v": nullable(table)} if by_state else {"q": nullable_cells(table)})
+            record.update({"v": nullable(table)} if by_state else {"q": table})
     return {
         "title": training.level.title,
         "settings": values_in_effect(training.level, training.settings),
@@ -97,11 +99,13 @@ def _run_rows(comparison: Comparison, variant: Variant) -> Iterator[dict[str, An
 
 
 def _episode_rows(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
-    series = {
-        f"{name}_{part}": numbers
-        for name in comparison.metrics
-        for part, numbers in _interval(estimate(variant.curves(name))).items()
-    }
+    curves = {name: variant.curves(name) for name in comparison.metrics}
     runs = sum(not run.diverged for run in variant.training.runs)
-    for episode, numbers in enumerate(zip(*series.values(), strict=True), 1):
-        yield {"episode": episode, **dict(zip(series, numbers, strict=True)), "runs": runs}
+    for first in range(0, comparison.episodes, _BLOCK):
+        series = {
+            f"{name}_{part}": numbers
+            for name, samples in curves.items()
+            for part, numbers in _interval(estimate(samples[:, first : first + _BLOCK])).items()
+        }
+        for episode, numbers in enumerate(zip(*series.values(), strict=True), first + 1):
+            yield {"episode": episode, **dict(zip(series, numbers, strict=True)), "runs": runs}

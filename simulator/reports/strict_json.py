@@ -16,13 +16,16 @@ def nullable(numbers: Floats | float) -> Any:
     return held.tolist()
 
 
-def nullable_cells(q: Floats) -> Any:
-    """For [row, column, action]: a cell without values is one null."""
-    rows = nullable(q)
-    for row, column in np.argwhere(np.isnan(q).all(axis=-1)).tolist():
-        rows[row][column] = None
-    return rows
-
-
 def json_text(record: dict[str, Any]) -> str:
-    return json.dumps({"version": __version__, **record}, allow_nan=False, check_circular=False)
+    """The record may hold arrays of action values, [row, column, action]."""
+    return json.dumps({"version": __version__, **record}, allow_nan=False, check_circular=False, default=_cells)
+
+
+def _cells(q: Floats) -> list[Any]:
+    """One row at a time, which saves memory on a large map. A cell without values is one null."""
+    if q.ndim == 3:
+        return list(q)
+    cells: list[Any] = nullable(q)
+    for column in np.flatnonzero(np.isnan(q).all(axis=1)):
+        cells[column] = None
+    return cells

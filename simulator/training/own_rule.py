@@ -2,8 +2,10 @@
 
 import difflib
 import inspect
+import sys
 import traceback
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from importlib.util import decode_source
 from pathlib import Path
 from types import FunctionType
@@ -16,6 +18,7 @@ from simulator.errors import InputError
 
 EXAMPLE = "def update(q, s, a, r, s_next, done, alpha, gamma)"
 USUAL_SYMBOLS = ("q", "v", "s", "a", "r", "s_next", "a_next", "done", "alpha", "gamma", "epsilon")
+_NUMBERS = set(USUAL_SYMBOLS) - {"q", "v"}
 
 
 class CompiledRuleError(InputError):
@@ -50,9 +53,6 @@ def load_rule(path: str | Path) -> str:
     return name
 
 
-_NUMBERS = set(USUAL_SYMBOLS) - {"q", "v"}
-
-
 def _algorithm(name: str, rule: Rule) -> Algorithm:
     symbols = parameters(rule)
     like = ALGORITHMS["td0" if "v" in symbols else "sarsa" if {"a_next", "epsilon"} & {*symbols} else "q-learning"]
@@ -84,12 +84,16 @@ class _RuleFile:
             source = path.read_bytes()
         except OSError as error:
             raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
+        sys.path.append(folder := str(path.resolve().parent))  # it may import the files beside it
         try:
             code = compile(source, str(path), "exec")
             self.lines = decode_source(source).split("\n")
-            exec(code, self.names)
+            with redirect_stdout(sys.stderr):
+                exec(code, self.names)
         except (Exception, SystemExit) as error:
             raise InputError(self.blame(error)) from None
+        finally:
+            sys.path.remove(folder)
 
     def update(self) -> FunctionType:
         update = self.names.get("update")

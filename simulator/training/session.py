@@ -15,7 +15,7 @@ from simulator.training.engine import Stride
 from simulator.training.history import History
 from simulator.training.learner import Learner
 from simulator.training.runner import FOR_EVER, Runner
-from simulator.training.starting import resume, retuned, start
+from simulator.training.starting import check_policy, resume, retuned, start
 from simulator.world.level import Level
 
 CHECKPOINT_SECONDS = 0.015  # of computing between checkpoints, which is what a step back may have to redo
@@ -137,6 +137,8 @@ class Session:
 
     def change(self, setup: Setup, label: str) -> None:
         """Go on from here under a new level or settings. Whatever a rewind had left ahead is dropped."""
+        for settings in setup.settings:
+            check_policy(setup.level, settings)
         self._cut_future()
         self._checkpoints.drop_from(self.tick)
         self._edited_cells += setup.level.cells.size if setup.level is not self.level else 0

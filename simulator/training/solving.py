@@ -61,7 +61,8 @@ class Solved:
         return self._cells(self.solution.pays_for_ever)
 
     def _cells(self, states: Indices) -> list[Cell]:
-        return [self.level.cell(state) for state in states.tolist()]
+        columns = self.level.columns
+        return [divmod(state, columns) for state in states.tolist()]
 
     def __repr__(self) -> str:
         return f"<Solved: {self.description} on {self.level.title}>"

@@ -6,6 +6,7 @@ import numpy as np
 
 from algorithms.exact.solve import solve
 from algorithms.mdp import ACTIONS, Floats
+from simulator.errors import InputError
 from simulator.settings import Settings
 from simulator.training.agents import NO_POLICY, mdp_of
 from simulator.training.learner import Learner
@@ -25,9 +26,18 @@ def given_policy(level: Level, settings: Settings, teacher: Runner | None = None
     return np.full((level.cells.size, ACTIONS), 1 / ACTIONS)
 
 
-@lru_cache(maxsize=1)
+def check_policy(level: Level, settings: Settings) -> None:
+    """Refuse, before anything is changed, settings whose policy cannot be worked out."""
+    if settings.in_effect.policy == "optimal":
+        _optimal_policy(level, settings.gamma)
+
+
+@lru_cache(maxsize=2)
 def _optimal_policy(level: Level, gamma: float) -> Floats:
-    policy = np.nan_to_num(solve(mdp_of(level), gamma).policy)
+    try:
+        policy = np.nan_to_num(solve(mdp_of(level), gamma).policy)
+    except OverflowError as error:
+        raise InputError(f"there is no optimal policy to evaluate: {error}; lower gamma") from None
     policy[policy.sum(axis=1) == 0] = 1 / ACTIONS
     return np.ascontiguousarray(policy)
 

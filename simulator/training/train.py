@@ -143,26 +143,31 @@ def go_on(runner: Runner, episodes: int | None, progress: Progress = silent) -> 
     usual = max(10_000, 10**7 // len(runner.mdp.states)) if plans else USUAL_EPISODES
     first, wanted = now.episodes, episodes or usual
     check_size(runner.level, 1, wanted)
+
+    def report() -> None:
+        progress(now.episodes - first, wanted if episodes or not plans else 0)
+
     stride, hurry_after = Stride(0.05), time.perf_counter() + PLAIN_SECONDS
     while now.episodes < first + wanted and not runner.stopped:
         if time.perf_counter() > hurry_after:
-            _hurry(runner)
+            _hurry(runner, report)
             hurry_after = math.inf
         began = time.perf_counter()
         stride.took(runner.advance(stride.steps, first + wanted), time.perf_counter() - began)
-        progress(now.episodes - first, wanted if episodes or not plans else 0)
+        report()
     notices = [_slowness(runner.settings, runner.engine), caveat(runner)]
     if plans and not runner.stopped and episodes is None:
         notices.append(f"{runner.method.title} had not settled after {wanted:,} sweeps; solve gives the exact answer")
     return Training(runner.level, runner.settings, [_as_run(runner)], [*filter(None, notices)])
 
 
-def _hurry(runner: Runner) -> None:
+def _hurry(runner: Runner, meanwhile: Callable[[], None]) -> None:
     """Compile on another thread, so that this one sees Ctrl+C."""
     compiling = threading.Thread(target=runner.hurry, daemon=True)
     compiling.start()
     while compiling.is_alive():
         compiling.join(0.1)
+        meanwhile()
 
 
 def _slowness(settings: Settings, engine: Engine) -> str:

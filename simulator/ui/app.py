@@ -1,36 +1,44 @@
 """The state of the window, and how it moves on from frame to frame."""
 
 import math
-import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from simulator.errors import InputError
+from simulator.settings import Settings
 from simulator.training.answers import Answer, Oracle
 from simulator.training.caveats import divergence
 from simulator.training.checkpoints import Setup
 from simulator.training.learner import Learner
 from simulator.training.runner import Runner
 from simulator.training.session import Goal, Session
-from simulator.ui import filing
+from simulator.ui import desktop, filing
 from simulator.ui.board.camera import Camera
 from simulator.ui.board.walker import is_eventful
 from simulator.ui.display import Display
 from simulator.ui.document import Document
 from simulator.ui.pace import TOUR_EPISODES, Pace
+from simulator.ui.remarks import Remarks
 from simulator.ui.screens.screen import Screen
 from simulator.world.level import Cell, Level
-from simulator.world.reach import remarks
 
 WATCH_SECONDS = 0.4  # between looks at the level file
+LEAST_MESSAGE_SECONDS, LETTERS_A_SECOND = 5, 12
+SLOW_TO_SOLVE = 10_000  # cells
 
 
 class Message(NamedTuple):
     text: str = ""
     is_error: bool = False
     until: float = 0.0
+
+
+def wait_for(level: Level, settings: Sequence[Settings]) -> str:
+    """What a run has to wait for before it can go on under these settings; usually nothing."""
+    solves = any(each.in_effect.policy == "optimal" for each in settings)
+    return "Working out the optimal policy…" if solves and level.cells.size > SLOW_TO_SOLVE else ""
 
 
 class App:
@@ -48,8 +56,8 @@ class App:
         self._oracles = (Oracle(), Oracle())
         self._next_watch = 0.0
         self._warned: set[str] = set()
-        self._remarked: tuple[Level | None, list[str]] = (None, [])
-        self._looking: threading.Thread | None = None
+        self._remarks, self.remark = Remarks(), ""
+        self.show_now: Callable[[], None] = lambda: None  # draws without waiting for the frame to end
         self.begin(session, document, display.shown)
 
     def begin(self, session: Session, document: Document, shown: int = 0) -> None:
@@ -87,17 +95,35 @@ class App:
     def at_rest(self) -> bool:
         return (self.pace.paused or self.held or self.session.stopped) and self.goal is None and self.pace.phase >= 1
 
-    def tell(self, text: str, is_error: bool = False, seconds: float = 6) -> None:
+    def tell(self, text: str, is_error: bool = False, lasting: bool = False) -> None:
+        """Show a message for long enough to read it or, if `lasting`, until it is clicked or replaced."""
+        seconds = math.inf if lasting else LEAST_MESSAGE_SECONDS + len(text) / LETTERS_A_SECOND
         self.message = Message(text, is_error, time.monotonic() + seconds)
         self.revision += 1
 
+    def hush(self) -> None:
+        self.message = Message()
+        self.revision += 1
+
     @contextmanager
-    def reporting(self) -> Iterator[None]:
+    def reporting(self, lasting: bool = False) -> Iterator[None]:
         """Bad input ends in a message, and the run goes on."""
         try:
             yield
         except InputError as error:
-            self.tell(str(error), is_error=True, seconds=12)
+            self.tell(str(error), is_error=True, lasting=lasting)
+
+    @contextmanager
+    def announcing(self, work: str) -> Iterator[None]:
+        """Name work, if there is any, that will keep the window from answering."""
+        if work:
+            self.tell(work)
+            self.show_now()
+        try:
+            yield
+        finally:
+            if work and self.message.text == work:
+                self.hush()
 
     def open(self, mode: Screen | None) -> None:
         if self.mode:
@@ -114,6 +140,8 @@ class App:
     def escape(self) -> None:
         if self.mode:
             self.open(None)
+        elif self.display.size_in_window:
+            desktop.toggle_full_screen(self.display)
         else:
             filing.leave(self)
 
@@ -134,55 +162,42 @@ class App:
                 session.pursue(Goal(session.tick + due), budget)
         except InputError as error:  # from the user's own rule
             self.goal, pace.paused = None, True
-            self.tell(str(error), is_error=True, seconds=math.inf)
+            self.tell(str(error), is_error=True, lasting=True)
         for each, had_stopped in zip(session.runners, before, strict=True):
             if not had_stopped and (explanation := divergence(each)):
                 self.goal, pace.paused = None, True
-                self.tell(explanation, is_error=True, seconds=30)
+                self.tell(explanation, is_error=True)
 
     def look_around(self) -> None:
         """Take up what has happened in the background: compiling, solving, and changes to the level file."""
-        runners, now = self.session.runners, time.monotonic()
-        for runner in runners:
+        self._follow_compiler()
+        answers = [
+            oracle.answer(runner) if self.display.exact else None
+            for oracle, runner in zip(self._oracles, self.session.runners, strict=True)
+        ]
+        remark = self._remarks.on(self.session.level)
+        if remark != self.remark or any(new is not old for new, old in zip(answers, self.solved, strict=True)):
+            self.solved, self.remark, self.revision = answers, remark, self.revision + 1
+        if self.message.text and time.monotonic() > self.message.until:
+            self.hush()
+        self._watch_file()
+        if self.mode:
+            self.mode.look_around()
+
+    def _follow_compiler(self) -> None:
+        for runner in self.session.runners:
             runner.hurry(wait=False)
             if runner.engine.failure and runner.engine.failure not in self._warned and self.pace.speed == math.inf:
                 self._warned.add(runner.engine.failure)
                 self.tell(f"Running as plain Python, which is slower: {runner.engine.failure}")
-        answers = [
-            oracle.answer(runner) if self.display.exact else None
-            for oracle, runner in zip(self._oracles, runners, strict=True)
-        ]
-        if any(new is not old for new, old in zip(answers, self.solved, strict=True)):
-            self.solved, self.revision = answers, self.revision + 1
-        self._look_for_remarks()
-        if self.message.text and now > self.message.until:
-            self.message, self.revision = Message(), self.revision + 1
-        if now >= self._next_watch and self.dialog is None:
-            self._next_watch = now + WATCH_SECONDS
-            if self.document.changed_on_disk():
-                try:
-                    filing.reload_level(self)
-                except InputError as error:
-                    self.tell(str(error), is_error=True, seconds=math.inf)
-        if self.mode:
-            self.mode.look_around()
 
-    def _look_for_remarks(self) -> None:
-        """Whether a terminal can be reached takes a moment to find out on a large level."""
-
-        def look(level: Level) -> None:
-            self._remarked = level, remarks(level)
-            self.revision += 1
-
-        if self._remarked[0] is not self.session.level and not (self._looking and self._looking.is_alive()):
-            self._looking = threading.Thread(target=look, args=(self.session.level,), daemon=True)
-            self._looking.start()
-            self._looking.join(0.005)
-
-    @property
-    def remarks(self) -> list[str]:
-        level, found = self._remarked
-        return found if level is self.session.level else []
+    def _watch_file(self) -> None:
+        if time.monotonic() < self._next_watch or self.dialog:
+            return
+        self._next_watch = time.monotonic() + WATCH_SECONDS
+        if self.document.changed_on_disk():
+            with self.reporting(lasting=True):
+                filing.reload_level(self)
 
     @property
     def solving(self) -> str:
@@ -191,10 +206,14 @@ class App:
 
     def change(self, setup: Setup, label: str) -> None:
         self.goal = None
-        self.session.change(setup, label)
+        with self.announcing(wait_for(*setup)):
+            self.session.change(setup, label)
         self.revision += 1
 
+    def start(self, setup: Setup) -> Session:
+        with self.announcing(wait_for(*setup)):
+            return Session.start(setup)
+
     def restart(self, setup: Setup | None = None) -> None:
-        self.session, self.goal, self.pace.phase = Session.start(setup or self.session.setup), None, 1.0
-        self.message = Message()
-        self.revision += 1
+        self.session, self.goal, self.pace.phase = self.start(setup or self.session.setup), None, 1.0
+        self.hush()

@@ -28,6 +28,7 @@ class Display:
     chart: str = ""
     theme: str = "dark"
     large_type: bool = False
+    size_in_window: tuple[int, int] | None = None  # to return to from full screen
 
     def slots(self, runners: Sequence[Runner]) -> list[int]:
         """Those that have a board."""
@@ -68,6 +69,11 @@ def check_layer(layer: Layer | None, runner: Runner) -> None:
         raise InputError(f"{runner.method.title} sweeps every cell, so it has no visits to show.")
     if layer == "traces" and "lam" not in runner.method.symbols:
         raise InputError(f"{runner.method.title} keeps no traces. Choose an algorithm with λ.")
+
+
+def sentence(text: str) -> str:
+    """With a capital, unless it begins with a symbol such as ε."""
+    return text[0].upper() + text[1:] if text[0].isascii() else text
 
 
 def describe(settings: Settings, name: str) -> str:

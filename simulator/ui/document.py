@@ -41,25 +41,37 @@ class Document:
     def record(self, before: Level, after: Level) -> None:
         if before.cells is not self.edited.cells:  # edited from the past: the later map can still be had by undoing
             self._done.append(self.edited)
-        self._done.append(
-            self.edited if before.cells is self.edited.cells and before.rules == self.edited.rules else before
-        )
+        as_edited = before.cells is self.edited.cells and before.rules == self.edited.rules
+        self._done.append(self.edited if as_edited else before)
         del self._done[: -min(MOST_UNDOS, MOST_UNDO_CELLS // after.cells.size)]
         self.edited, self._undone = after, []
 
-    def travel(self, back: bool) -> Level | None:
-        """Undo or redo. Returns the level to go over to, if there is one."""
-        source, sink = (self._done, self._undone) if back else (self._undone, self._done)
-        if not source:
+    def travel(self, shown: Level, back: bool) -> Level | None:
+        """Undo or redo, from the map on the screen. Returns the level to go over to, if there is one."""
+        latest = self.edited
+        self._go_to(shown)
+        if not (self._done if back else self._undone):
+            self._go_to(latest)
             return None
+        self._step(back)
+        return self.edited
+
+    def _go_to(self, shown: Level) -> None:
+        """Rewinding the run past an edit counts as undoing it."""
+        for back, stack in ((True, self._done), (False, self._undone)):
+            while shown.cells is not self.edited.cells and any(each.cells is shown.cells for each in stack):
+                self._step(back)
+
+    def _step(self, back: bool) -> None:
+        source, sink = (self._done, self._undone) if back else (self._undone, self._done)
         sink.append(self.edited)
         self.edited = source.pop()
-        return self.edited
 
     def save(self, level: Level, path: Path) -> None:
         text = level_text(level, str(path))
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8", newline="")
+        self._go_to(level)
         self.path, self.on_disk = path, replace(level, text=text)
         self.saved = self.edited = level
         self._stamp = self._seen = self._stamp_now()

@@ -1,11 +1,13 @@
 """pygame's events -> what the user meant."""
 
 from pathlib import Path
+from typing import Literal
 
 import pygame
 
 from simulator.ui import filing, keys
 from simulator.ui.app import App
+from simulator.ui.screens.screen import Screen
 from simulator.ui.view import Window
 
 _SYMBOLS = frozenset("+-=?[]0123456789")
@@ -26,8 +28,9 @@ def key_name(event: pygame.event.Event) -> str:
 class Input:
     def __init__(self, app: App, window: Window) -> None:
         self.app, self.window = app, window
-        self._down: int | None = None  # the key that is held
-        self._dragging: str = ""
+        self._held: int | None = None  # a key
+        self._held_in: tuple[Screen | None, ...] = ()  # what was open when it went down
+        self._dragging: Literal["", "cells", "map"] = ""
 
     def handle(self, event: pygame.event.Event) -> None:
         app = self.app
@@ -35,14 +38,13 @@ class Input:
             if event.type == pygame.MOUSEMOTION:
                 self._move(event.pos, event.rel)
                 return
-            if event.type == pygame.KEYUP or event.type == pygame.WINDOWFOCUSLOST:
-                self._down = None
+            if event.type in (pygame.KEYUP, pygame.WINDOWFOCUSLOST):
+                if event.type == pygame.WINDOWFOCUSLOST or event.key == self._held:
+                    self._held = None
                 return
             app.revision += 1
             if event.type == pygame.KEYDOWN:
-                repeated, self._down = event.key == self._down, event.key
-                name = key_name(event)
-                keys.press(app, name, "" if name.startswith("ctrl+") else event.unicode, repeated)
+                self._key(event)
             elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT:
                 self._press(event.pos, event.button == pygame.BUTTON_LEFT)
             elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_RIGHT:
@@ -60,6 +62,14 @@ class Input:
                 self.window.point((-1, -1))
             elif event.type == pygame.WINDOWEXPOSED:
                 self.window.forget()
+
+    def _key(self, event: pygame.event.Event) -> None:
+        """A held key does not go on into a screen that it has opened or uncovered."""
+        screens, repeated = (self.app.dialog, self.app.mode), event.key == self._held
+        if repeated and screens != self._held_in:
+            return
+        self._held, self._held_in, name = event.key, screens, key_name(event)
+        keys.press(self.app, name, "" if name.startswith("ctrl+") else event.unicode, repeated)
 
     def _press(self, at: tuple[int, int], primary: bool) -> None:
         app, window = self.app, self.window

@@ -9,10 +9,9 @@ import pygame
 
 from simulator.errors import InputError
 from simulator.files import replacing
-from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS
+from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS, Settings
 from simulator.training.checkpoints import Setup
 from simulator.training.resuming import with_rival
-from simulator.training.session import Session
 from simulator.training.snapshot import SUFFIX, is_snapshot, load_snapshot, save_snapshot
 from simulator.ui.document import Document, unused_path
 from simulator.ui.screens.dialogs import Prompt, Question
@@ -38,19 +37,20 @@ def leave(app: "App") -> None:
 
 def open_file(app: "App", path: Path) -> None:
     """A level or a snapshot. One that cannot be read leaves the run as it is."""
-    if is_snapshot(path):
-        snapshot = load_snapshot(path)
-        session = with_rival(snapshot.session())
-        after_asking(app, "open another", lambda: app.begin(session, Document(session.level), snapshot.shown))
-    else:
-        open_level(app, load_level(path), path)
+    with app.announcing(f"Opening {path.name}…"):
+        if is_snapshot(path):
+            snapshot = load_snapshot(path)
+            session = with_rival(snapshot.session())
+            after_asking(app, "open another", lambda: app.begin(session, Document(session.level), snapshot.shown))
+        else:
+            open_level(app, load_level(path), path)
 
 
 def open_level(app: "App", level: Level, path: Path | None = None) -> None:
     def begin() -> None:
-        pair = zip((level.settings, level.settings.rival()), app.session.setup.settings, strict=True)
+        pair = zip(_pair(level), app.session.setup.settings, strict=True)
         settings = tuple(new if old.method.built_in else replace(new, algorithm=old.algorithm) for new, old in pair)
-        app.begin(Session.start(Setup(level, settings)), Document(level, path))
+        app.begin(app.start(Setup(level, settings)), Document(level, path))
 
     after_asking(app, "open another", begin)
 
@@ -61,20 +61,7 @@ def reload_level(app: "App") -> None:
     def reload() -> None:
         document, session = app.document, app.session
         old = document.on_disk
-        new = document.read_again()
-        kept = {
-            name: session.level.rules.get(name) for name in RULE_SETTINGS if new.rules.get(name) == old.rules.get(name)
-        }
-        level = new.changed(kept)
-        settings = tuple(
-            live.changed({name: after.get(name) for name in LEARNER_SETTINGS if after.get(name) != before.get(name)})
-            for live, before, after in zip(
-                session.setup.settings,
-                (old.settings, old.settings.rival()),
-                (new.settings, new.settings.rival()),
-                strict=True,
-            )
-        )
+        level, settings = _with_changes(session.setup, old, document.read_again())
         document.record(session.level, level)
         document.saved = level
         app.change(Setup(level, settings), "reload")
@@ -85,6 +72,20 @@ def reload_level(app: "App") -> None:
         app.ask(Question(app, text, {"Load the file": reload}, refusal="Keep my edits"))
     else:
         reload()
+
+
+def _with_changes(live: Setup, old: Level, new: Level) -> Setup:
+    """The file's new map, and those of its settings that were changed. The rest stay as they are in the run."""
+    kept = {name: live.level.rules.get(name) for name in RULE_SETTINGS if new.rules.get(name) == old.rules.get(name)}
+    settings = tuple(
+        each.changed({name: after.get(name) for name in LEARNER_SETTINGS if after.get(name) != before.get(name)})
+        for each, before, after in zip(live.settings, _pair(old), _pair(new), strict=True)
+    )
+    return Setup(new.changed(kept), settings)
+
+
+def _pair(level: Level) -> tuple[Settings, Settings]:
+    return level.settings, level.settings.rival()
 
 
 def save_level(
@@ -110,6 +111,8 @@ def save_run(app: "App") -> None:
 
 
 def save_picture(app: "App") -> None:
+    app.hush()
+    app.show_now()  # without the help, if that is where it was asked for
     picture = pygame.display.get_surface()
     assert picture is not None
     picture = picture.copy()
@@ -133,11 +136,8 @@ def _save(app: "App", what: str, write: Callable[[Path], None], suffix: str, pat
         except (ValueError, RuntimeError, OSError):
             raise InputError("that is not a file name") from None
         if taken:
-            app.ask(
-                Question(
-                    app, f"{chosen} exists. Replace it?", {"Replace": lambda: _save(app, what, write, suffix, chosen)}
-                )
-            )
+            answers = {"Replace": lambda: _save(app, what, write, suffix, chosen)}
+            app.ask(Question(app, f"{chosen} exists. Replace it?", answers))
         else:
             write(chosen)
 

@@ -4,14 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-import pygame
-
-from simulator.errors import InputError
-from simulator.ui import filing, transport, tuning
+from simulator.ui import desktop, filing, transport, tuning, viewing
 from simulator.ui.board.readings import Layer
 from simulator.ui.display import check_layer
-from simulator.ui.drawing.theme import THEMES
-from simulator.ui.panels.curves import current_chart, offered_charts
 from simulator.ui.screens.drive import Drive
 from simulator.ui.screens.editor import Editor
 from simulator.ui.screens.menus import AlgorithmMenu, Help, LevelMenu
@@ -53,55 +48,19 @@ def _mode(cap: str, label: str, text: str, kind: type[Screen]) -> Key:
     return Key(cap, (cap.lower(),), label, text, lambda app: app.toggle(kind), lambda app: isinstance(app.mode, kind))
 
 
-def _show_other(app: "App") -> None:
-    app.display.shown = 1 - app.display.shown
-
-
-def _next_chart(app: "App") -> None:
-    offered = offered_charts(app)
-    app.display.chart = offered[(offered.index(current_chart(app)) + 1) % len(offered)]
-
-
-def _next_theme(app: "App") -> None:
-    app.display.theme = next(name for name in THEMES if name != app.display.theme)
-
-
-def _zoom(factor: float, app: "App") -> None:
-    app.camera.zoom *= factor
-
-
-def _follow(app: "App") -> None:
-    app.camera.follows = not app.camera.follows
-    if app.camera.follows and app.camera.zoom == 1:
-        app.camera.zoom = max(app.session.level.cells.shape) / 14
-
-
-def _pan(down: int, right: int, app: "App") -> None:
-    level, camera = app.session.level, app.camera
-    stride = max(1.0, max(level.cells.shape) / camera.zoom / 6)
-    camera.row, camera.column, camera.follows = camera.row + down * stride, camera.column + right * stride, False
-
-
-def _full_screen(_: "App") -> None:
-    try:
-        pygame.display.toggle_fullscreen()
-    except pygame.error as error:
-        raise InputError(f"Full screen is not available here: {error}") from None
-
-
 GROUPS: dict[str, Sequence[Key]] = {
     "RUN": (
-        _key("Tab", "tab", "other learner", "show the other learner", _show_other),
-        _key("↑", "up", "", "more exploring (ε)", lambda app: tuning.explore(app, 1), True),
-        _key("↓", "down", "", "less exploring", lambda app: tuning.explore(app, -1), True),
-        _key("→", "right + =", "", "faster (also +)", lambda app: app.pace.shift(1), True),
-        _key("←", "left -", "", "slower (also −)", lambda app: app.pace.shift(-1), True),
+        _key("Tab", "tab", "switch", "show the other learner", viewing.show_other),
+        _key("↑", "up", "", "more exploring (ε)", lambda app: tuning.explore(app, 1), repeats=True),
+        _key("↓", "down", "", "less exploring", lambda app: tuning.explore(app, -1), repeats=True),
+        _key("→", "right + =", "", "faster (also +)", lambda app: app.pace.shift(1), repeats=True),
+        _key("←", "left -", "", "slower (also −)", lambda app: app.pace.shift(-1), repeats=True),
         _key("Space", "space", "", "pause, or go on", transport.pause),
-        _key("N", "n", "", "one step", transport.step, True),
-        _key("Enter", "return", "", "finish the episode or sweep", transport.finish_episode, True),
-        _key("B", "b", "", "one step back", transport.step_back, True),
-        _key("Shift+B", "shift+b", "", "one episode back", transport.episode_back, True),
-        _key("End", "end", "", "forward to where you rewound from", transport.go_to_present),
+        _key("N", "n", "", "one step", transport.step, repeats=True),
+        _key("Enter", "return", "", "finish the episode or sweep", transport.finish_episode, repeats=True),
+        _key("B", "b", "", "one step back", transport.step_back, repeats=True),
+        _key("Shift+B", "shift+b", "", "one episode back", transport.episode_back, repeats=True),
+        _key("End", "end", "", "forward to the latest step", transport.go_to_present),
         _key("R", "r", "", "restart with the same seed", lambda app: app.restart()),
         _key("Shift+R", "shift+r", "", "restart with a new seed", tuning.reseed),
     ),
@@ -113,13 +72,15 @@ GROUPS: dict[str, Sequence[Key]] = {
         _switch("C", "side by side", "both learners side by side", "side_by_side"),
         _layer("I", "", "visits", "visits"),
         _layer("T", "", "eligibility traces", "traces"),
-        _key("G", "g", "", "next chart", _next_chart),
-        _key("]", "] pageup", "", "zoom in (Shift and arrows pan)", partial(_zoom, 1.5), True),
-        _key("[", "[ pagedown", "", "zoom out", partial(_zoom, 1 / 1.5), True),
-        _key("0", "0 home", "", "the whole map", partial(_zoom, 0)),
-        Key("F", ("f",), "", "follow the agent", _follow, lambda app: app.camera.follows),
+        _key("G", "g", "", "next chart", viewing.next_chart),
+        _key("]", "] pageup", "", "zoom in (Shift and arrows pan)", partial(viewing.zoom, 1.5), repeats=True),
+        _key("[", "[ pagedown", "", "zoom out", partial(viewing.zoom, 1 / 1.5), repeats=True),
+        _key("0", "0 home", "", "the whole map", partial(viewing.zoom, 0)),
+        Key("F", ("f",), "", "follow the agent", viewing.follow, lambda app: app.camera.follows),
         _switch("U", "", "larger type", "large_type"),
-        Key("W", ("w",), "", "light theme, for projectors", _next_theme, lambda app: app.display.theme == "light"),
+        Key(
+            "W", ("w",), "", "light theme, for projectors", viewing.next_theme, lambda app: app.display.theme == "light"
+        ),
     ),
     "DO": (
         _key("A", "a", "algorithm", "choose the algorithm", lambda app: app.ask(AlgorithmMenu(app))),
@@ -127,17 +88,17 @@ GROUPS: dict[str, Sequence[Key]] = {
         _mode("O", "options", "options", Options),
         _mode("E", "edit", "edit the level", Editor),
         _mode("D", "drive", "drive the agent yourself", Drive),
-        _mode("M", "many seeds", "many seeds at once", ManySeeds),
+        _mode("M", "seeds", "many seeds at once", ManySeeds),
         _mode("Z", "quiz", "quiz", Quiz),
-        _key("Ctrl+S", "ctrl+s", "", "save the run (in the editor, the level)", filing.save_run),
+        _key("Ctrl+S", "ctrl+s", "", "save the run", filing.save_run),
         _key("F12", "f12", "", "save a picture", filing.save_picture),
-        _key("F11", "f11", "", "full screen", _full_screen),
+        _key("F11", "f11", "", "full screen", lambda app: desktop.toggle_full_screen(app.display)),
         _key("H", "h f1 ?", "all keys", "these keys (also F1, ?)", lambda app: app.ask(Help(app, GROUPS))),
         _key("Esc", "escape", "", "close what is open, or quit", lambda app: app.escape()),
     ),
 }
 _PANNING = [
-    _key("", f"shift+{name}", "", "", partial(_pan, *way), True)
+    _key("", f"shift+{name}", "", "", partial(viewing.pan, *way), repeats=True)
     for name, way in zip(ACTION_NAMES, OFFSETS, strict=True)
 ]
 KEYS = [each for group in (*GROUPS.values(), _PANNING) for each in group]

@@ -8,10 +8,25 @@ from simulator.ui.board.camera import fitting_size
 from simulator.ui.drawing.widgets import columns, rows, take_bottom, take_right, take_top
 
 # Sizes in units, of which a 1280 × 720 window has one a pixel.
-GAP, CAPTION = 10, 22
-PANEL_HEIGHTS, PANEL_WIDTHS = (178, 290), (400, 600)
+GAP, CAPTION, MARGIN = 10, 22, 20
+HEADER, NOTE, FOOTER = 40, 26, 28
+PANEL_HEIGHTS, PANEL_WIDTHS = (178, 290), (400, 600)  # the least and the most
+WIDTHS_FOR_SUMS = (520, 680)
 ROOM_FOR_ALL_PANELS = 820
 AMPLE_CELL = 160  # the panels have more use for the room than a larger cell has
+
+
+class Needs(NamedTuple):
+    """All that the layout depends on."""
+
+    size: tuple[int, int]
+    unit: float
+    shape: tuple[int, ...]  # of the map
+    boards: int
+    drawer: int
+    panels: bool
+    sums: bool  # whether a planner's long sums are written out
+    note: int  # its height in pixels, if one line is too little
 
 
 class Layout(NamedTuple):
@@ -28,16 +43,21 @@ def unit_for(size: tuple[int, int], large_type: bool) -> float:
     return max(0.4, min(size[0] / 1120, size[1] / 720) * (1.22 if large_type else 1))
 
 
-def arrange(
-    size: tuple[int, int], unit: float, shape: tuple[int, ...], boards: int, drawer: int, panels: bool
-) -> Layout:
+def width_inside(width: int, unit: float) -> int:
+    return width - min(round(2 * MARGIN * unit), width // 2)
+
+
+def arrange(needs: Needs) -> Layout:
+    size, unit, shape, boards, drawer, panels, sums, note_height = needs
+
     def px(units: float) -> int:
         return round(units * unit)
 
     gap, caption = px(GAP), px(CAPTION) if boards > 1 else 0
-    body = Rect((0, 0), size).inflate(-min(px(40), size[0] // 2), -min(px(14), size[1] // 2))
-    header, note = take_top(body, px(40), px(3)), take_top(body, px(26), px(3))
-    footer = take_bottom(body, px(28), px(7))
+    body = Rect((0, 0), size).inflate(width_inside(size[0], unit) - size[0], -min(px(14), size[1] // 2))
+    header = take_top(body, px(HEADER), px(3))
+    note = take_top(body, max(px(NOTE), min(note_height, body.height // 3)), px(3))
+    footer = take_bottom(body, px(FOOTER), px(7))
     drawer_rect = take_right(body, px(drawer), gap * bool(drawer))
 
     def divide(room: Rect) -> tuple[float, list[Rect]]:
@@ -47,7 +67,8 @@ def arrange(
         return max(sizes), choices[sizes.index(max(sizes))]
 
     def placed(below: bool) -> tuple[float, Layout]:
-        take, (least, most) = (take_bottom, PANEL_HEIGHTS) if below else (take_right, PANEL_WIDTHS)
+        take = take_bottom if below else take_right
+        least, most = PANEL_HEIGHTS if below else WIDTHS_FOR_SUMS if sums else PANEL_WIDTHS
         room = body.copy()
         take(room, px(least) * panels, gap * panels)
         cell, parts = divide(room)

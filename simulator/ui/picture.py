@@ -11,15 +11,16 @@ from simulator.training.answers import Answer
 from simulator.training.runner import Runner
 from simulator.ui.board.board import Board, Scene, draw_above_cells
 from simulator.ui.board.camera import Camera, View
-from simulator.ui.board.cells import draw_cell, looks
+from simulator.ui.board.cells import draw_cell
+from simulator.ui.board.looks import looks
 from simulator.ui.board.readings import MOST_DETAILED_CELLS, SMALLEST_DETAIL, is_detailed
 from simulator.ui.board.walker import Pose, draw_walker
+from simulator.ui.desktop import open_display
 from simulator.ui.display import Display, names
 from simulator.ui.drawing.canvas import Canvas, PixelCanvas
 from simulator.ui.drawing.fonts import fitted
 from simulator.ui.drawing.svg import SvgCanvas
 from simulator.ui.drawing.theme import LEARNERS, THEMES
-from simulator.ui.loop import open_display
 from simulator.ui.panels.update import standing
 from simulator.world.level import Level
 
@@ -83,24 +84,18 @@ class Poster:
         ]
         captions += [(f"Exact, dotted: {answer.description}", theme.quiet)] if answer else []
         for index, (text, colour) in enumerate(captions):
-            text, size = fitted(
-                text + " (dashed)" * (self.display.paths and index == 1 - self.display.shown < len(runners)),
-                round(line * 0.55),
-                room,
-            )
-            canvas.text(
-                text, (self.margin, self.corner[1] + self.view.height + line * (index + 1)), size, colour, anchor="left"
-            )
+            dashed = self.display.paths and index < len(runners) and index != self.display.shown
+            text, size = fitted(text + " (dashed)" * dashed, round(line * 0.55), room)
+            y = self.corner[1] + self.view.height + line * (index + 1)
+            canvas.text(text, (self.margin, y), size, colour, anchor="left")
 
 
 class Viewer:
     """The bare map with an agent on it."""
 
     def __init__(self, level: Level) -> None:
-        self.view, self.board = (
-            Camera().view(level.cells.shape, min(64 * level.columns, 1024), min(64 * level.rows, 1024)),
-            Board(),
-        )
+        self.view = Camera().view(level.cells.shape, min(64 * level.columns, 1024), min(64 * level.rows, 1024))
+        self.board = Board()
         self.board.show(Scene(level), self.view)
         self._window: pygame.Surface | None = None
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from algorithms.greedy_path import FINISHES
 from algorithms.learning import q_learning, sarsa
-from algorithms.mdp import ACTIONS, END, FALL, Indices
+from algorithms.mdp import ACTIONS, END, FALL, Floats, Indices
 from algorithms.planning.bellman import action_value, value_after, value_of_start
 from simulator.training.answers import answer_to
 from simulator.training.learner import Learner
@@ -32,6 +32,16 @@ class Question(NamedTuple):
     needs_values: bool = False  # on the map; otherwise they would give the answer away
 
 
+class Example(NamedTuple):
+    """A step to ask about."""
+
+    s: int
+    a: int
+    s_next: int
+    q: Floats  # the rows of s and s_next, as they are written
+    decimals: int
+
+
 def _shuffled(dice: random.Random, right: str, wrong: Sequence[str]) -> tuple[list[str], int]:
     choices = list(dict.fromkeys([right, *wrong]))[:4]
     dice.shuffle(choices)
@@ -44,19 +54,25 @@ def _some_states(runner: Runner, dice: random.Random) -> Indices:
     return np.array([*runner.greedy_path().states[:-1][:50], *dice.choices(states, k=8)], np.uint32)
 
 
-def update_question(runner: Runner, _: Sequence[Runner], dice: random.Random) -> Question | None:
-    mdp, level, gamma = runner.mdp, runner.level, runner.settings.gamma
-    candidates = []
+def _example(runner: Runner, dice: random.Random) -> Example | None:
+    """A greedy step that does not finish; if possible, one on which the two rules can differ."""
+    mdp, candidates = runner.mdp, []
     for s in _some_states(runner, dice).tolist():
         a = dice.choice(np.flatnonzero(runner.best_actions(np.array([s], np.uint32))[0]).tolist() or [0])
         s_next = int(mdp.starts[0] if mdp.event[s, a] == FALL else mdp.landing[s, a])
         q = runner.action_values(np.array([s, s_next], np.uint32))
         decimals = max(useful_decimals(*q.ravel().tolist()) - 1, 0)
         if mdp.event[s, a] != END and np.isfinite(q).all():
-            candidates.append((s, a, s_next, q.round(decimals), decimals))
-    if not candidates:
+            candidates.append(Example(s, a, s_next, q.round(decimals), decimals))
+    telling = [each for each in candidates if np.ptp(each.q[1]) > 0]
+    return dice.choice(telling or candidates) if candidates else None
+
+
+def update_question(runner: Runner, _: Sequence[Runner], dice: random.Random) -> Question | None:
+    mdp, level, gamma = runner.mdp, runner.level, runner.settings.gamma
+    if not (example := _example(runner, dice)):
         return None
-    s, a, s_next, q, decimals = dice.choice([each for each in candidates if np.ptp(each[3][1]) > 0] or candidates)
+    s, a, s_next, q, decimals = example
     a_next = dice.choice(np.flatnonzero(q[1] < q[1].max()).tolist() or list(range(ACTIONS)))
     r, alpha, old = float(mdp.reward[s, a]), 0.5, float(q[0, a])
     greedy = q_learning.update(q.copy(), 0, a, r, 1, False, alpha, gamma)

@@ -11,15 +11,24 @@ from pygame import Rect
 from simulator.ui.app import App
 from simulator.ui.boards import Boards
 from simulator.ui.drawing.theme import THEMES
-from simulator.ui.drawing.widgets import Hit, Ui, columns, rows
-from simulator.ui.layout import CAPTION, GAP, ROOM_FOR_ALL_PANELS, Layout, arrange, unit_for
+from simulator.ui.drawing.widgets import Hit, Span, Ui, columns, rows
+from simulator.ui.layout import CAPTION, GAP, ROOM_FOR_ALL_PANELS, Layout, Needs, arrange, unit_for, width_inside
 from simulator.ui.panels import bars
 from simulator.ui.panels.curves import draw_curves
-from simulator.ui.panels.pseudocode import draw_pseudocode
+from simulator.ui.panels.note import draw_note, height_of_note, note_of
+from simulator.ui.panels.pseudocode import draw_pseudocode, stage_of
 from simulator.ui.panels.tooltip import Tooltip, cell_facts
 from simulator.ui.panels.update import draw_update
 
 Painter = Callable[[Ui, Rect], None]
+
+BAR_SECONDS, PANEL_SECONDS = 0.12, 0.2  # between redraws, while the run is too fast to follow
+
+
+class Panel(NamedTuple):
+    share: float  # of the room for panels
+    painter: Painter
+    data: Hashable = None  # changes when what it shows does
 
 
 class Region(NamedTuple):
@@ -35,7 +44,7 @@ class Window:
         self.ui = Ui(surface, THEMES[app.display.theme], 1.0)
         self._regions: dict[str, Region] = {}
         self._changed: list[Rect] = []
-        self._arrangement: Hashable = None
+        self._needs: Needs | None = None
         self._page: Hashable = None
         self._layout: Layout
         self._hovered: Hit | None = None
@@ -55,34 +64,33 @@ class Window:
         self.app.pointed, self._hovered = place.cell if place else None, self.hit_at(at)
 
     def draw(self) -> None:
-        app, ui, mode = self.app, self.ui, self.app.mode
+        app, ui = self.app, self.ui
         self._tooltip.lift(ui)
-        layout = self._arrange()
+        note = note_of(app, self.boards.view)
+        layout = self._arrange(note[0])
+        view_before = self.boards.view
         self.boards.place(ui, layout.boards)
+        if self.boards.view != view_before:
+            note = note_of(app, self.boards.view)
         self.point(ui.pointer)
-        painters = self._panels(layout)
-        page = (self._arrangement, ui.theme, tuple(map(tuple, self.boards.rects.values())), len(painters), app.dialog)
+        panels = self._panels(layout)
+        page = (
+            self._needs,
+            ui.theme,
+            tuple(map(tuple, self.boards.rects.values())),
+            len(panels),
+            app.dialog,
+            app.runner,
+        )
         fresh = page != self._page
         if fresh:
-            self._page, self._regions = page, {}
+            self._page, self._regions, ui.shrunk = page, {}, {}
             self.boards.forget()
             self._changed.append(ui.canvas.surface.fill(ui.theme.page))
         if fresh or not app.dialog:
-            tick, hint = app.session.tick, self._hovered.hint if self._hovered else ""
             self._changed += self.boards.draw(ui)
-            self._region("header", layout.header, partial(bars.draw_header, app), bars.header_stamp(app), 0.12)
-            note = bars.note_of(app, hint)
-            self._region(
-                "note", layout.note, partial(bars.draw_note, note, self.boards.scale), (note, self.boards.scale), 0.1
-            )
-            self._region("footer", layout.footer, partial(bars.draw_footer, app))
-            for slot, rect in self.boards.rects.items() if len(self.boards.rects) > 1 else ():
-                above = Rect(rect.left, rect.top - ui.px(CAPTION), rect.width, ui.px(CAPTION))
-                self._region(f"caption {slot}", above, partial(bars.draw_caption, app, slot), tick, 0.2)
-            for name, (rect, painter, data) in painters.items():
-                self._region(name, rect, painter, data, 0.2)
-            if mode and mode.drawer:
-                self._region("drawer", layout.drawer, mode.draw)
+            self._draw_bars(layout, note)
+            self._draw_panels(layout, panels)
         if app.dialog:
             self._draw_dialog(fresh)
         self._draw_tooltip()
@@ -91,51 +99,60 @@ class Window:
         changed, self._changed = self._changed, []
         return changed
 
-    def _arrange(self) -> Layout:
-        app, ui, mode = self.app, self.ui, self.app.mode
+    def _arrange(self, note: str) -> Layout:
+        app, ui, mode, runners = self.app, self.ui, self.app.mode, self.app.session.runners
         size = ui.canvas.surface.get_size()
         ui.theme, ui.unit = THEMES[app.display.theme], unit_for(size, app.display.large_type)
-        boards = len(app.display.slots(app.session.runners))
-        wanted = (
+        needs = Needs(
             size,
             ui.unit,
             app.session.level.cells.shape,
-            boards,
-            mode.drawer if mode else 0,
-            not mode or mode.has_panels,
+            boards=len(app.display.slots(runners)),
+            drawer=mode.drawer if mode else 0,
+            panels=not mode or mode.has_panels,
+            sums=any(runner.method.plans for runner in runners),
+            note=height_of_note(ui, note, width_inside(size[0], ui.unit)),
         )
-        if wanted != self._arrangement:
-            self._arrangement, self._layout = wanted, arrange(*wanted)
+        if needs != self._needs:
+            self._needs, self._layout = needs, arrange(needs)
         return self._layout
 
-    def _panels(self, layout: Layout) -> dict[str, tuple[Rect, Painter, Hashable]]:
-        """Each panel's place, painter and data."""
-        app, ui, tick = self.app, self.ui, self.app.session.tick
-        own = app.mode.panels() if app.mode else None
-        planned = app.pointed if app.runner.method.plans else None
-        chart = (1.0, partial(draw_curves, app), tuple(runner.history for runner in app.session.runners))
-        share = 1.3 if layout.panels_below or app.runner.method.plans else 0.9
-        panels: dict[str, tuple[float, Painter, Hashable]] = {
-            "update": (share, partial(draw_update, app), (tick, planned))
-        }
-        if own is not None:
-            panels = {f"own {i}": (1.0, painter, None) for i, painter in enumerate(own)}
-        elif layout.panels_below and layout.panels.width < ui.px(ROOM_FOR_ALL_PANELS):
-            panels = {"chart": chart}
-        else:
-            if (app.pace.paused or (app.mode and app.mode.holds_run)) and not layout.drawer.width:
-                lit = min(int(app.pace.phase * 3), 2)
-                panels["code"] = (0.8 if layout.panels_below else 0.7, partial(draw_pseudocode, app), (tick, lit))
-            panels["chart"] = chart
-        if not panels or not (layout.panels.width and layout.panels.height):
+    def _panels(self, layout: Layout) -> dict[str, Panel]:
+        app, tick, below = self.app, self.app.session.tick, layout.panels_below
+        if not (layout.panels.width and layout.panels.height):
             return {}
-        places = (columns if layout.panels_below else rows)(
-            layout.panels, [share for share, _, _ in panels.values()], ui.px(GAP)
-        )
-        return {
-            name: (place, painter, data)
-            for place, (name, (_, painter, data)) in zip(places, panels.items(), strict=True)
-        }
+        if app.mode and (own := app.mode.panels()):
+            return {f"own {index}": Panel(1.0, painter) for index, painter in enumerate(own)}
+        chart = Panel(1.0, partial(draw_curves, app), tuple(runner.history for runner in app.session.runners))
+        if below and layout.panels.width < self.ui.px(ROOM_FOR_ALL_PANELS):
+            return {"chart": chart}
+        plans = app.runner.method.plans
+        update = Panel(1.3 if below or plans else 0.9, partial(draw_update, app), (tick, plans and app.pointed))
+        if layout.drawer.width or not (app.pace.paused or (app.mode and app.mode.holds_run)):
+            return {"update": update, "chart": chart}
+        code = Panel(0.8 if below else 0.7, partial(draw_pseudocode, app), (tick, stage_of(app.pace.phase)))
+        return {"update": update, "code": code, "chart": chart}
+
+    def _draw_bars(self, layout: Layout, note: Span) -> None:
+        app, ui, scale = self.app, self.ui, self.boards.scale
+        if self._hovered and self._hovered.hint and not app.message.text:
+            note = self._hovered.hint, "ink"
+        self._region("header", layout.header, partial(bars.draw_header, app), bars.header_stamp(app), BAR_SECONDS)
+        self._region("note", layout.note, partial(draw_note, app, note, scale), (note, scale), BAR_SECONDS)
+        self._region("footer", layout.footer, partial(bars.draw_footer, app))
+        if app.display.side_by_side:
+            for slot, rect in self.boards.rects.items():
+                above = Rect(rect.left, rect.top - ui.px(CAPTION), rect.width, ui.px(CAPTION))
+                painter = partial(bars.draw_caption, app, slot)
+                self._region(f"caption {slot}", above, painter, app.session.tick, PANEL_SECONDS)
+
+    def _draw_panels(self, layout: Layout, panels: dict[str, Panel]) -> None:
+        split, mode = columns if layout.panels_below else rows, self.app.mode
+        places = split(layout.panels, [panel.share for panel in panels.values()], self.ui.px(GAP))
+        for (name, panel), place in zip(panels.items(), places, strict=False):
+            self._region(name, place, panel.painter, panel.data, PANEL_SECONDS)
+        if mode and mode.drawer:
+            self._region("drawer", layout.drawer, mode.draw)
 
     def _region(self, name: str, rect: Rect, paint: Painter, data: Hashable = None, interval: float = 0.0) -> None:
         app, ui, hovered, now = self.app, self.ui, self._hovered, time.perf_counter()

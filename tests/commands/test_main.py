@@ -41,12 +41,26 @@ def test_each_command_has_help(name, capsys):
         ("solve --epsilon nan", "epsilon"),
         ("solve --policy random --epsilon 0.1", "leave out"),
         ("check .", "folder"),
+        ("train --eps 0.2", "did you mean --epsilon"),
+        ("cliff train", "the command comes first"),
     ],
 )
 def test_bad_input_is_refused_in_one_line(cli, line, words):
     refusal = cli(line).refusal
     assert words in refusal
     assert refusal.count("\n") == 1
+
+
+@pytest.mark.parametrize("name", shipped_levels())
+def test_no_level_is_taken_for_a_misspelled_command(cli, monkeypatch, name):
+    opened = []
+    monkeypatch.setattr("simulator.ui.loop.run_window", lambda app, size: opened.append(app.document.stem))
+    assert (cli(name).status, opened) == (0, [name])
+
+
+def test_a_snapshot_is_not_read_as_a_level(cli):
+    cli("train --episodes 1 --save run.cliffwalk")
+    assert "is a snapshot" in cli("solve run.cliffwalk").refusal
 
 
 def test_a_flag_beats_the_file_which_beats_the_default(cli):

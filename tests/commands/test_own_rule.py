@@ -134,3 +134,12 @@ def test_code_that_cannot_compile_runs_plain_with_a_notice(cli, write):
     result = cli("train level.txt --algorithm rule.py --episodes 1001 --json")
     assert result.json["runs"][0]["episodes"] == 1001
     assert "rule.py: Numba cannot compile" in result.err
+
+
+@pytest.mark.usefixtures("plain")
+def test_a_rule_may_print_and_import_the_file_beside_it(cli, write):
+    Path("beside_the_rule.py").write_text("def best(values):\n    print('called')\n    return values.max()\n")
+    write("from beside_the_rule import best\nprint('loaded')\n" + RULE[RULE.index("def update") :])
+    result = cli(f"{SHORT} rule.py")
+    assert result.json["runs"] == cli(f"{SHORT} q-learning").json["runs"]
+    assert result.err.startswith("loaded\ncalled\n")

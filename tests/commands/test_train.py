@@ -1,3 +1,4 @@
+import signal
 import zipfile
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 
 from algorithms.table import ALGORITHMS
 from simulator.training.checkpoints import Setup
+from simulator.training.learner import Learner
 from simulator.training.resuming import resume_session, with_rival
 from simulator.training.session import Goal, Session
 from simulator.training.snapshot import load_snapshot, save_snapshot
@@ -37,6 +39,16 @@ def test_saving_and_resuming_equals_an_unbroken_run(cli, name):
     assert ("v" if ALGORITHMS[name].has_state_values else "q") in unbroken["runs"][0]
     assert cli(f"train book --algorithm {name} --episodes 10 --save run.cliffwalk").status == 0
     assert cli("train --resume run.cliffwalk --episodes 15 --tables --json").json == unbroken
+
+
+def test_ctrl_c_saves_a_run_that_can_go_on(cli, monkeypatch):
+    unbroken, advance = cli("train --episodes 20 --tables --json").json, Learner.advance
+    with monkeypatch.context() as patched:
+        patched.setattr(Learner, "advance", lambda *given: signal.raise_signal(signal.SIGINT) or advance(*given))
+        stopped = cli("train --episodes 20 --save run.cliffwalk")
+    assert (stopped.status, stopped.out) == (130, "")
+    assert "saved run.cliffwalk after 0 episodes" in stopped.err
+    assert cli("train --resume run.cliffwalk --episodes 20 --tables --json").json == unbroken
 
 
 def test_a_planner_goes_on_until_it_settles(cli):

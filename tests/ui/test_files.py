@@ -132,3 +132,48 @@ def test_a_file_that_cannot_be_opened_leaves_the_run(user):
 def test_f12_saves_the_window(user):
     user.press("f12")
     assert pygame.image.load("cliff-1.png").get_size() == (1280, 720)
+
+
+def test_a_picture_asked_for_in_the_help_is_without_the_help(user):
+    user.press("space", "f12", "h", "f12")
+    assert Path("cliff-2.png").read_bytes() == Path("cliff-1.png").read_bytes()
+
+
+def test_undo_and_redo_go_on_from_the_map_that_a_rewind_shows(editing):
+    def rocks():
+        return int((editing.session.level.kinds == ROCK).sum())
+
+    for column in (1, 2):
+        editing.press("n").click(editing.at(0, column))
+    editing.press("b", "b")
+    assert rocks() == 1
+    editing.press("ctrl+z")
+    assert rocks() == 0
+    editing.press("ctrl+y", "ctrl+y", "ctrl+y")
+    assert rocks() == 3
+
+
+def test_saving_an_earlier_map_keeps_the_later_one_to_redo(editing, own_level):
+    editing.press("n").click(editing.at(0, 1))
+    editing.press("b", "ctrl+s", "ctrl+y")
+    assert load_level(own_level).kinds[0].tolist() == [ROCK, GRASS, GRASS, GRASS]
+    assert (editing.session.level.kinds[0, 1], editing.app.document.unsaved) == (ROCK, True)
+
+
+def test_a_long_message_is_shown_whole_in_readable_type_until_it_is_clicked(open_window, tmp_path):
+    folder = tmp_path / ("long" * 50)
+    folder.mkdir()
+    (folder / "broken.txt").write_text("S.?T\n")
+    user = open_window(size=(900, 600))
+    user.drop(folder / "broken.txt")
+    lines = [(text, rect, clip) for text, rect, clip in user.words() if text in user.app.message.text and len(text) > 3]
+    assert user.app.message.text.replace(" ", "") in "".join(text for text, _, _ in user.words()).replace(" ", "")
+    assert all(clip.contains(rect) for _, rect, clip in lines)
+    assert max(rect.height for _, rect, _ in lines) >= 10
+    user.click(user.window._layout.note.center)
+    assert not user.sees("broken")
+
+
+def test_a_held_key_does_not_answer_the_question_that_it_raised(editing):
+    editing.press("escape").hold("escape")
+    assert editing.sees("unsaved edits")

@@ -3,6 +3,7 @@
 import itertools
 import math
 
+import numpy as np
 import pygame
 import pytest
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from simulator.ui.drawing import fonts
 from simulator.ui.drawing.numbers import brief, count, number, squeezed
 from simulator.ui.drawing.theme import GREENS, MAGNITUDES, THEMES
+from simulator.ui.panels.chart import Series, draw_chart
 from tests.ui.monkey import run_monkey
 
 SCREENS = ["", "space", "c x", "o", "e", "d up", "z 1", "z return 1", "h", "a", "l", "u", "u space", "u o", "u e"]
@@ -96,3 +98,18 @@ def test_pygames_own_font_gets_no_symbol_that_it_lacks(monkeypatch):
 def test_a_monkey_breaks_nothing(open_window):
     _, seen = run_monkey(700, seed=0)
     assert len(seen) >= 10
+
+
+def test_type_that_had_to_shrink_does_not_grow_again(user):
+    short, long = ([[("8" * digits, "ink")]] for digits in (5, 25))
+    before, shrunk, after = (user.window.ui.steady_size(lines, 16, 200) for lines in (short, long, short))
+    assert before > shrunk == after
+
+
+def test_a_curve_runs_off_the_chart_rather_than_along_its_edge(user):
+    ui, x, red = user.window.ui, np.arange(80.0), (255, 0, 0)
+    ui.canvas.surface.fill((0, 0, 0))
+    axes = draw_chart(ui, pygame.Rect(0, 0, 800, 300), [Series("", red, x, np.where(x < 9, -1e4, x))], "episodes")
+    pixels = pygame.surfarray.array3d(ui.canvas.surface).astype(int)
+    drawn = np.flatnonzero((pixels[..., 0] > pixels[..., 1] + 60).any(axis=1))
+    assert drawn.min() >= axes.across(x)[8]

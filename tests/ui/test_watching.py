@@ -180,3 +180,36 @@ def test_divergence_pauses_with_an_explanation_and_no_nan(open_window):
 )
 def test_keys_on_other_keyboards(user, key, unicode, scancode, mod, meant):
     assert key_name(SimpleNamespace(key=key, unicode=unicode, scancode=scancode, mod=mod)) == meant
+
+
+def test_a_held_key_repeats_but_not_into_another_screen(user):
+    assert user.hold("n", 4).session.tick == 4
+    user.press("space", "l").hold("return")
+    assert (user.app.dialog, user.session.tick, user.app.pace.paused) == (None, 0, False)
+
+
+def test_the_header_names_the_sweep_that_the_values_come_from(open_window):
+    user = open_window("book").press("return", "return")
+    assert user.sees("sweep 2 ")
+    assert user.press("n").sees("sweep 3 ")
+
+
+def test_leaving_a_terminal_has_one_outcome(open_window):
+    user = open_window("book").press("return")
+    user.move(user.at(0, 3))
+    assert user.sees("up:  1 + 0.9×0 = 1.00")
+
+
+def test_the_exact_legend_names_only_what_the_cells_show(user):
+    user.press("x").until(lambda: all(user.app.answers))
+    assert user.sees("Cells: learned, exact, error.")
+    user.resize((600, 400))
+    assert user.sees("Cells: errors.")
+    assert not user.press("p").sees("Dotted")
+
+
+def test_escape_leaves_full_screen_before_it_quits(user):
+    user.press("f11")
+    assert pygame.display.get_window_size() == pygame.display.get_desktop_sizes()[0]
+    user.press("escape")
+    assert (user.app.running, pygame.display.get_window_size()) == (True, (1280, 720))

@@ -155,3 +155,30 @@ def test_zoom_pan_and_follow_on_a_large_level(open_window, tmp_path):
     row, column = user.press("f").session.level.cell(user.app.runner.position)
     assert (row in boards.view.rows, column in boards.view.columns) == (True, True)
     assert len(user.press("0").window.boards.view.rows) == 200
+
+
+def test_sarsas_late_update_is_written_out_while_driving(open_window):
+    user = open_window(alpha=0.5, initial_q=0.0).press("d", "up", "up")
+    update = "= 0.0000 + 0.5 [ −1 + 1 × 0.0000 − 0.0000 ] = −0.5000"
+    assert user.sees(f"SARSA, a move behind:  {update}")
+    assert user.press("tab").sees(f"{update}This update is for an earlier move.")
+
+
+def test_a_long_wait_is_announced_on_the_screen(open_window, monkeypatch):
+    monkeypatch.setattr("simulator.ui.app.SLOW_TO_SOLVE", 10)
+    user, drawn = open_window(algorithm="td0").press("o"), []
+    user.app.show_now = lambda: drawn.append((user.app.message.text, user.app.runner.settings.policy))
+    user.click_on("random")
+    assert (drawn, user.app.message.text) == ([("Working out the optimal policy…", "random")], "")
+
+
+def test_a_policy_that_cannot_be_worked_out_is_refused_and_changes_nothing(open_window, monkeypatch):
+    def too_long(*_):
+        raise OverflowError("episodes last too long")
+
+    user = open_window(algorithm="td0", policy="optimal").learn(50)
+    before = user.session.setup, user.state()
+    monkeypatch.setattr("simulator.training.starting.solve", too_long)
+    user.press("e").click(user.at(0, 1))
+    assert user.sees("episodes last too long")
+    assert (user.session.setup, user.state(), user.app.document.unsaved) == (*before, False)

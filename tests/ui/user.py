@@ -8,11 +8,12 @@ import pygame
 from simulator.training.checkpoints import Setup
 from simulator.training.session import Goal, Session
 from simulator.ui.app import App
+from simulator.ui.desktop import open_display
 from simulator.ui.display import Display
 from simulator.ui.document import Document
 from simulator.ui.drawing.canvas import PixelCanvas
 from simulator.ui.drawing.fonts import rendered
-from simulator.ui.loop import Loop, open_display
+from simulator.ui.loop import Loop
 from simulator.world.loading import find_level, load_level
 
 MODIFIERS = {"ctrl": pygame.KMOD_LCTRL, "shift": pygame.KMOD_LSHIFT}
@@ -47,9 +48,16 @@ class User:
             self.send(pygame.KEYUP, key=key, mod=mod, unicode="", scancode=0)
         return self
 
+    def hold(self, name, repeats=5):
+        key = pygame.key.key_code(name)
+        for kind in [pygame.KEYDOWN] * repeats + [pygame.KEYUP]:
+            self.send(kind, key=key, mod=0, unicode=name if len(name) == 1 else "", scancode=0)
+        return self
+
     def type(self, text):
         for letter in text:
             self.send(pygame.KEYDOWN, key=pygame.K_UNKNOWN, mod=0, unicode=letter, scancode=0)
+            self.send(pygame.KEYUP, key=pygame.K_UNKNOWN, mod=0, unicode="", scancode=0)
         return self.press("return")
 
     def move(self, at):

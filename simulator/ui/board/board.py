@@ -5,7 +5,8 @@ from typing import NamedTuple
 import pygame
 
 from simulator.ui.board.camera import View
-from simulator.ui.board.cells import Look, draw_cell, looks, shows_numbers
+from simulator.ui.board.cells import draw_cell
+from simulator.ui.board.looks import Look, looks, shows_numbers
 from simulator.ui.board.raster import draw_raster
 from simulator.ui.board.readings import Reading, Scale, is_detailed
 from simulator.ui.board.routes import Route, Traffic, draw_route, draw_traffic

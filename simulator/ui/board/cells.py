@@ -1,24 +1,13 @@
 """One cell, drawn in full."""
 
-from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
-
-import numpy as np
-
-from algorithms.mdp import ACTIONS, Floats
-from simulator.ui.board.camera import View
-from simulator.ui.board.readings import Reading, Scale
+from algorithms.mdp import ACTIONS
+from simulator.ui.board.looks import SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES, Look, small_type
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrowhead, frame, scaled
-from simulator.ui.drawing.numbers import MOST_DECIMALS, brief, squeezed
+from simulator.ui.drawing.numbers import brief, squeezed
 from simulator.ui.drawing.theme import Colour, ink_on, mix
 from simulator.world.dynamics import OFFSETS
-from simulator.world.level import PIT, ROCK, START, TERMINAL, Level
-
-SMALLEST_FOUR_NUMBERS = 58  # cell sizes, in pixels
-SMALLEST_ONE_NUMBER = 38
-SMALLEST_THREE_LINES = 62
+from simulator.world.level import PIT, ROCK, START, TERMINAL
 
 _BOULDER = (
     (-0.38, 0.3),
@@ -33,104 +22,6 @@ _BOULDER = (
 _FACET = ((-0.4, 0.02), (-0.24, -0.27), (0.06, -0.36), (0.12, -0.1), (-0.12, 0.08))
 _TUFT = ((-0.06, 0.04), (-0.08, -0.04), (-0.03, 0.01), (0, -0.07), (0.03, 0.01), (0.08, -0.04), (0.06, 0.04))
 _CHEVRON = ((-0.06, 0.025), (0, -0.03), (0.06, 0.025), (0.06, 0.05), (0, -0.003), (-0.06, 0.05))
-
-
-class Ground(NamedTuple):
-    """What a cell shows whatever has been learned."""
-
-    kind: int
-    colour: Colour
-    reward: float | None  # None if there is no need to write it
-    wind: int
-
-
-class Look(NamedTuple):
-    """All that decides a cell's pixels, so that a cell is redrawn only when this changes."""
-
-    ground: Ground
-    colours: tuple[Colour, ...] = ()
-    texts: tuple[str, ...] = ()
-    best: tuple[bool, ...] = ()
-    wrong: tuple[bool, ...] = ()
-    moved: float = 0
-
-
-@lru_cache(maxsize=4)
-def tile_grounds(level: Level) -> tuple[Ground, ...]:
-    """One for each of the level's tiles."""
-    usual = {PIT: level.rules.pit, TERMINAL: level.rules.terminal}
-    richest = level.rewards[level.kinds == TERMINAL].max(initial=-np.inf)
-    grounds = []
-    for kind, own_reward, _ in level.tiles:
-        reward = usual.get(kind) if own_reward is None else own_reward
-        colour = {PIT: theme.BLACK, ROCK: theme.ROCK_GROUND}.get(kind, theme.GRASS)
-        if kind == TERMINAL:
-            colour = theme.GOAL if reward == richest else theme.LESSER_GOAL
-        elif kind <= START and own_reward is not None and own_reward != level.rules.step:
-            colour = mix(colour, theme.GOAL if own_reward > level.rules.step else (130, 100, 60), 0.5)
-        grounds.append(Ground(kind, colour, None if kind == ROCK else reward, 0))
-    return tuple(grounds)
-
-
-def shows_numbers(view: View, reading: Reading | None) -> int:
-    """How many numbers each cell has room for: 4, 1 or 0."""
-    if reading is None:
-        return 0
-    parts = reading.numbers.shape[1]
-    return parts if view.size >= (SMALLEST_FOUR_NUMBERS if parts > 1 else SMALLEST_ONE_NUMBER) else 0
-
-
-def _small_type(size: float) -> int:
-    return round(max(9.5, min(size * 0.14, 6 + size * 0.082)))
-
-
-def looks(level: Level, view: View, reading: Reading | None, scale: Scale | None) -> Iterator[tuple[int, Look]]:
-    """Each state in view, with its look."""
-    states, tiles = view.states().ravel(), tile_grounds(level)
-    grounds = [tiles[tile] for tile in level.cells.ravel()[states].tolist()]
-    if level.wind:
-        grounds = [
-            ground._replace(wind=level.wind[s % level.columns])
-            for ground, s in zip(grounds, states.tolist(), strict=True)
-        ]
-    if reading is None or scale is None:
-        yield from zip(states.tolist(), map(Look, grounds), strict=True)
-        return
-
-    shades, numbers = scale.shades(reading.amounts).tolist(), _rounded(reading.numbers, scale.decimals)
-    best = reading.best.tolist() if reading.best is not None else [()] * len(states)
-    room, size = shows_numbers(view, reading), view.size
-    ems = round(0.385 * size / _small_type(size), 2) if room > 1 else 3.3
-    for i, (state, ground) in enumerate(zip(states.tolist(), grounds, strict=True)):
-        if ground.kind > START:
-            exits = ground.kind == TERMINAL and level.rules.payout == "exit" and room and not reading.signed
-            yield state, Look(ground, texts=(squeezed(max(numbers[i]), scale.decimals, 3.6),) if exits else ())
-            continue
-        texts = tuple(squeezed(value, scale.decimals, ems, reading.signed) for value in numbers[i]) if room else ()
-        if scale.hides_zeros:
-            texts = tuple(text if value else "" for text, value in zip(texts, numbers[i], strict=False))
-        if room and reading.exact is not None:
-            exact, error = float(reading.exact[i]), float(reading.numbers[i, 0]) - float(reading.exact[i])
-            lines = (texts[0], squeezed(exact, scale.decimals, 3.3), squeezed(error, scale.decimals, 4.0, True))
-            texts = lines if size >= SMALLEST_THREE_LINES else lines[2:]
-        undecided = bool(best[i]) and all(best[i])
-        plain = undecided and scale.flipped
-        yield (
-            state,
-            Look(
-                ground,
-                (ground.colour,) * ACTIONS if plain else tuple(scale.ramp[shade] for shade in shades[i]),
-                texts,
-                () if undecided else tuple(best[i]),
-                () if reading.wrong is None else tuple(reading.wrong[i].tolist()),
-                0 if reading.moved is None else round(float(reading.moved[i]), 1),
-            ),
-        )
-
-
-def _rounded(numbers: Floats, decimals: int) -> list[list[float]]:
-    rows: list[list[float]] = (numbers.round(decimals + 1) if decimals <= MOST_DECIMALS else numbers).tolist()
-    return rows
 
 
 def draw_cell(canvas: Canvas, corner: Point, size: float, look: Look) -> None:
@@ -185,22 +76,15 @@ def _draw_actions(canvas: Canvas, corner: Point, size: float, look: Look) -> Non
     for a in range(1, ACTIONS):
         if look.colours[a] != look.colours[0]:
             canvas.polygon(look.colours[a], (corners[a], corners[a + 1], middle))
-    type_size = _small_type(size)
+    type_size = small_type(size)
     edge, side = size / 2 - 0.85 * type_size - 0.02 * size, 0.28 * size
+    arrow, offset = (0.07, 0.025) if look.texts else (0.17, 0.3)
     for a, (dx, dy) in enumerate(((0, -edge), (side, 0), (0, edge), (-side, 0))):
         ink, best = ink_on(look.colours[a]), bool(look.best) and look.best[a]
         if look.texts:
             canvas.text(look.texts[a], (middle[0] + dx, middle[1] + dy), type_size, ink, bold=best)
         if best:
-            _draw_arrow(
-                canvas,
-                middle,
-                look,
-                a,
-                ink,
-                size * (0.07 if look.texts else 0.17),
-                size * (0.025 if look.texts else 0.3),
-            )
+            _draw_arrow(canvas, middle, look, a, ink, size * arrow, size * offset)
 
 
 def _draw_arrow(canvas: Canvas, centre: Point, look: Look, a: int, ink: Colour, size: float, offset: float) -> None:
@@ -219,18 +103,11 @@ def _draw_value(canvas: Canvas, centre: Point, size: float, look: Look) -> None:
         canvas.text(look.texts[1], (x, y), type_size, ink)
         canvas.text(look.texts[2], (x, y + 0.165 * size), type_size * 0.82, mix(ink, look.colours[0], 0.2))
     elif look.texts:
-        canvas.text(look.texts[0], centre, max(10, size * 0.165), ink, bold=size > 60)
+        canvas.text(look.texts[0], centre, max(10, size * 0.155), ink, bold=size > 60)
+    arrow, offset = (0.11, 0.39) if look.texts else (0.24, 0.2)
     for a, best in enumerate(look.best):
         if best:
-            _draw_arrow(
-                canvas,
-                centre,
-                look,
-                a,
-                ink,
-                size * (0.11 if look.texts else 0.24),
-                size * (0.39 if look.texts else 0.2),
-            )
+            _draw_arrow(canvas, centre, look, a, ink, size * arrow, size * offset)
 
 
 def _draw_marks(canvas: Canvas, corner: Point, size: float, look: Look) -> None:

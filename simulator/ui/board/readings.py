@@ -122,14 +122,8 @@ def scale_for(readings: Sequence[Reading], layer: Layer, view: View, kinds: NDAr
     if layer == "traces":
         return Scale("trace", MAGNITUDES, 0, _round_up(max(high, 1)), 2, 10, hides_zeros=True)
     if exact:
-        size = max(
-            (
-                float(np.abs(np.nan_to_num(each.exact, posinf=0, neginf=0)).max())
-                for each in readings
-                if each.exact is not None
-            ),
-            default=0,
-        )
+        truths = [each.exact[np.isfinite(each.exact)] for each in readings if each.exact is not None]
+        size = max((float(np.abs(each).max(initial=0)) for each in truths), default=0)
         if is_detailed(view) and readings[0].exact is not None:
             decimals = max(decimals, decimals_for(readings[0].exact))
         return Scale("error", MAGNITUDES, 0, _round_up(max(high, size / 20)), min(decimals, 4), 20)

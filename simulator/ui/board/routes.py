@@ -73,6 +73,7 @@ def draw_traffic(canvas: Canvas, view: View, traffic: Traffic) -> None:
     for (here, there), share in moves:
         start, end = (in_lane(view, state, traffic.lane, 0) for state in (here, there))
         middle = ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
+        start = start if here in arriving else _short_of(view, there, here, start)
         end = end if there in left else _short_of(view, here, there, end)
         width = max(1.0, share * max(3, view.size * 0.15))
         canvas.line(traffic.colour, start, end, width)
@@ -115,11 +116,8 @@ def _around_numbers(view: View, start: Point, end: Point) -> list[tuple[Point, P
     """An upright stretch, less a gap where it would cross each cell's left or right number."""
     if start[0] != end[0]:
         return [(start, end)]
-    x, top, bottom = (
-        start[0],
-        max(min(start[1], end[1]), -view.size),
-        min(max(start[1], end[1]), view.height + view.size),
-    )
+    x, (top, bottom) = start[0], sorted((start[1], end[1]))
+    top, bottom = max(top, -view.size), min(bottom, view.height + view.size)
     gap, pieces = max(7, 0.1 * view.size), []
     middle = view.y + (math.ceil((top - view.y) / view.size - 0.5) + 0.5) * view.size
     while middle < bottom:

@@ -37,9 +37,16 @@ def _drawable(text: str) -> str:
     return printable(text) if _dejavu() else printable(text).translate(_SPELLED)
 
 
-@lru_cache(maxsize=4096)
-def rendered(text: str, size: int, colour: Colour, bold: bool) -> pygame.Surface:
+def _render(text: str, size: int, colour: Colour, bold: bool) -> pygame.Surface:
     return _font(size, bold).render(_drawable(text) if text_width(text, size, bold) else " ", True, colour)
+
+
+_words, _lines = lru_cache(4096)(_render), lru_cache(256)(_render)
+
+
+def rendered(text: str, size: int, colour: Colour, bold: bool) -> pygame.Surface:
+    """Long lines are large and seldom come again, so fewer of them are kept."""
+    return (_words if len(text) <= 12 else _lines)(text, size, colour, bold)
 
 
 @lru_cache(maxsize=4096)
@@ -65,9 +72,21 @@ def wrapped(text: str, size: int, width: int) -> tuple[str, ...]:
     lines: list[str] = []
     for paragraph in text[:2000].split("\n"):
         lines.append("")
-        for word in paragraph.split(" "):
+        for word in (piece for whole in paragraph.split(" ") for piece in _pieces(whole, size, width)):
             if lines[-1] and text_width(f"{lines[-1]} {word}", size) > width:
                 lines.append(word)
             else:
                 lines[-1] = f"{lines[-1]} {word}".lstrip(" ")
     return tuple(lines)
+
+
+def _pieces(word: str, size: int, width: int) -> list[str]:
+    """A word that is wider than a line, such as a path, in pieces that fit."""
+    if text_width(word, size) <= width:
+        return [word]
+    pieces = [""]
+    for letter in word:
+        if pieces[-1] and text_width(pieces[-1] + letter, size) > width:
+            pieces.append("")
+        pieces[-1] += letter
+    return pieces

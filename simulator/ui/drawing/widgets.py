@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from pygame import Rect, Surface
@@ -13,7 +14,9 @@ from simulator.ui.drawing.theme import WHITE, Colour, Theme, mix
 Action = Callable[[], object]
 Role = Literal["ink", "quiet", "accent", "result", "warning"]
 Span = tuple[str, Role]
+Line = list[Span]
 
+_BOLD = ("accent", "result")
 _BAR = ((-0.5, -0.5), (-0.22, -0.5), (-0.22, 0.5), (-0.5, 0.5))
 _RIGHT_BAR = tuple((-x, y) for x, y in _BAR)
 _PLAY = ((-0.4, -0.52), (0.52, 0), (-0.4, 0.52))
@@ -48,6 +51,7 @@ class Ui:
         self.canvas, self.theme, self.unit = PixelCanvas(surface), theme, unit
         self.pointer = (-1, -1)
         self.hits: list[Hit] = []
+        self.shrunk: dict[tuple[float, int], int] = {}  # by the size wanted and the room
 
     def px(self, size: float) -> int:
         return round(size * self.unit)
@@ -71,20 +75,25 @@ class Ui:
         self.canvas.text(text, at, pixels, colour or self.theme.ink, bold, anchor)
         return text_width(text, pixels, bold)
 
-    def spans(self, spans: Sequence[Span], at: Point, size: float, room: float) -> None:
-        """One line in several colours, made as small as it must be to fit."""
-        parts = [(text, getattr(self.theme, role), role in ("accent", "result")) for text, role in spans]
-        pixels = self.px(size)
-        while pixels > 5 and sum(text_width(text, pixels, bold) for text, _, bold in parts) > room:
-            pixels -= 1
+    def steady_size(self, lines: Sequence[Line], size: float, room: int) -> int:
+        """The size in pixels at which all these lines fit. It does not grow again, so changing text does not jitter."""
+        pixels = self.shrunk.get((size, room), self.px(size))
+        for line in lines:
+            while pixels > 5 and sum(text_width(text, pixels, role in _BOLD) for text, role in line) > room:
+                pixels -= 1
+        self.shrunk[size, room] = pixels
+        return pixels
+
+    def spans(self, line: Line, at: Point, pixels: int) -> None:
+        """One line in several colours."""
         x = at[0]
-        for text, colour, bold in parts:
-            self.canvas.text(text, (x, at[1]), pixels, colour, bold, "left")
-            x += text_width(text, pixels, bold)
+        for text, role in line:
+            self.canvas.text(text, (x, at[1]), pixels, getattr(self.theme, role), role in _BOLD, "left")
+            x += text_width(text, pixels, role in _BOLD)
 
     def paragraph(self, text: str, rect: Rect, size: float, colour: Colour | None = None) -> int:
         """Wrapped text, smaller if it would not fit. Returns the y below it."""
-        while size > 8 and len(wrapped(text, self.px(size), rect.width)) * self.px(size * 1.4) > rect.height:
+        while size > 8 and self.paragraph_height(text, size, rect.width) > rect.height:
             size -= 0.5
         y = rect.top
         for line in wrapped(text, self.px(size), rect.width):
@@ -142,7 +151,7 @@ class Ui:
         self.fill(self.theme.panel, rect)
         for sign, by, take in (("−", -1, take_left), ("+", 1, take_right)):
             end = take(middle, min(rect.height, self.px(28)))
-            self.button(end, sign, lambda by=by: step(by), hint, size=15, ground=self.theme.panel)  # type: ignore[misc]
+            self.button(end, sign, partial(step, by), hint, size=15, ground=self.theme.panel)
         if edit:
             self.button(middle, text, edit, hint, ground=self.theme.panel)
         else:

@@ -1,11 +1,13 @@
 """A Bellman backup, written out as its sum over outcomes."""
 
+import numpy as np
+
 from algorithms.mdp import ACTIONS, Floats, Mdp
 from algorithms.planning.bellman import action_value, value_after
 from algorithms.planning.sweep import IMPROVING
 from simulator.training.planner import Planner
 from simulator.ui.drawing.numbers import bracketed, brief, number, place, useful_decimals
-from simulator.ui.panels.explanation import Line
+from simulator.ui.drawing.widgets import Line
 from simulator.world.dynamics import ACTION_NAMES
 
 _SUM = "Σ p [ r + γ {} ]"
@@ -13,20 +15,21 @@ _SUM = "Σ p [ r + γ {} ]"
 
 def sum_over_outcomes(mdp: Mdp, v: Floats, v_start: float, gamma: float, s: int, a: int, decimals: int) -> str:
     """Such as `0.8 [0 + 0.9 × 1.00] + 0.1 [0 + 0.9 × 0.50] + …`, the intended move first."""
-    terms = []
-    for move in sorted(range(ACTIONS), key=lambda move: move != a):
-        if chance := mdp.chance[a, move]:
-            after = number(value_after(mdp, v, v_start, s, move), decimals)
-            after = after.rstrip("0").rstrip(".") if "." in after and "e" not in after else after
-            inner = f"{brief(mdp.reward[s, move])} + {brief(gamma)}×{bracketed(after)}"
-            terms.append(inner if chance == 1 else f"{brief(chance, 3)} [{inner}]")
-    return " + ".join(terms)
+
+    def outcome(move: int) -> str:
+        after = number(value_after(mdp, v, v_start, s, move), decimals)
+        after = after.rstrip("0").rstrip(".") if "." in after and "e" not in after else after
+        return f"{brief(mdp.reward[s, move])} + {brief(gamma)}×{bracketed(after)}"
+
+    moves = sorted(np.flatnonzero(mdp.chance[a]).tolist(), key=lambda move: move != a)
+    if len(set(mdp.landing[s, moves].tolist())) == 1:  # a sure move, or the exit from a terminal
+        return outcome(moves[0])
+    return " + ".join(f"{brief(mdp.chance[a, move], 3)} [{outcome(move)}]" for move in moves)
 
 
 def backup_heading(planner: Planner, s: int | None) -> str:
-    now = planner.now
-    phase = ("EVALUATING", "IMPROVING")[now.last_phase] if planner.method.improves_policy else "BACKUP"
-    return f"{phase} OF {place(planner.level.cell(s))}".replace("ING OF", "ING") if s is not None else phase
+    phase = ("EVALUATING", "IMPROVING")[planner.now.last_phase] if planner.method.improves_policy else "BACKING UP"
+    return phase if s is None else f"{phase} {place(planner.level.cell(s))}"
 
 
 def backup_lines(planner: Planner, s: int | None) -> list[Line]:

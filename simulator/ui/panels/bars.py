@@ -1,129 +1,86 @@
-"""The strips above and below the map: controls, the line of notes, captions and keys."""
+"""The strips above and below the map: controls, captions and keys."""
 
 from collections.abc import Hashable
 from functools import partial
 
 from pygame import Rect
 
-from simulator.training.caveats import caveat
+from simulator.training.planner import Planner
+from simulator.training.runner import Runner
 from simulator.ui import tuning
 from simulator.ui.app import App
-from simulator.ui.board.readings import Scale
 from simulator.ui.display import describe, names
 from simulator.ui.drawing.numbers import brief
-from simulator.ui.drawing.theme import LEARNERS
-from simulator.ui.drawing.widgets import Span, Ui, columns, take_left, take_right
+from simulator.ui.drawing.theme import LEARNERS, Colour
+from simulator.ui.drawing.widgets import Ui, columns, take_left
 from simulator.ui.keys import BY_CAP, KEYS
 from simulator.ui.panels.update import standing
 
+EXPLORING_WIDTH, SPEED_WIDTH, BUTTON_WIDTH, WIDEST_TAB, WIDEST_TITLE = 122, 158, 32, 140, 260
+
 
 def header_stamp(app: App) -> Hashable:
-    return app.runner.now.episodes, app.pace.label, app.pace.paused
+    return _progress(app.runner), app.pace.label, app.pace.paused
+
+
+def _progress(runner: Runner) -> str:
+    """The episode under way, or the sweep that the values on the map come from."""
+    if isinstance(runner, Planner):
+        return f"sweep {runner.now.episodes + (runner.now.position > 0):,}"
+    return f"episode {runner.now.episodes + (not runner.stopped):,}"
+
+
+def _exploring(app: App) -> str:
+    name, settings = tuning.exploration_setting(app), app.runner.settings
+    value = float(settings.get(name))
+    if name not in settings.applicable:
+        return "no ε"
+    if name == "temperature":
+        return f"T {brief(value)}"
+    return f"ε {value:.2f}" if round(value, 2) == value else f"ε {brief(value, 2)}"
 
 
 def draw_header(app: App, ui: Ui, rect: Rect) -> None:
-    runner, gap, titles = app.runner, ui.px(10), names(app.session.runners)
-    buttons = {
-        "R": ":restart",
-        "B": ":back",
-        "Space": ":play" if app.pace.paused else ":pause",
-        "N": ":step",
-        "Enter": ":finish",
-    }
-    tab_widths = [min(ui.width(title, 14, True), ui.px(140)) + ui.px(24) for title in titles]
-    controls = sum(tab_widths) + ui.px(8 + 122 + 158 + 32 * len(buttons)) + 4 * gap
-    title = take_left(
-        rect, min(ui.width(app.session.level.title[:200], 21, True) + ui.px(8), rect.width - controls, ui.px(260)), gap
-    )
-    ui.label(app.session.level.title, title.midleft, 21, room=title.width, bold=True)
-    ui.clickable(title, partial(BY_CAP["L"].action, app), "Choose the level (L)")
+    gap, title, titles = ui.px(10), app.session.level.title[:200], names(app.session.runners)
+    play = ":play" if app.pace.paused else ":pause"
+    icons = {"R": ":restart", "B": ":back", "Space": play, "N": ":step", "Enter": ":finish"}
+    tab_widths = [min(ui.width(each, 14, True), ui.px(WIDEST_TAB)) + ui.px(24) for each in titles]
+    widths = [sum(tab_widths) + ui.px(8), *map(ui.px, (EXPLORING_WIDTH, SPEED_WIDTH, BUTTON_WIDTH * len(icons)))]
+    spare = rect.width - sum(widths) - gap * len(widths)
+    title_width = min(ui.width(title, 21, True) + ui.px(8), spare, ui.px(WIDEST_TITLE))
+    heading, tabs, exploring, speed, transport = (take_left(rect, width, gap) for width in (title_width, *widths))
 
-    tabs = take_left(rect, sum(tab_widths) + ui.px(8), gap)
+    ui.label(title, heading.midleft, 21, room=heading.width, bold=True)
+    ui.clickable(heading, partial(BY_CAP["L"].action, app), "Choose the level (L)")
     ui.fill(ui.theme.panel, tabs, 9)
     for slot, place in enumerate(columns(tabs.inflate(-ui.px(8), -ui.px(8)), tab_widths, 0)):
         in_front = slot == app.display.shown
-        cap, hint = ("A", "Choose the algorithm (A)") if in_front else ("Tab", "Show this learner (Tab)")
-        action = partial(BY_CAP[cap].action, app)
-        ui.button(place, titles[slot], action, hint, ground=ui.theme.panel, chosen=LEARNERS[slot] if in_front else None)
+        _key_button(app, ui, place, "A" if in_front else "Tab", titles[slot], LEARNERS[slot] if in_front else None)
+    ui.stepper(exploring, _exploring(app), partial(tuning.explore, app), "How much it explores (↑ ↓)")
+    ui.stepper(speed, app.pace.label, app.pace.shift, "Speed (← →)")
+    ui.fill(ui.theme.panel, transport)
+    for (cap, icon), place in zip(icons.items(), columns(transport, [1] * len(icons), 0), strict=True):
+        _key_button(app, ui, place, cap, icon)
+    _draw_facts(ui, rect, app.runner)
 
-    name = tuning.exploration_setting(app)
-    value = float(runner.settings.get(name))
-    exploring = (
-        f"T {brief(value)}"
-        if name == "temperature"
-        else f"ε {value:.2f}"
-        if round(value, 2) == value
-        else f"ε {brief(value, 2)}"
-    )
-    used = name in runner.settings.applicable
-    ui.stepper(
-        take_left(rect, ui.px(122), gap),
-        exploring if used else "no ε",
-        partial(tuning.explore, app),
-        "How much it explores (↑ ↓)",
-    )
-    ui.stepper(take_left(rect, ui.px(158), gap), app.pace.label, app.pace.shift, "Speed (← →)")
-    strip = take_left(rect, ui.px(32 * len(buttons)), gap)
-    ui.fill(ui.theme.panel, strip)
-    for (cap, icon), place in zip(buttons.items(), columns(strip, [1] * len(buttons), 0), strict=True):
-        text = BY_CAP[cap].help
-        ui.button(
-            place, icon, partial(BY_CAP[cap].action, app), f"{text[0].upper()}{text[1:]} ({cap})", ground=ui.theme.panel
-        )
 
-    facts = [f"{'sweep' if runner.method.plans else 'episode'} {runner.now.episodes + (not runner.stopped):,}"]
-    facts += [
-        describe(runner.settings, each) for each in ("gamma", "alpha", "seed") if each in runner.settings.applicable
+def _key_button(app: App, ui: Ui, rect: Rect, cap: str, text: str, chosen: Colour | None = None) -> None:
+    key = BY_CAP[cap]
+    ui.button(
+        rect, text, partial(key.action, app), f"{key.help.capitalize()} ({cap})", ground=ui.theme.panel, chosen=chosen
+    )
+
+
+def _draw_facts(ui: Ui, room: Rect, runner: Runner) -> None:
+    """As many as fit."""
+    settings = runner.settings
+    facts = [
+        _progress(runner),
+        *(describe(settings, each) for each in ("gamma", "alpha", "seed") if each in settings.applicable),
     ]
-    while facts and ui.width("    ".join(facts), 13) > rect.width:
+    while facts and ui.width("    ".join(facts), 13) > room.width:
         facts.pop()
-    ui.label("    ".join(facts), rect.midright, 13, ui.theme.quiet, anchor="right")
-
-
-def note_of(app: App, hint: str) -> Span:
-    """The one thing most worth saying now."""
-    answer, message = app.answers[app.display.shown], app.message
-    if message.text:
-        return " ".join(message.text.split()), "warning" if message.is_error else "ink"
-    if hint:
-        return hint, "ink"
-    if app.goal:
-        return "On the way there… Space stops.", "ink"
-    if app.mode and app.mode.hint:
-        return app.mode.hint, "ink"
-    if app.session.in_the_past:
-        return (
-            f"{app.session.last_tick - app.session.tick:,} steps back. End returns; a change here goes on from here.",
-            "ink",
-        )
-    if app.display.exact and not answer:
-        return app.solving, "quiet"
-    if answer:
-        endless = f" {answer.endless:,} cells have no finite value." if answer.endless else ""
-        legend = {"v": " Cells: learned, exact, error.", "q": " Cells: errors."}.get(
-            app.display.layer_for(app.session.runners), ""
-        )
-        return f"Exact: {answer.description}.{endless}{legend} Circled: a wrong action. Dotted: the exact path.", "ink"
-    if warning := caveat(app.runner) or " ".join(app.remarks):
-        return warning[0].upper() + warning[1:], "warning"
-    return app.session.level.note, "quiet"
-
-
-def draw_note(note: Span, scale: Scale | None, ui: Ui, rect: Rect) -> None:
-    text, role = note
-    if scale:
-        low, high = scale.ends
-        parts = [ui.width(each, 12) + ui.px(6) for each in (f"{scale.meaning}  {low}", high)]
-        if sum(parts) + ui.px(90) + ui.width(text, 13) <= rect.width:
-            ui.label(high, take_right(rect, parts[1]).midright, 12, ui.theme.quiet, anchor="right")
-            ramp = take_right(rect, ui.px(72)).inflate(0, -ui.px(16))
-            for place, colour in zip(columns(ramp, [1] * 8, 0), scale.ramp[2::3], strict=True):
-                ui.fill(colour, place, 0)
-            ui.label(f"{scale.meaning}  {low}", take_right(rect, parts[0]).midleft, 12, ui.theme.quiet)
-    if ui.width(text, 11) > rect.width:
-        ui.paragraph(text, rect, 11, getattr(ui.theme, role))
-    else:
-        ui.label(text, rect.midleft, 13.5, getattr(ui.theme, role), room=rect.width)
+    ui.label("    ".join(facts), room.midright, 13, ui.theme.quiet, anchor="right")
 
 
 def draw_caption(app: App, slot: int, ui: Ui, rect: Rect) -> None:
@@ -135,8 +92,14 @@ def draw_caption(app: App, slot: int, ui: Ui, rect: Rect) -> None:
 
 def draw_footer(app: App, ui: Ui, rect: Rect) -> None:
     """As many keys as fit. The last one, which leads to the rest or back, always does."""
-    own = [each for each in app.mode.bindings() if each.cap] if app.mode else []
-    *keys, last = [*own, BY_CAP["Esc"]._replace(label="close")] if app.mode else [each for each in KEYS if each.label]
+    if app.mode:
+        *keys, last = (
+            *(each for each in app.mode.bindings() if each.cap),
+            BY_CAP["H"],
+            BY_CAP["Esc"]._replace(label="close"),
+        )
+    else:
+        *keys, last = (each for each in KEYS if each.label)
     widths = {
         each: ui.cap_width(each.cap) + (ui.width(each.label, 13) + ui.px(19) if each.label else ui.px(3))
         for each in [*keys, last]

@@ -13,6 +13,7 @@ from simulator.ui.drawing.theme import Colour, mix
 from simulator.ui.drawing.widgets import Ui, take_bottom, take_left, take_right
 
 MOST_POINTS = 260
+FAR_OFF = 20  # chart heights; a line to a point further off looks the same
 
 
 class Series(NamedTuple):
@@ -34,7 +35,7 @@ class Axes(NamedTuple):
         return self.rect.left + x / self.end * self.rect.width
 
     def down(self, y: Floats) -> Floats:
-        share: Floats = np.clip((y - self.low) / (self.high - self.low), -0.02, 1.02)
+        share: Floats = np.clip((y - self.low) / (self.high - self.low), -FAR_OFF, FAR_OFF)
         return self.rect.bottom - share * self.rect.height
 
 
@@ -58,6 +59,9 @@ def _limits(series: Sequence[Series], from_zero: bool) -> tuple[float, float]:
 
 
 def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, from_zero: bool = False) -> Axes | None:
+    if not any(len(each.x) for each in series):
+        ui.label(f"No {unit} have ended yet.", rect.center, 13, ui.theme.quiet, room=rect.width, anchor="centre")
+        return None
     low, high = _limits(series, from_zero)
     step = _spacing(high - low, max(2, rect.height // ui.px(40)))
     levels = np.arange(math.floor(low / step), math.ceil(high / step) + 1, dtype=np.float64) * step
@@ -84,8 +88,12 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, from_zer
             ui.label(count(tick), (x, foot.centery + ui.px(2)), 11.5, ui.theme.quiet, anchor="centre")
     ui.label(unit, (names.left + ui.px(8), foot.centery + ui.px(2)), 11.5, ui.theme.quiet, room=names.width)
 
+    surface = ui.canvas.surface
+    usual_clip = surface.get_clip()
+    surface.set_clip(rect.inflate(ui.px(6), ui.px(4)).clip(usual_clip))
     for each in series:
         _draw_series(ui, axes, each)
+    surface.set_clip(usual_clip)
     _draw_names(ui, axes, series, names)
     return axes
 
@@ -109,16 +117,10 @@ def _draw_series(ui: Ui, axes: Axes, series: Series) -> None:
 def _draw_names(ui: Ui, axes: Axes, series: Sequence[Series], room: Rect) -> None:
     ends = [each.y[np.isfinite(each.y)][-1:] for each in series]
     wanted = [float(axes.down(end)[0]) if end.size else axes.rect.bottom for end in ends]
-    lowest, gap = axes.rect.bottom - ui.px(5) + 0.0, ui.px(15)
+    lowest, gap = float(axes.rect.bottom - ui.px(5)), ui.px(15)
     order = sorted(range(len(series)), key=lambda index: -wanted[index])
     for above, index in zip(reversed(range(len(order))), order, strict=True):
         y = max(min(wanted[index], lowest), axes.rect.top + above * gap)
-        ui.label(
-            series[index].name,
-            (room.left + ui.px(8), y),
-            12,
-            series[index].colour,
-            room=room.width - ui.px(8),
-            bold=True,
-        )
+        each, left = series[index], room.left + ui.px(8)
+        ui.label(each.name, (left, y), 12, each.colour, room=room.right - left, bold=True)
         lowest = y - gap

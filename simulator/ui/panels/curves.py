@@ -46,6 +46,11 @@ def current_chart(app: "App") -> str:
     return app.display.chart if app.display.chart in offered else offered[0]
 
 
+def chart_after(app: "App") -> str:
+    offered = offered_charts(app)
+    return offered[(offered.index(current_chart(app)) + 1) % len(offered)]
+
+
 def _curve(app: "App", slot: int, history: History, chart: str) -> tuple[Floats, Floats]:
     episodes, answer = history.column("episodes"), app.answers[slot]
     if chart in _TOTALS:
@@ -57,38 +62,28 @@ def _curve(app: "App", slot: int, history: History, chart: str) -> tuple[Floats,
     return episodes, rms_error(history.values, answer.v[history.probes]) if answer else episodes * math.nan
 
 
-def draw_curves(app: "App", ui: Ui, rect: Rect) -> None:
-    session, chart = app.session, current_chart(app)
-    inside = ui.panel(rect)
-    top = take_top(inside, ui.px(22), ui.px(2))
-    offered = offered_charts(app)
-    roomy = ui.width(CHARTS[chart], 12, True) + sum(ui.width(name, 12) + ui.px(14) for name in offered) <= top.width
-    for name in reversed(offered) if roomy else [offered[(offered.index(chart) + 1) % len(offered)]]:
-        text = name if roomy else "next"
-        tab, ground = (
-            take_right(top, ui.width(text, 12) + ui.px(14)),
-            ui.theme.raised if name == chart or not roomy else ui.theme.panel,
-        )
-        ui.button(
-            tab,
-            text,
-            partial(setattr, app.display, "chart", name),
-            f"{CHARTS[name].capitalize()} (G)",
-            size=12,
-            ground=ground,
-        )
+def _draw_heading(app: "App", ui: Ui, line: Rect) -> None:
+    """The chart's name and a tab for each chart or, where they do not fit, one button for the next."""
+    chart, offered = current_chart(app), offered_charts(app)
     sampled = chart in ("value", "error") and len(app.runner.history.probes) < len(app.runner.mdp.states)
-    ui.label(
-        CHARTS[chart] + ", SAMPLED" * sampled, top.midleft, 12, ui.theme.quiet, room=top.width - ui.px(4), bold=True
-    )
+    heading = CHARTS[chart] + ", SAMPLED" * sampled
+    roomy = ui.width(heading, 12, True) + sum(ui.width(name, 12) + ui.px(14) for name in offered) <= line.width
+    tabs = {name: name for name in reversed(offered)} if roomy else {"next": chart_after(app)}
+    for text, name in tabs.items():
+        tab, choose = take_right(line, ui.width(text, 12) + ui.px(14)), partial(setattr, app.display, "chart", name)
+        ground = ui.theme.raised if name == chart or not roomy else ui.theme.panel
+        ui.button(tab, text, choose, f"{CHARTS[name].capitalize()} (G)", size=12, ground=ground)
+    ui.label(heading, line.midleft, 12, ui.theme.quiet, room=line.width - ui.px(4), bold=True)
 
+
+def draw_curves(app: "App", ui: Ui, rect: Rect) -> None:
+    session, chart, inside = app.session, current_chart(app), ui.panel(rect)
+    _draw_heading(app, ui, take_top(inside, ui.px(22), ui.px(2)))
     series = []
     for slot in (1 - app.display.shown, app.display.shown):
         runner = session.runners[slot]
-        if runner.method.plans == app.runner.method.plans and chart in [
-            *_charts_of(runner, app.display.exact),
-            "value",
-        ]:
+        has_chart = chart == "value" or chart in _charts_of(runner, app.display.exact)
+        if has_chart and runner.method.plans == app.runner.method.plans:  # sweeps and episodes share no axis
             x, y = _curve(app, slot, session.whole_history(slot), chart)
             now = runner.now.episodes if session.in_the_past else math.inf
             series.append(Series(names(session.runners)[slot], ui.theme.learners[slot], x, y, faint_after=now))

@@ -10,10 +10,8 @@ from algorithms.learning.agent import NONE, Progress
 from algorithms.mdp import END, FALL
 from simulator.training.learner import Learner
 from simulator.ui.drawing.numbers import bracketed, brief, number, place, useful_decimals
-from simulator.ui.drawing.widgets import Span
+from simulator.ui.drawing.widgets import Line
 from simulator.world.dynamics import ACTION_NAMES
-
-Line = list[Span]
 
 _HOW = ("greedy", "exploratory", "a tie", "by the policy", "drawn at random", "your move")
 
@@ -22,7 +20,7 @@ def step_in_words(learner: Learner) -> str:
     now, mdp = learner.now, learner.mdp
     if now.held_move != NONE:
         step = learner.held_step()
-        s, a, move, r, how, rest = step.s, step.a, step.move, step.r, "your move", ". It waits for your next move, A′"
+        s, a, move, r, how, rest = step.s, step.a, step.move, step.r, "your move", "; it waits for A′"
     elif now.last_s == NONE:
         return "Nothing has moved yet." if not now.steps else "The level has just changed."
     else:
@@ -52,22 +50,19 @@ def update_in_symbols(learner: Learner) -> list[Line]:
     if not method.built_in:
         rule: Line = [(f"{own} ← ", "ink"), (f"update(…) in {method.name}", "accent")]
     elif as_error:
-        table, trace = "w" if linear else own[0], "z" if "lam" in method.symbols else "x(S)"
+        table, trace = "w" if linear else own[0], "z" if "lam" in method.symbols else f"x{own[1:]}"
         rule = [("δ = ", "ink"), *target, (f" − {own}     {table} ← {table} + α δ {trace}", "ink")]
     else:
         rule = [(f"{own} ← {own} + α [ ", "ink"), *target, (f" − {own} ]", "ink")]
-    if now.update_s == NONE or now.held_move != NONE:
+    if now.update_s == NONE:
         return [rule, []]
 
     old, new, alpha = _written(now, now.update_old), _written(now, now.update_new), brief(now.update_alpha, 3)
     outcome: Line = [(f"With α {alpha}, {own} goes from {old} to ", "ink"), (new, "result")]
     if math.isnan(now.update_target):
         return [rule, outcome]
-    reward, leaned_on = (
-        f"{brief(now.update_reward, 5)} + {brief(now.update_discount)} × ",
-        _written(now, now.update_future),
-    )
-    target = [(reward, "ink"), (bracketed(leaned_on), "accent")]
+    reward = f"{brief(now.update_reward, 5)} + {brief(now.update_discount)} × "
+    target = [(reward, "ink"), (bracketed(_written(now, now.update_future)), "accent")]
     target = [(_written(now, now.update_target), "accent")] if whole_return else target
     if as_error:
         error = _written(now, now.update_target - now.update_old)
@@ -78,8 +73,10 @@ def update_in_symbols(learner: Learner) -> list[Line]:
 def afterthought(learner: Learner) -> str:
     """What else the step did, beyond the one update written out."""
     method, now = learner.method, learner.now
-    if now.last_s == NONE or now.held_move != NONE:
+    if now.last_s == NONE:
         return ""
+    if now.held_move != NONE:
+        return "This update is for an earlier move." * (now.update_s != NONE)
     if "episode" in method.memory:
         if now.update_s == NONE:
             return f"No update yet: {now.episode - now.settled_steps:,} steps wait for their return."

@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 Code = tuple[list[str], int]  # the lines, and which is lit
 
 
+def stage_of(phase: float) -> int:
+    """Which of a step's three parts is being shown."""
+    return min(int(phase * 3), 2)
+
+
 def learning_code(learner: Learner, phase: float) -> Code:
     """While a step is being shown, the light moves through it. It rests on the update."""
     method, now = learner.method, learner.now
@@ -30,14 +35,14 @@ def learning_code(learner: Learner, phase: float) -> Code:
     if "episode" in method.memory:
         lines["store"] = "Store S, A, R"
         lines["update"] = (
-            "At the end: move each Q to its G" if "returns_seen" in method.memory else "Move Q of n steps ago to G"
+            "At the end: each Q towards its G" if "returns_seen" in method.memory else "Move Q of n steps ago towards G"
         )
     elif "lam" in method.symbols:
         cuts = method.target == "optimal"
         lines["mark"] = "Cut z if A explored; mark S, A" if cuts else f"Mark {own[2:-1]} in z"
         lines["update"] = f"{own[0]} ← {own[0]} + α δ z;  z ← γ λ z"
     else:
-        lines["update"] = f"Move {own} to R + γ {method.future}" if method.built_in else "Call your update"
+        lines["update"] = f"Move {own} towards R + γ {method.future}" if method.built_in else "Call your update"
     if "model" in method.memory:
         lines["plan"] = "Store it; replay n stored moves"
     if method.improves_policy:
@@ -45,7 +50,7 @@ def learning_code(learner: Learner, phase: float) -> Code:
     lines["next"] = "S ← S′;  A ← A′" if looks_ahead else "S ← S′"
 
     order = ["move", "choose"] if looks_ahead else ["choose", "move"]
-    lit = [*order, "store" if now.update_s == NONE and "store" in lines else "update"][min(int(phase * 3), 2)]
+    lit = [*order, "store" if now.update_s == NONE and "store" in lines else "update"][stage_of(phase)]
     lit = "choose" if now.held_move != NONE else "loop" if now.last_s == NONE else lit
     return [text if name == "loop" else f"   {text}" for name, text in lines.items()], list(lines).index(lit)
 
@@ -60,13 +65,8 @@ def planning_code(planner: Planner) -> Code:
             "   π(s) ← argmax q(s,a)",
         ]
         return [*lines, "Stop if π did not change"], 4 if planner.stopped else 3 if now.last_phase == IMPROVING else 1
-    keep = (
-        "V(s) ← Σ π(a|s) q(s,a)"
-        if method.target == "policy"
-        else "V(s) ← max q(s,a)"
-        if method.has_state_values
-        else "Q(s,·) ← q(s,·)"
-    )
+    backup = "V(s) ← max q(s,a)" if method.has_state_values else "Q(s,·) ← q(s,·)"
+    keep = "V(s) ← Σ π(a|s) q(s,a)" if method.target == "policy" else backup
     lines = [
         "Loop for each sweep, each s:",
         f"   q(s,a) ← Σ p [ r + γ {method.future} ]",
@@ -82,15 +82,10 @@ def draw_pseudocode(app: "App", ui: Ui, rect: Rect) -> None:
     lines, lit = learning_code(runner, app.pace.phase) if isinstance(runner, Learner) else planning_code(runner)
     inside = ui.panel(rect, "PSEUDOCODE")
     height = min(ui.px(26), inside.height // len(lines))
+    size = ui.steady_size([[(text, "ink")] for text in lines], min(15, height / ui.unit / 1.25), inside.width)
     for index, text in enumerate(lines):
         line = take_top(inside, height)
         if index == lit:
             ui.fill(ui.theme.raised, line.inflate(ui.px(12), 0), 5)
             ui.fill(ui.theme.result, Rect(line.left - ui.px(6), line.top, ui.px(3), line.height), 0)
-        ui.label(
-            text,
-            line.midleft,
-            min(13.5, height / ui.unit / 1.25),
-            ui.theme.ink if index == lit else ui.theme.quiet,
-            room=line.width,
-        )
+        ui.spans([(text, "ink" if index == lit else "quiet")], line.midleft, size)

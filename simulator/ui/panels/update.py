@@ -1,34 +1,40 @@
 """The panel that writes out the last update, and says how each learner stands."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pygame import Rect
 
+from algorithms.learning.agent import NONE
 from simulator.training.learner import Learner
 from simulator.training.planner import Planner
 from simulator.training.runner import Runner
 from simulator.ui.display import names
 from simulator.ui.drawing.numbers import brief, count
-from simulator.ui.drawing.widgets import Ui, take_bottom, take_left, take_top
+from simulator.ui.drawing.widgets import Line, Ui, take_bottom, take_left, take_top
 from simulator.ui.panels.backup import backup_heading, backup_lines
-from simulator.ui.panels.explanation import Line, afterthought, other_rule, step_in_words, update_in_symbols
+from simulator.ui.panels.explanation import afterthought, other_rule, step_in_words, update_in_symbols
 
 if TYPE_CHECKING:
     from simulator.ui.app import App
+
+FORMULA, WORDS, SUM, ASIDE = 16.5, 14, 14.5, 13  # type sizes
+STANDING_HEIGHT = 19
+
+
+class Row(NamedTuple):
+    line: Line
+    size: float
 
 
 def standing(runner: Runner) -> str:
     """Its greedy path, and how far it has come."""
     if not runner.now.steps:
         return "not begun"
-    path = str(runner.greedy_path()).replace("-", "−") + " if it never slips" * (runner.level.rules.slip > 0)
+    path = str(runner.greedy_path()).replace("-", "−") + " without slips" * (runner.level.rules.slip > 0)
     if isinstance(runner, Planner):
         sweeps = _counted(runner.now.episodes, "sweep")
-        return (
-            f"{path}; settled in {sweeps}"
-            if runner.stopped
-            else f"{path}; {sweeps}, change {brief(runner.now.last_change, 2)}"
-        )
+        progress = f"settled in {sweeps}" if runner.stopped else f"{sweeps}, change {brief(runner.now.last_change, 2)}"
+        return f"{path}; {progress}"
     assert isinstance(runner, Learner)
     episodes = _counted(runner.now.episodes, "episode")
     if runner.stopped:
@@ -41,51 +47,64 @@ def _counted(amount: int, noun: str) -> str:
 
 
 def draw_update(app: "App", ui: Ui, rect: Rect) -> None:
-    runner, runners = app.runner, app.session.runners
-    lines: list[tuple[Line, float]]
+    runner = app.runner
     if isinstance(runner, Planner):
-        pointed = None if app.pointed is None else app.pointed[0] * runner.level.columns + app.pointed[1]
-        last = runner.now.last_s if runner.now.last_s >= 0 else None
-        state = pointed if pointed is not None and pointed in runner.mdp.states else last
-        heading = backup_heading(runner, state)
-        lines = [(line, 13 if index else 16) for index, line in enumerate(backup_lines(runner, state))]
+        state = _state_to_explain(app, runner)
+        rule, *sums = backup_lines(runner, state)
+        heading, rows = backup_heading(runner, state), [Row(rule, FORMULA), *(Row(each, SUM) for each in sums)]
     else:
         assert isinstance(runner, Learner)
-        heading, lines = "THIS UPDATE", _learning_lines(app, runner)
+        heading, rows = "THIS UPDATE", _learning_rows(app, runner)
     inside = ui.panel(rect, heading)
+    _draw_standings(app, ui, take_bottom(inside, ui.px(STANDING_HEIGHT) * len(app.session.runners), ui.px(3)))
 
-    for slot in reversed(range(len(runners))):
-        line = take_bottom(inside, ui.px(19))
-        swatch = take_left(line, ui.px(26), ui.px(8))
-        pieces = ((0, 1),) if slot == app.display.shown or app.display.side_by_side else ((0, 0.4), (0.6, 1))
-        for begin, end in pieces:
-            ends = [(swatch.left + swatch.width * share, swatch.centery) for share in (begin, end)]
-            ui.canvas.line(ui.theme.learners[slot], ends[0], ends[1], ui.px(4))
-        ui.label(f"{names(runners)[slot]}: {standing(runners[slot])}", line.midleft, 13, room=line.width)
-
-    spacing = min(2.0 * ui.unit, (inside.height - ui.px(3)) / sum(size for _, size in lines))
-    for spans, size in lines:
-        ui.spans(
-            spans,
-            take_top(inside, round(size * spacing)).midleft,
-            min(size, size * spacing / ui.unit / 1.2),
-            inside.width,
-        )
+    spacing = min(2.2, inside.height / ui.unit / sum(row.size for row in rows))  # a row's height, in type sizes
+    growth = min(spacing / 1.2, max(1.0, spacing / 1.75))
+    for row in rows:
+        alike = [each.line for each in rows if each.size == row.size]
+        pixels = ui.steady_size(alike, row.size * growth, inside.width)
+        ui.spans(row.line, take_top(inside, ui.px(row.size * spacing)).midleft, pixels)
 
 
-def _learning_lines(app: "App", learner: Learner) -> list[tuple[Line, float]]:
+def _draw_standings(app: "App", ui: Ui, rect: Rect) -> None:
+    """Each beside a sample of its path's line."""
+    runners, samples = app.session.runners, take_left(rect, ui.px(26), ui.px(8))
+    lines: list[Line] = [
+        [(f"{name}: {standing(each)}", "ink")] for name, each in zip(names(runners), runners, strict=True)
+    ]
+    pixels = ui.steady_size(lines, 13, rect.width)
+    for slot, line in enumerate(lines):
+        x, y = take_top(rect, ui.px(STANDING_HEIGHT)).midleft
+        solid = slot == app.display.shown or app.display.side_by_side
+        for dash in [(0.0, 1.0)] if solid else [(0.0, 0.4), (0.6, 1.0)]:
+            start, end = ((samples.left + samples.width * share, y) for share in dash)
+            ui.canvas.line(ui.theme.learners[slot], start, end, ui.px(4))
+        ui.spans(line, (x, y), pixels)
+
+
+def _state_to_explain(app: "App", planner: Planner) -> int | None:
+    """The one under the pointer, or else the last that was backed up."""
+    if app.pointed and (s := app.pointed[0] * planner.level.columns + app.pointed[1]) in planner.mdp.states:
+        return s
+    return planner.now.last_s if planner.now.last_s >= 0 else None
+
+
+def _learning_rows(app: "App", learner: Learner) -> list[Row]:
     rule, numbers, *outcome = update_in_symbols(learner)
-    last: Line = [(afterthought(learner), "quiet")]
-    other = app.session.runners[1 - app.display.shown]
-    if app.mode and app.mode.holds_run and isinstance(other, Learner) and other.now.last_s >= 0:
-        spans = update_in_symbols(other)[-1] or [("waits for your next move", "quiet")]
-        last = [(f"{names(app.session.runners)[1 - app.display.shown]}:  ", "quiet"), *spans]
+    aside: Line = [(afterthought(learner), "quiet")]
+    behind = 1 - app.display.shown
+    other = app.session.runners[behind]
+    if app.mode and app.mode.holds_run and isinstance(other, Learner) and learner.now.held_move == NONE:
+        name, update = names(app.session.runners)[behind], update_in_symbols(other)[-1]
+        late = ", a move behind" * (other.now.held_move != NONE)
+        aside = [(f"{name}{late}:  ", "quiet"), *update] if update else aside
     elif app.pace.paused:
-        last = other_rule(learner) or last
+        aside = other_rule(learner) or aside
+    words: Line = [(step_in_words(learner), "ink")]
     return [
-        ([(step_in_words(learner), "ink")], 14),
-        (rule, 16.5),
-        (numbers, 16.5),
-        *((line, 14) for line in outcome),
-        (last, 13),
+        Row(words, WORDS),
+        Row(rule, FORMULA),
+        Row(numbers, FORMULA),
+        *(Row(each, WORDS) for each in outcome),
+        Row(aside, ASIDE),
     ]

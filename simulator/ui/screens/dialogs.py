@@ -73,7 +73,7 @@ class Prompt(Screen):
             self.dismiss()
 
     def size(self, ui: Ui) -> tuple[int, int]:
-        return ui.px(620), ui.px(170)
+        return ui.px(720), ui.px(200)
 
     def draw(self, ui: Ui, rect: Rect) -> None:
         inside = self.frame(ui, rect, self.title)
@@ -84,11 +84,8 @@ class Prompt(Screen):
         while text and ui.width(text, 15) > field.width - ui.px(24):
             text = text[1:]
         width = ui.width(text, 15)
-        ui.fill(
-            ui.theme.raised if self.untouched else ui.theme.page,
-            Rect(left, field.top, width, field.height).inflate(0, -ui.px(12)),
-            0,
-        )
+        if self.untouched:
+            ui.fill(ui.theme.raised, Rect(left, field.top, width, field.height).inflate(0, -ui.px(12)), 0)
         ui.label(text, (left, field.centery), 15)
         ui.fill(ui.theme.accent, Rect(left + width + 1, field.top, ui.px(2), field.height).inflate(0, -ui.px(14)), 0)
-        ui.paragraph(self.note, inside, 13, ui.theme.warning)
+        ui.paragraph(self.note, inside, 14, ui.theme.warning)

@@ -9,7 +9,7 @@ from pygame import Rect
 from simulator.errors import InputError
 from simulator.settings import ALL_SETTINGS, Setting, Value
 from simulator.training.checkpoints import Setup
-from simulator.ui import filing, tuning
+from simulator.ui import filing
 from simulator.ui.board.board import Scene
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.widgets import Action, Ui, columns, take_bottom, take_top
@@ -27,7 +27,8 @@ MOVE = -1
 BRUSHES = {"grass": GRASS, "rock": ROCK, "pit": PIT, "terminal": TERMINAL, "start": START, "move": MOVE}
 SWATCHES = {GRASS: theme.GRASS, ROCK: theme.ROCK, PIT: theme.BLACK, TERMINAL: theme.GOAL, START: theme.WHITE}
 RULES = ("step", "pit", "terminal", "slip")
-SIDES = ("rows", "columns")
+GAP = 6
+MOST_OUTLINED = 2000  # cells of a stroke
 _REWARD = ALL_SETTINGS["step"]
 OWN_REWARD = Setting("", ("usual",), _REWARD.limits, stops=_REWARD.stops, name="reward")
 
@@ -94,7 +95,8 @@ class Editor(Screen):
         if BRUSHES[self.brush] == MOVE:
             self.stroke = [self.stroke[0], cell]
             return
-        (row, column), down, across = self.stroke[-1], cell[0] - self.stroke[-1][0], cell[1] - self.stroke[-1][1]
+        row, column = self.stroke[-1]
+        down, across = cell[0] - row, cell[1] - column
         steps = max(abs(down), abs(across))  # a fast pointer skips cells
         self.stroke += [
             (row + round(down * k / steps), column + round(across * k / steps)) for k in range(1, steps + 1)
@@ -110,12 +112,12 @@ class Editor(Screen):
             )
 
     def apply(self, level: Level) -> None:
-        if level is not self.level:
-            self.app.document.record(self.level, level)
+        if level is not (before := self.level):
             self.app.change(Setup(level, self.app.session.setup.settings), "edit")
+            self.app.document.record(before, level)
 
     def travel(self, back: bool) -> None:
-        level = self.app.document.travel(back)
+        level = self.app.document.travel(self.level, back)
         if level is None:
             raise InputError(f"There is nothing to {'undo' if back else 'redo'}.")
         self.app.change(Setup(level, self.app.session.setup.settings), "undo" if back else "redo")
@@ -128,13 +130,9 @@ class Editor(Screen):
 
     def type_side(self, side: str) -> None:
         setting, now = Setting("", limits=(1, LONGEST_SIDE), whole=True, name=side), getattr(self.level, side)
+        title = f"{side}: {setting.allowed}"
         self.app.ask(
-            Prompt(
-                self.app,
-                f"{side}: {setting.allowed}",
-                str(now),
-                lambda text: self.step_side(side, int(setting.parse(text)) - now),
-            )
+            Prompt(self.app, title, str(now), lambda text: self.step_side(side, int(setting.parse(text)) - now))
         )
 
     def set_rule(self, name: str, value: Value) -> None:
@@ -170,66 +168,49 @@ class Editor(Screen):
             for (row, at), colour in marked
             if row < level.rows and at < level.columns
         ]
-        return usual._replace(outlined=tuple(inside[-2000:]))
+        return usual._replace(outlined=tuple(inside[-MOST_OUTLINED:]))
 
     def draw(self, ui: Ui, rect: Rect) -> None:
-        app, gap = self.app, ui.px(6)
-        inside = self.frame(ui, rect, "Edit the level" + " (unsaved)" * app.document.unsaved)
-        places = [place for _ in range(2) for place in columns(take_top(inside, ui.px(36), gap), [1] * 3, gap)]
-        for number, ((name, kind), place) in enumerate(zip(BRUSHES.items(), places, strict=True), 1):
-            hint = (
-                "Drag a start, terminal or any tile to another cell"
-                if kind == MOVE
-                else f"Paint with {name} ({number})"
-            )
-            ui.button(
-                place,
-                f"{number} {name}",
-                partial(self.take, name),
-                hint,
-                size=13,
-                chosen=theme.LEARNERS[1] if name == self.brush else None,
-            )
-            if kind != MOVE:
-                ui.fill(
-                    SWATCHES[kind],
-                    Rect(place.left + ui.px(12), place.bottom - ui.px(7), place.width - ui.px(24), ui.px(4)),
-                    2,
-                )
+        inside = self.frame(ui, rect, "Edit the level" + " (unsaved)" * self.app.document.unsaved)
+        self._draw_brushes(ui, inside)
+        self._draw_settings(ui, inside)
+        self._draw_actions(ui, inside)
 
+    def _draw_brushes(self, ui: Ui, room: Rect) -> None:
+        gap = ui.px(GAP)
+        places = [place for _ in range(2) for place in columns(take_top(room, ui.px(36), gap), [1] * 3, gap)]
+        for number, ((name, kind), place) in enumerate(zip(BRUSHES.items(), places, strict=True), 1):
+            hint = "Drag any tile to another cell" if kind == MOVE else f"Paint with {name}"
+            chosen = theme.LEARNERS[1] if name == self.brush else None
+            ui.button(place, f"{number} {name}", partial(self.take, name), hint, size=13, chosen=chosen)
+            if kind != MOVE:
+                swatch = Rect(place.left, place.bottom - ui.px(7), place.width, ui.px(4))
+                ui.fill(SWATCHES[kind], swatch.inflate(-ui.px(24), 0), 2)
+
+    def _draw_settings(self, ui: Ui, room: Rect) -> None:
         def row(space: int = 0) -> Rect:
-            return take_top(inside, ui.px(ROW), ui.px(space))
+            return take_top(room, ui.px(ROW), ui.px(space))
 
         hint = "A reward for the tiles that you paint next; usual follows the rules below"
         setting_row(ui, row(8), "tile's reward", shown(self.reward), self.step_reward, self.type_reward, hint)
-        for side in SIDES:
-            steps = partial(self.step_side, side), partial(self.type_side, side)
-            setting_row(
-                ui,
-                row(8 * (side == SIDES[-1])),
-                side,
-                str(getattr(self.level, side)),
-                *steps,
-                "Resize (Ctrl and an arrow)",
-            )
+        for side, space in (("rows", 0), ("columns", 8)):
+            step, edit = partial(self.step_side, side), partial(self.type_side, side)
+            setting_row(ui, row(space), side, str(getattr(self.level, side)), step, edit, "Resize (Ctrl and an arrow)")
         for name in RULES:
-            edit = partial(type_setting, app, name, partial(self.set_rule, name))
-            setting_row(
-                ui,
-                row(),
-                name,
-                shown(tuning.value_of(app, name)),
+            step, edit = (
                 partial(self.step_rule, name),
-                edit,
-                ALL_SETTINGS[name].help,
+                partial(type_setting, self.app, name, partial(self.set_rule, name)),
             )
+            setting_row(ui, row(), name, shown(self.level.rules.get(name)), step, edit, ALL_SETTINGS[name].help)
 
-        take_bottom(inside, ui.px(6))
-        buttons: tuple[dict[str, Action], ...] = (
-            {"Save": partial(filing.save_level, app), "Save as…": partial(filing.save_level, app, ask=True)},
+    def _draw_actions(self, ui: Ui, room: Rect) -> None:
+        gap, save = ui.px(GAP), partial(filing.save_level, self.app)
+        lines: tuple[dict[str, Action], ...] = (
+            {"Save": save, "Save as…": partial(save, ask=True)},
             {"Undo": partial(self.travel, True), "Redo": partial(self.travel, False), "Blank level": self.begin_blank},
         )
-        for actions in buttons:
-            line = take_bottom(inside, min(ui.px(34), max(ui.px(20), inside.height // 2)), gap)
+        take_bottom(room, gap)
+        for actions in lines:
+            line = take_bottom(room, min(ui.px(34), max(ui.px(20), room.height // 2)), gap)
             for (name, action), place in zip(actions.items(), columns(line, [1] * len(actions), gap), strict=True):
                 ui.button(place, name, action, size=13)

@@ -66,11 +66,8 @@ class Menu(Screen):
             if ui.clickable(row, partial(self.choose, index)) or chosen:
                 ui.fill(LEARNERS[self.app.display.shown] if chosen else ui.theme.raised, row)
             row.inflate_ip(-ui.px(20), 0)
-            name, group, quiet = (
-                take_left(row, ui.px(185)),
-                take_right(row, ui.px(90)),
-                WHITE if chosen else ui.theme.quiet,
-            )
+            name, group = take_left(row, ui.px(185)), take_right(row, ui.px(90))
+            quiet = WHITE if chosen else ui.theme.quiet
             ui.label(entry.name, name.midleft, 14, WHITE if chosen else None, room=name.width - ui.px(8), bold=True)
             ui.label(entry.detail, row.midleft, 13, quiet, room=row.width)
             if index == self.first or entry.group != self.entries[index - 1].group:

@@ -8,7 +8,7 @@ from pygame import Rect
 
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value, show_value
 from simulator.ui import tuning
-from simulator.ui.display import SYMBOLS, names
+from simulator.ui.display import SYMBOLS, names, sentence
 from simulator.ui.drawing.widgets import Action, Ui, take_bottom, take_right, take_top
 from simulator.ui.screens.dialogs import Prompt
 from simulator.ui.screens.screen import Key, Screen, key
@@ -29,9 +29,8 @@ def setting_row(
 
 
 def shown(value: Value) -> str:
-    return (f"{value:.6g}" if isinstance(value, float) else show_value(value)).replace(
-        "-", "−" if not isinstance(value, str) else "-"
-    )
+    text = f"{value:.6g}" if isinstance(value, float) else show_value(value)
+    return text if isinstance(value, str) else text.replace("-", "−")
 
 
 def type_setting(app: "App", name: str, accept: Callable[[Value], object]) -> None:
@@ -105,7 +104,6 @@ class Options(Screen):
             text = f"A changed setting reaches both learners, or {name_of_shown} alone."
         else:
             setting = ALL_SETTINGS[chosen]
-            text = setting.help[0].upper() * setting.help[0].isascii() + setting.help[setting.help[0].isascii() :] + "."
-            text += " Changing it starts the learning afresh." * setting.restarts
+            text = sentence(setting.help) + "." + " Changing it starts the learning afresh." * setting.restarts
         hidden = len(rows) - room - self.first
         ui.paragraph(text + (f" ({hidden} more below)" if hidden > 0 else ""), foot, 12.5, ui.theme.quiet)

@@ -75,15 +75,15 @@ class Quiz(Screen):
         inside = self.frame(ui, rect, "Quiz" + f": {self.score} of {self.answered} correct" * bool(self.answered))
         ui.button(take_bottom(inside, ui.px(38), gap).inflate(0, -ui.px(6)), "Next question", self.next, size=13)
         text = Rect(inside.topleft, (inside.width, round(inside.height * 0.45)))
-        take_top(inside, ui.paragraph(question.text, text, 18) - inside.top, 2 * gap)
+        take_top(inside, ui.paragraph(question.text, text, 20) - inside.top, 2 * gap)
         for index, choice in enumerate(question.choices):
             told = self.given is not None and index in (question.right, self.given)
             if told or self.given is None:
                 mark = ("Correct:  " if index == question.right else "Wrong:  ") if told else f"{index + 1}:  "
                 colour = (theme.LEARNERS[1] if index == question.right else theme.WRONG) if told else None
                 ui.button(
-                    take_top(inside, ui.px(38), gap), mark + choice, partial(self.answer, index), size=16, chosen=colour
+                    take_top(inside, ui.px(38), gap), mark + choice, partial(self.answer, index), size=17, chosen=colour
                 )
         if self.given is not None:
             take_top(inside, gap)
-            ui.paragraph(question.working, inside, 16, ui.theme.accent)
+            ui.paragraph(question.working, inside, 18, ui.theme.accent)

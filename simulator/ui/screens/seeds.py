@@ -69,13 +69,9 @@ class ManySeeds(Screen):
             self.failure = str(error)
 
     def bindings(self) -> Sequence[Key]:
+        label, action = ("run again", self.begin) if self.finished else ("cancel", self.cancel)
         return [
-            key(
-                "Space",
-                "space",
-                "run again" if self.finished else "cancel",
-                self.begin if self.finished else self.cancel,
-            ),
+            key("Space", "space", label, action),
             key("←", "left", "fewer episodes", lambda: self.lengthen(-1)),
             key("→", "right", "more episodes", lambda: self.lengthen(1)),
         ]
@@ -117,19 +113,20 @@ class ManySeeds(Screen):
     def panels(self) -> Sequence[Callable[[Ui, Rect], None]]:
         return self._draw_routes, self._draw_curves
 
-    def _draw_routes(self, ui: Ui, rect: Rect) -> None:
-        inside = ui.panel(rect, f"GREEDY PATHS AFTER {self.episodes:,} EPISODES")
-        done = sum(each.episodes_done for each in self.experiments.values()) / (
-            SEEDS * self.episodes * len(self.experiments)
-        )
+    def _draw_progress(self, ui: Ui, room: Rect) -> None:
+        experiments = self.experiments.values()
+        done = sum(each.episodes_done for each in experiments) / (SEEDS * self.episodes * len(experiments))
         if done < 1:
-            line = take_top(inside, ui.px(20))
-            compiling = not all(each.engine.decided for each in self.experiments.values())
+            line, compiling = take_top(room, ui.px(20)), not all(each.engine.decided for each in experiments)
             text = "cancelled" if self.finished else "compiling…" if compiling and not done else f"{done:.0%}"
             ui.label(text, take_right(line, ui.px(90)).midright, 12, ui.theme.quiet, anchor="right")
             bar = line.inflate(0, -ui.px(13))
             ui.fill(ui.theme.raised, bar, 3)
             ui.fill(ui.theme.accent, take_left(bar, round(bar.width * done)), 3)
+
+    def _draw_routes(self, ui: Ui, rect: Rect) -> None:
+        inside = ui.panel(rect, f"GREEDY PATHS AFTER {self.episodes:,} EPISODES")
+        self._draw_progress(ui, inside)
         for slot, column in zip(self.experiments, columns(inside, [1] * len(self.experiments), ui.px(18)), strict=True):
             found, height = self.surveys.get(slot), min(ui.px(25), column.height // (MOST_ROUTES + 1))
             title = f"{self.names[slot]}, {found.runs if found else 0:,} seeds"
@@ -139,11 +136,8 @@ class ManySeeds(Screen):
                 routes = [*routes[: MOST_ROUTES - 1], ("others", sum(share for _, share in routes[MOST_ROUTES - 1 :]))]
             for name, share in routes:
                 line = take_top(column, height)
-                ui.fill(
-                    ui.theme.raised,
-                    Rect(line.left, line.top + 1, max(2, round(line.width * share)), line.height - 2),
-                    4,
-                )
+                bar = Rect(line.topleft, (max(2, round(line.width * share)), line.height))
+                ui.fill(ui.theme.raised, bar.inflate(0, -2), 4)
                 line.inflate_ip(-ui.px(10), 0)
                 ui.label(f"{share:.1%}", take_right(line, ui.px(58)).midright, 13, bold=True, anchor="right")
                 ui.label(name.replace("-", "−"), line.midleft, 13, room=line.width)

@@ -1,0 +1,56 @@
+"""The window as the desktop sees it: its size, its icon, and full screen."""
+
+import os
+
+import pygame
+
+from simulator.errors import InputError
+from simulator.ui.display import Display
+from simulator.ui.drawing.theme import BLACK, GRASS, LEARNERS
+
+USUAL_SIZE, USUAL_DESKTOP = (1280, 720), (1920, 1080)
+
+
+def open_display(size: tuple[int, int] | None = None) -> pygame.Surface:
+    try:
+        pygame.display.init()
+        invisible = pygame.display.get_driver() in ("offscreen", "dummy") and not os.environ.get("SDL_VIDEODRIVER")
+    except pygame.error:
+        invisible = True
+    if invisible:
+        raise InputError("there is no display to open a window on; `cliffwalk train` learns without one")
+    if pygame.display.get_driver() == "x11":  # OpenGL would slow the start, and copy the whole window every frame
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
+    pygame.display.set_icon(_icon())
+    pygame.display.set_caption("Cliffwalk")
+    return pygame.display.set_mode(size or _first_size(), pygame.RESIZABLE)
+
+
+def toggle_full_screen(display: Display) -> None:
+    """At the desktop's own resolution. pygame's toggle would change the monitor's to that of the window."""
+    try:
+        if display.size_in_window:
+            pygame.display.set_mode(display.size_in_window, pygame.RESIZABLE)
+            display.size_in_window = None
+        else:
+            size = pygame.display.get_window_size()
+            pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
+            display.size_in_window = size
+    except pygame.error as error:
+        raise InputError(f"Full screen is not available here: {error}") from None
+
+
+def _first_size() -> tuple[int, int]:
+    """The usual size, but smaller on a desktop that cannot hold it, and larger on a very fine one."""
+    across, down = pygame.display.get_desktop_sizes()[0]
+    fits, in_proportion = (min(across / width, down / height) for width, height in (USUAL_SIZE, USUAL_DESKTOP))
+    scale = max(min(fits, 1.0), in_proportion)
+    return round(USUAL_SIZE[0] * scale), round(USUAL_SIZE[1] * scale)
+
+
+def _icon() -> pygame.Surface:
+    icon = pygame.Surface((32, 32))
+    icon.fill(GRASS)
+    icon.fill(BLACK, (0, 22, 32, 10))
+    pygame.draw.circle(icon, LEARNERS[0], (16, 13), 8)
+    return icon

@@ -1,0 +1,84 @@
+"""The line above the map: the one thing most worth saying now, and the colour scale."""
+
+from pygame import Rect
+
+from simulator.training.answers import Answer
+from simulator.training.caveats import caveat
+from simulator.ui.app import App
+from simulator.ui.board.camera import View
+from simulator.ui.board.looks import SMALLEST_FOUR_NUMBERS, SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES
+from simulator.ui.board.readings import Scale, is_detailed
+from simulator.ui.display import sentence
+from simulator.ui.drawing.widgets import Span, Ui, columns, take_right
+
+SIZE, SMALLEST_SIZE = 13.5, 12
+
+
+def note_of(app: App, view: View) -> Span:
+    answer, message, session = app.answers[app.display.shown], app.message, app.session
+    if message.text:
+        return message.text, "warning" if message.is_error else "ink"
+    if app.goal:
+        return "On the way there… Space stops.", "ink"
+    if app.mode and app.mode.hint:
+        return app.mode.hint, "ink"
+    if session.in_the_past:
+        back = session.last_tick - session.tick
+        return f"{back:,} step{'s' * (back != 1)} back. End returns; a change goes on from here.", "ink"
+    if answer:
+        return _exact_legend(app, answer, view), "ink"
+    if app.display.exact:
+        return app.solving, "quiet"
+    if warning := caveat(app.runner) or (app.remark and sentence(app.remark)):
+        return warning, "warning"
+    return session.level.note, "quiet"
+
+
+def _exact_legend(app: App, answer: Answer, view: View) -> str:
+    """Only the marks that cells of this size have room for."""
+    layer, parts = app.display.layer_for(app.session.runners), [f"Exact: {answer.description}."]
+    if answer.endless:
+        parts.append(f"{answer.endless:,} cells have no finite value.")
+    if layer in ("q", "v") and is_detailed(view):
+        if view.size >= (SMALLEST_FOUR_NUMBERS if layer == "q" else SMALLEST_ONE_NUMBER):
+            all_three = layer == "v" and view.size >= SMALLEST_THREE_LINES
+            parts.append("Cells: learned, exact, error." if all_three else "Cells: errors.")
+        parts.append("Circled: a wrong action.")
+    if app.display.paths:
+        parts.append("Dotted: the exact path.")
+    return " ".join(parts)
+
+
+def height_of_note(ui: Ui, text: str, width: int) -> int:
+    """0 if it fits on one line."""
+    return 0 if _is_one_line(ui, text, width) else ui.paragraph_height(text, SIZE, width) + ui.px(4)
+
+
+def _is_one_line(ui: Ui, text: str, width: int) -> bool:
+    return "\n" not in text and ui.width(text[:400], SMALLEST_SIZE) <= width
+
+
+def draw_note(app: App, note: Span, scale: Scale | None, ui: Ui, rect: Rect) -> None:
+    text, colour = note[0], getattr(ui.theme, note[1])
+    if app.message.text:
+        ui.clickable(rect, app.hush)
+    if not _is_one_line(ui, text, rect.width):
+        ui.paragraph(text, rect, SIZE, colour)
+        return
+    taken = ui.label(text, rect.midleft, SIZE, colour, room=rect.width)
+    if scale:
+        _draw_scale(ui, take_right(rect, rect.width - taken - ui.px(12)), scale)
+
+
+def _draw_scale(ui: Ui, room: Rect, scale: Scale) -> None:
+    """If there is room for it."""
+    low, high = scale.ends
+    low = f"{scale.meaning}  {low}"
+    before, after = (ui.width(each, 12) + ui.px(6) for each in (low, high))
+    if before + ui.px(72) + after <= room.width:
+        ui.label(high, take_right(room, after).midright, 12, ui.theme.quiet, anchor="right")
+        ramp, shades = take_right(room, ui.px(72)), scale.ramp[2::3]
+        ramp.inflate_ip(0, ui.px(10) - ramp.height)
+        for place, colour in zip(columns(ramp, [1] * len(shades), 0), shades, strict=True):
+            ui.fill(colour, place, 0)
+        ui.label(low, take_right(room, before).midleft, 12, ui.theme.quiet)
