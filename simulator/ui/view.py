@@ -174,7 +174,8 @@ class Window:
         wanted = not app.dialog and (mode is None or (mode.shows_run and not mode.takes_cells))
         place = self.boards.locate(self.ui.pointer) if wanted else None
         facts = cell_facts(app.session.runners[place.slot], app.answers[place.slot], place.cell) if place else None
-        self._changed += self._tooltip.lay(self.ui, facts, self.boards.rect_of(place) if place else Rect(0, 0, 0, 0))
+        cell, edge = self.boards.rect_of(place) if place else Rect(0, 0, 0, 0), self._layout.boards[-1].right
+        self._changed += self._tooltip.lay(self.ui, facts, cell, edge)
 
     def _draw_dialog(self, fresh: bool) -> None:
         dialog, surface = self.app.dialog, self.ui.canvas.surface

@@ -182,3 +182,15 @@ def test_a_policy_that_cannot_be_worked_out_is_refused_and_changes_nothing(open_
     user.press("e").click(user.at(0, 1))
     assert user.sees("episodes last too long")
     assert (user.session.setup, user.state(), user.app.document.unsaved) == (*before, False)
+
+
+def test_side_by_side_names_each_learners_own_target(user):
+    user.press("c", "x").until(lambda: all(user.app.answers))
+    assert user.sees("for Q-learning: the optimal values")
+    assert user.sees("for SARSA: the best ε-greedy policy")
+
+
+def test_the_tooltip_leaves_a_planners_sums_in_sight(open_window):
+    user = open_window("book").press("return", "return")
+    user.move(user.at(0, 3))
+    assert not user.window._tooltip._covered[1].colliderect(user.window._layout.panels)

@@ -8,7 +8,7 @@ from simulator.ui.app import App
 from simulator.ui.board.camera import View
 from simulator.ui.board.looks import SMALLEST_FOUR_NUMBERS, SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES
 from simulator.ui.board.readings import Scale, is_detailed
-from simulator.ui.display import sentence
+from simulator.ui.display import names, sentence
 from simulator.ui.drawing.widgets import Span, Ui, columns, take_right
 
 SIZE, SMALLEST_SIZE = 13.5, 12
@@ -36,7 +36,11 @@ def note_of(app: App, view: View) -> Span:
 
 def _exact_legend(app: App, answer: Answer, view: View) -> str:
     """Only the marks that cells of this size have room for."""
-    layer, parts = app.display.layer_for(app.session.runners), [f"Exact: {answer.description}."]
+    runners, layer = app.session.runners, app.display.layer_for(app.session.runners)
+    targets = {
+        each.description: names(runners)[slot] for slot in app.display.slots(runners) if (each := app.answers[slot])
+    }
+    parts = [f"Exact{f' for {name}' * (len(targets) > 1)}: {target}." for target, name in targets.items()]
     if answer.endless:
         parts.append(f"{answer.endless:,} cells have no finite value.")
     if layer in ("q", "v") and is_detailed(view):

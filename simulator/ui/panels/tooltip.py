@@ -52,17 +52,17 @@ class Tooltip:
         if self._covered:
             ui.canvas.surface.blit(*self._covered)
 
-    def lay(self, ui: Ui, facts: Facts | None, beside: Rect) -> list[Rect]:
-        """Returns the parts of the window that look different for it."""
+    def lay(self, ui: Ui, facts: Facts | None, beside: Rect, edge: int) -> list[Rect]:
+        """Keeps left of `edge` if it can. Returns the parts of the window that look different for it."""
         surface, before = ui.canvas.surface, [self._covered[1]] if self._covered else []
         if facts is None:
             self._covered = self._shown = None
             return before
-        shown = (facts, beside, ui.theme, ui.unit)
+        shown = (facts, beside, edge, ui.theme, ui.unit)
         same, self._shown = shown == self._shown, shown
         self._card = self._card if same else _card(ui, facts)
         place = self._card.get_rect(midleft=(beside.right + ui.px(8), beside.centery))
-        if place.right > surface.get_width():
+        if place.right > (edge if beside.left > place.width else surface.get_width()):
             place.right = beside.left - ui.px(8)
         place = place.clamp(surface.get_rect()).clip(surface.get_rect())
         self._covered = surface.subsurface(place).copy(), place
