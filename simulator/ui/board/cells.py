@@ -78,7 +78,8 @@ def _draw_actions(canvas: Canvas, corner: Point, size: float, look: Look) -> Non
             canvas.polygon(look.colours[a], (corners[a], corners[a + 1], middle))
     type_size = small_type(size)
     edge, side = size / 2 - 0.85 * type_size - 0.02 * size, 0.28 * size
-    arrow, offset = (0.07, 0.025) if look.texts else (0.17, 0.3)
+    among_numbers = (0.07, 0.025) if sum(look.best) == 1 else (0.048, 0.052)  # tied arrows must not merge
+    arrow, offset = among_numbers if look.texts else (0.17, 0.3)
     for a, (dx, dy) in enumerate(((0, -edge), (side, 0), (0, edge), (-side, 0))):
         ink, best = ink_on(look.colours[a]), bool(look.best) and look.best[a]
         if look.texts:
