@@ -213,3 +213,8 @@ def test_escape_leaves_full_screen_before_it_quits(user):
     assert pygame.display.get_window_size() == pygame.display.get_desktop_sizes()[0]
     user.press("escape")
     assert (user.app.running, pygame.display.get_window_size()) == (True, (1280, 720))
+
+
+@pytest.mark.parametrize(("level", "chart"), [("dyna-maze", "STEPS PER"), ("frozen-lake", "RETURN WHILE")])
+def test_the_first_chart_is_one_that_can_show_progress(open_window, level, chart):
+    assert open_window(level).sees(chart)

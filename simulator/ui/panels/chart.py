@@ -8,7 +8,7 @@ import numpy as np
 from pygame import Rect
 
 from algorithms.mdp import Floats
-from simulator.ui.drawing.numbers import count
+from simulator.ui.drawing.numbers import brief, count
 from simulator.ui.drawing.theme import Colour, mix
 from simulator.ui.drawing.widgets import Ui, take_bottom, take_left, take_right
 
@@ -66,11 +66,12 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, from_zer
     step = _spacing(high - low, max(2, rect.height // ui.px(40)))
     levels = np.arange(math.floor(low / step), math.ceil(high / step) + 1, dtype=np.float64) * step
     labels = [count(level) for level in levels.tolist()]
+    if len(set(labels)) < len(labels):
+        labels = [brief(level, 6) for level in levels.tolist()]
     rect = rect.inflate(0, -ui.px(8)).move(0, ui.px(4))
     take_left(rect, max(ui.width(label, 11.5) for label in labels) + ui.px(8))
-    names = take_right(
-        rect, min(max((ui.width(each.name, 12, True) for each in series), default=0), rect.width // 4) + ui.px(8)
-    )
+    widest = max(ui.width(unit, 11.5), *(ui.width(each.name, 12, True) for each in series))
+    names = take_right(rect, min(widest, rect.width // 4) + ui.px(8))
     foot = take_bottom(rect, ui.px(18))
     if min(rect.size) < 12:
         return None

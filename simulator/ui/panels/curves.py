@@ -1,7 +1,7 @@
 """The learning curves of the run. A click on them goes back to that episode."""
 
 import math
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +16,7 @@ from simulator.ui import transport
 from simulator.ui.display import names
 from simulator.ui.drawing.widgets import Ui, take_right, take_top
 from simulator.ui.panels.chart import Axes, Series, draw_chart
+from simulator.world.level import ROCK, TERMINAL, Level
 
 if TYPE_CHECKING:
     from simulator.ui.app import App
@@ -31,9 +32,18 @@ CHARTS = {
 _TOTALS = {"return": "total_return", "falls": "falls", "steps": "steps"}
 
 
+@lru_cache(maxsize=2)
+def _pays_alike(level: Level) -> bool:
+    """Whether every finished episode has the same return, so that only its steps show progress."""
+    ends = level.kinds == TERMINAL
+    return not level.rewards[~ends & (level.kinds != ROCK)].any() and len(set(level.rewards[ends].tolist())) == 1
+
+
 def _charts_of(runner: Runner, exact: bool) -> list[str]:
     plays = isinstance(runner, Learner) and runner.has_episodes
     played = ["return", "greedy", "falls", "steps"] if plays else ["greedy"]
+    if plays and _pays_alike(runner.level):
+        played.insert(0, played.pop())
     return ["error"] * exact + (played if plays and runner.method.target != "policy" else ["value", *played])
 
 
