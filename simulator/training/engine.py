@@ -13,7 +13,7 @@ class Engine:
     def __init__(self, kernel: Callable[..., Any], variant: str, built_in: bool) -> None:
         self.plain, self._variant, self._built_in = kernel, variant, built_in
         self.fast: Callable[..., Any] | None = None
-        self.failure = "" if compiler.available() else "Numba is not installed (pip install numba)"
+        self.failure = "" if compiler.available() else "Numba is missing (pip install numba) or switched off"
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
 
@@ -37,8 +37,8 @@ class Engine:
         with self._lock:
             if self.decided:
                 return
-            twin = compiler.compiled(self.plain, self._variant, self._built_in)
             try:
+                twin = compiler.compiled(self.plain, self._variant, self._built_in)
                 compiler.prepare(twin, _packed(arguments))
             except Exception as error:  # an edited rule can trip Numba in many ways, and still run plain
                 self.failure = f"Numba cannot compile this rule ({type(error).__name__})"

@@ -1,6 +1,8 @@
 """The window as the desktop sees it: its size, its icon, and full screen."""
 
 import os
+import warnings
+from contextlib import suppress
 
 import pygame
 
@@ -27,9 +29,11 @@ def open_display(size: tuple[int, int] | None = None) -> pygame.Surface:
 
 
 def toggle_full_screen(display: Display) -> None:
-    """At the desktop's own resolution. pygame's toggle would change the monitor's to that of the window."""
+    """At the desktop's own resolution. Entering by pygame's toggle would change the monitor's."""
     try:
         if display.size_in_window:
+            with suppress(pygame.error), warnings.catch_warnings(action="ignore"):  # it may make a new window
+                pygame.display.toggle_fullscreen()  # first, or the window would keep the desktop's size
             pygame.display.set_mode(display.size_in_window, pygame.RESIZABLE)
             display.size_in_window = None
         else:

@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import subprocess
 import sys
@@ -101,6 +102,14 @@ def test_check_and_a_short_run_load_nothing_heavy():
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=Path(LAUNCHER).parent, capture_output=True, check=False)
     assert done.stderr.strip() == b"set()"
+
+
+def test_with_numba_switched_off_the_result_is_the_same(cli):
+    line = "train --runs 3 --tables --json"
+    env = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    done = subprocess.run([sys.executable, LAUNCHER, *line.split()], env=env, capture_output=True, check=True)
+    assert b"runs as plain Python" in done.stderr
+    assert json.loads(done.stdout)["runs"] == cli(line).json["runs"]
 
 
 def test_levels_lists_them_all(cli):

@@ -46,11 +46,14 @@ def test_real_keys_in_a_real_window(display, tmp_path):
             ["xdotool", *words], env=display, capture_output=True, encoding="utf-8", timeout=20
         ).stdout.strip()
 
+    def find_window():
+        return xdotool("search", "--onlyvisible", "--pid", str(program.pid))
+
     with subprocess.Popen(
         COMMAND, env=display, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as program:
         try:
-            window = eventually(lambda: xdotool("search", "--onlyvisible", "--pid", str(program.pid)))
+            window = eventually(find_window)
             eventually(lambda: xdotool("getwindowname", window) == "Cliff walk - Q-learning - ε 0.10")
             xdotool("windowfocus", "--sync", window)
             xdotool("key", "--delay", "50", "Tab", "Up", "Up", "space", "n", "x")
@@ -61,6 +64,11 @@ def test_real_keys_in_a_real_window(display, tmp_path):
             picture = pygame.image.load(eventually(lambda: next(tmp_path.glob("cliff-*.png"), None)))
             red, green, blue = pygame.transform.average_color(picture, (100, 120, 700, 100))[:3]
             assert (picture.get_size(), green > max(red, blue) + 20) == ((900, 600), True)
+
+            for size in ("1400x900", "900x600"):
+                xdotool("key", "F11")
+                eventually(lambda size=size: size in xdotool("getwindowgeometry", find_window()))
+                eventually(lambda: xdotool("windowfocus", find_window(), "getwindowfocus") == find_window())
 
             xdotool("key", "Escape")
             assert (program.communicate(timeout=30)[0], program.returncode) == (b"", 0)

@@ -114,9 +114,10 @@ def _draw_notes(app: "App", ui: Ui, axes: Axes) -> None:
     session, slot, rect = app.session, app.display.shown, axes.rect
     notes = [note for note in session.notes if note.tick >= session.born[slot] and note.episodes[slot]]
     places = np.minimum(axes.across(np.array([note.episodes[slot] for note in notes], float)), rect.right).tolist()
+    for x in places:
+        ui.canvas.line(ui.theme.quiet, (x, rect.top), (x, rect.bottom), 1)
     free = float(rect.right)
     for note, x in zip(reversed(notes), reversed(places), strict=True):
-        ui.canvas.line(ui.theme.quiet, (x, rect.top), (x, rect.bottom), 1)
         width = ui.width(note.label, 11) + ui.px(6)
         left = x + 1 if x + width < free else x - width
         if rect.left <= left and left + width <= free:
