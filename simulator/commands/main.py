@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import gc
 import importlib
 import io
 import os
@@ -38,6 +39,7 @@ class Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow NumPy's import and spin on our cores
+    gc.set_threshold(50_000)  # importing Numba and listing many runs make many objects, but little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

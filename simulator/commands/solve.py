@@ -71,4 +71,4 @@ def _summary(found: Solved) -> str:
 
 def _some(level: Level, states: Indices, most: int = 8) -> str:
     more = f" and {len(states) - most:,} more" if len(states) > most else ""
-    return " ".join(str(list(level.cell(state))) for state in states[:most]) + more
+    return " ".join(str(list(cell)) for cell in level.cells_of(states[:most])) + more

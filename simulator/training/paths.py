@@ -24,7 +24,7 @@ class GreedyPath(NamedTuple):
         return self.ending == FINISHES
 
     def cells(self, level: Level) -> list[Cell]:
-        return [divmod(state, level.columns) for state in self.states.tolist()]
+        return level.cells_of(self.states)
 
     def __str__(self) -> str:
         steps = f"{self.steps:,} step{'' if self.steps == 1 else 's'}"

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.exact.solve import METHODS, Solution, evaluate, solve
-from algorithms.mdp import ACTIONS, Floats, Indices
+from algorithms.mdp import ACTIONS, Floats
 from simulator.errors import InputError
 from simulator.settings import Settings
 from simulator.training.agents import mdp_of, plain_table
@@ -54,15 +54,11 @@ class Solved:
 
     @property
     def never_finishes(self) -> list[Cell]:
-        return self._cells(self.solution.never_finishes)
+        return self.level.cells_of(self.solution.never_finishes)
 
     @property
     def pays_for_ever(self) -> list[Cell]:
-        return self._cells(self.solution.pays_for_ever)
-
-    def _cells(self, states: Indices) -> list[Cell]:
-        columns = self.level.columns
-        return [divmod(state, columns) for state in states.tolist()]
+        return self.level.cells_of(self.solution.pays_for_ever)
 
     def __repr__(self) -> str:
         return f"<Solved: {self.description} on {self.level.title}>"

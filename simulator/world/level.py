@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.mdp import Floats
+from algorithms.mdp import Floats, Indices
 from simulator.settings import LEARNER_SETTINGS, Rules, Settings, Value
 
 GRASS, START, PIT, TERMINAL, ROCK = range(5)
@@ -69,6 +69,10 @@ class Level:
 
     def cell(self, state: int) -> Cell:
         return divmod(int(state), self.columns)
+
+    def cells_of(self, states: Indices) -> list[Cell]:
+        columns = self.columns
+        return [divmod(state, columns) for state in states.tolist()]
 
     def changed(self, values: Mapping[str, Value]) -> "Level":
         """A copy with some rules or learner settings overruled by parsed `values`."""
