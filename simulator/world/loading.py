@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from simulator.errors import InputError
@@ -34,7 +35,7 @@ def find_level(name_or_path: str | Path) -> Path:
     raise InputError(f"{name_or_path}: no such file or shipped level; {mend}")
 
 
-def load_level(name_or_path: str | Path) -> Level:
+def load_level(name_or_path: str | Path, legend: Sequence[str] = ()) -> Level:
     path = find_level(name_or_path)
     if path.is_dir():
         example = next(iter(_text_files(path)), shipped_levels()["cliff"].name)
@@ -51,7 +52,7 @@ def load_level(name_or_path: str | Path) -> Level:
         before = split_lines(error.object[: error.start].decode())
         place = f"line {len(before)}, column {len(before[-1]) + 1}"
         raise InputError(f"{path}, {place}: this is not UTF-8 text; save the file as plain text in UTF-8") from None
-    return parse_level(text, str(path))
+    return parse_level(text, str(path), legend)
 
 
 def _text_files(folder: Path) -> list[Path]:

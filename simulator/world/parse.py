@@ -1,5 +1,6 @@
 """Level text -> Level. docs/levels.md describes the format."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from simulator.errors import InputError
@@ -12,9 +13,10 @@ from simulator.world.symbols import LAKE_NOTICE, LAKE_VALUES, USUAL_TILES
 LARGEST_FILE = 16 * 2**20
 
 
-def parse_level(text: str, source: str = "level") -> Level:
+def parse_level(text: str, source: str = "level", legend: Sequence[str] = ()) -> Level:
     """`source` names the file in messages and, by its stem, gives the default title."""
     refuse_oversize(len(text), source)
+    text = "".join(f"{line}\n" for line in legend) + text
     outline = read_outline(text, source)
     header = outline.header
     cells, tiles = read_grid(outline)
