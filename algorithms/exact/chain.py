@@ -35,8 +35,8 @@ class Chain:
         leak[self.anchors] = 1
         self._before_fall = factorize(model.target, flow * (model.target < model.size), leak + falls)
         # Falls would join every pit to every start, so they are solved for apart.
-        self._falls = self._before_fall(falls) if falls.any() else falls
-        self._escape = max(float(self._before_fall(leak)[model.starts].mean()), 1e-150) if falls.any() else 1.0
+        self._falls = self._before_fall.totals(falls) if falls.any() else falls
+        self._escape = max(float(self._before_fall.totals(leak)[model.starts].mean()), 1e-150) if falls.any() else 1.0
 
     def _find_anchors(self) -> Ints:
         model, possible = self.model, self.moves > 0
@@ -58,8 +58,14 @@ class Chain:
         """The expected discounted sum of b until the end or an anchor."""
         b = b.copy()
         b[self.anchors] = at_anchors
-        x = self._before_fall(b)
+        x = self._before_fall.totals(b)
         return x + self._falls * (float(x[self.model.starts].mean()) / self._escape)
+
+    def visits(self) -> Floats:
+        """[s]: the expected discounted number of visits from the start, until the end or an anchor."""
+        begins = np.zeros(self.model.size)
+        begins[self.model.starts] = 1 / len(self.model.starts)
+        return self._before_fall.visits(begins) / self._escape
 
     def _per_lap(self, b: Floats) -> Floats:
         return (b + self.mean(self.model.after(self.total(b))))[self.anchors]

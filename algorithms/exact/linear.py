@@ -8,6 +8,7 @@ import importlib.util
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +16,13 @@ from algorithms.exact import clock
 from algorithms.exact.graph import SMALL, Ints
 from algorithms.mdp import Floats
 
-Solver = Callable[[Floats], Floats]
-
 LEAST_LEAK = 1e-150  # keeps every sum finite
 LARGEST_BAND = 30_000_000  # entries, of which three copies are kept
+
+
+class Solver(NamedTuple):
+    totals: Callable[[Floats], Floats]  # x = b + P x: the sum of b that is still to come from each state
+    visits: Callable[[Floats], Floats]  # y = b + y P: how often each state is visited, if b says where walks begin
 
 
 def factorize(target: Ints, flow: Floats, leak: Floats) -> Solver:
@@ -33,7 +37,7 @@ def factorize(target: Ints, flow: Floats, leak: Floats) -> Solver:
         # Sparse LU is faster, but it does subtract. Everything leaks in the end, which shows whether that did harm.
         with suppress(RuntimeError):  # a pivot cancelled to nothing
             solver = _sparse(rows, columns, flows, leak)
-            if np.abs(solver(leak) - 1).max() < 1e-5:
+            if np.abs(solver.totals(leak) - 1).max() < 1e-5:
                 return solver
     if not fits:
         raise OverflowError("episodes on this level last too long for their values to be computed")
@@ -49,8 +53,8 @@ def _sparse(rows: Ints, columns: Ints, flows: Floats, leak: Floats) -> Solver:
     entries = np.append(-flows, leak + np.bincount(rows, flows, len(leak)))
     matrix = csc_array((entries, (np.append(rows, each), np.append(columns, each))))
     # SciPy frees the factors only in the thread that made them, so this call cannot be moved aside.
-    solver: Solver = splu(matrix, "MMD_AT_PLUS_A", 0.0, panel_size=4, options={"SymmetricMode": True}).solve
-    return solver
+    factors = splu(matrix, "MMD_AT_PLUS_A", 0.0, panel_size=4, options={"SymmetricMode": True})
+    return Solver(factors.solve, lambda b: factors.solve(b, "T"))
 
 
 def _banded(rows: Ints, columns: Ints, flows: Floats, leak: Floats, width: int) -> Solver:
@@ -68,7 +72,7 @@ def _banded(rows: Ints, columns: Ints, flows: Floats, leak: Floats, width: int) 
             leaks[i] += back[i] @ leaks[i - 1]
         within[i] = _visits(within[i], leaks[i] + onward[i].sum(axis=1))
 
-    def solver(b: Floats) -> Floats:
+    def totals(b: Floats) -> Floats:
         x = np.append(b, np.zeros(padding[1])).reshape(count, width)
         for before, i in pairwise(range(count)):
             x[i] += back[i] @ x[before]
@@ -77,7 +81,16 @@ def _banded(rows: Ints, columns: Ints, flows: Floats, leak: Floats, width: int) 
             x[i] = later = within[i] @ (x[i] + onward[i] @ later)
         return x.ravel()[: len(b)]
 
-    return solver
+    def visits(b: Floats) -> Floats:
+        y, earlier = np.append(b, np.zeros(padding[1])).reshape(count, width), np.zeros(width)
+        for i in range(count):
+            y[i] = (y[i] + earlier) @ within[i]
+            earlier = y[i] @ onward[i]
+        for i in reversed(range(1, count)):
+            y[i - 1] += y[i] @ back[i]
+        return y.ravel()[: len(b)]
+
+    return Solver(totals, visits)
 
 
 def _visits(p: Floats, leak: Floats) -> Floats:

@@ -1,0 +1,110 @@
+"""What becomes of a policy that is followed from the start, slips included: worked out exactly, never sampled."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algorithms.exact.chain import Chain
+from algorithms.exact.clock import run
+from algorithms.exact.graph import SMALL, Mask
+from algorithms.exact.model import Model
+from algorithms.kernel import kernel
+from algorithms.mdp import END, ONWARD, Floats, Indices, Mdp
+
+Policy = Floats | NDArray[np.integer[Any]]  # probabilities [s, a], or one action for each state [s]
+
+
+class Outcome(NamedTuple):
+    value: float  # the expected discounted return; ±inf, or NaN if it could be either, where none is finite
+    finishes: float  # the chance that the episode ends
+    ends: dict[int, float]  # the chance of ending at each terminal state that can be reached
+    steps: float  # expected in an episode; inf if it may never end
+    falls: float  # expected in an episode; inf if they may go on for ever
+
+
+class Flows(NamedTuple):
+    states: Indices  # those that the policy can reach, ascending
+    moves: Floats  # [i, m]: how often an episode makes move m in `states[i]`; an endless loop counts about once
+
+
+def outcome(mdp: Mdp, gamma: float, policy: Policy) -> Outcome:
+    return _walked(mdp, gamma, policy) or _solved(mdp, gamma, policy)
+
+
+def flows(mdp: Mdp, policy: Policy) -> Flows:
+    states, chain = _chain(mdp, policy)
+    return Flows(states, (chain.moves * chain.visits()).T)
+
+
+def _walked(mdp: Mdp, gamma: float, policy: Policy) -> Outcome | None:
+    """The outcome of an episode that leaves nothing to chance and ends. Otherwise None."""
+    if len(mdp.starts) > 1 or (mdp.chance.max(axis=1) < 1).any():
+        return None
+    move_of = mdp.chance.argmax(axis=1).tolist()
+    s, value, discount, seen = mdp.starts.item(), 0.0, 1.0, set()
+    while s not in seen:
+        seen.add(s)
+        a = policy.item(s) if policy.ndim == 1 else policy[s].argmax()
+        if policy.ndim == 2 and policy.item(s, a) < 1:
+            break
+        move = s, move_of[int(a)]
+        value, discount = value + discount * mdp.reward.item(move), discount * gamma
+        s, event = mdp.landing.item(move), mdp.event.item(move)
+        if event != ONWARD:
+            return Outcome(value, 1.0, {s: 1.0}, float(len(seen)), 0.0) if event == END else None
+    return None
+
+
+def _solved(mdp: Mdp, gamma: float, policy: Policy) -> Outcome:
+    states, chain = _chain(mdp, policy)
+    model, loops = chain.model, chain.anchors
+    visits = chain.visits()
+    made = chain.moves * visits
+
+    ending = (model.target == model.end) & (chain.moves > 0)
+    terminals, which = np.unique(mdp.landing[states].T[ending], return_inverse=True)
+    chances = np.bincount(which, made[ending], len(terminals))
+    chances = chances / (chances.sum() + visits[loops].sum())  # rounding apart, that sum is 1
+    ends = {s: chance for s, chance in zip(terminals.tolist(), chances.tolist(), strict=True) if chance > 0}
+
+    falls = float(made[model.target == model.fall].sum())
+    if not len(loops):
+        finishes, steps = 1.0, float(visits.sum())
+    else:
+        finishes, steps = float(chances.sum()), np.inf
+        falls = np.inf if chain.may_reach(np.array([model.fall]))[loops].any() else falls
+
+    if gamma < 1:
+        value = Chain(replace(model, gamma=gamma), chain.moves).visits() @ chain.mean(model.reward)
+    elif not len(loops):
+        value = visits @ chain.mean(model.reward)
+    else:
+        with np.errstate(invalid="ignore"):
+            value = (chain.values(model.reward - chain.gain).v + chain.infinite())[model.starts].mean()
+    return Outcome(float(value), finishes, ends, steps, falls)
+
+
+def _chain(mdp: Mdp, policy: Policy) -> tuple[Indices, Chain]:
+    """The states that the policy can reach, and its undiscounted chain on those alone."""
+    moves = mdp.chance[policy.astype(np.intp)] if policy.ndim == 1 else policy @ mdp.chance
+    reached, queue = np.zeros(len(moves), np.bool_), np.empty(len(moves), np.uint32)
+    goes_on = (moves > 0) & (mdp.event == ONWARD)
+    run(_reach, len(mdp.states) > SMALL, mdp.starts, mdp.landing, goes_on, reached, queue)
+    states = np.flatnonzero(reached).astype(np.uint32)
+    return states, Chain(Model.of(mdp._replace(states=states), 1.0), np.ascontiguousarray(moves[states].T))
+
+
+@kernel
+def _reach(starts: Indices, landing: Indices, goes_on: Mask, reached: Mask, queue: Indices) -> None:
+    for i in range(len(starts)):
+        queue[i], reached[starts[i]] = starts[i], True
+    done, found = 0, len(starts)
+    while done < found:
+        s = queue[done]
+        done += 1
+        for m in range(landing.shape[1]):
+            if goes_on[s, m] and not reached[landing[s, m]]:
+                queue[found], reached[landing[s, m]] = landing[s, m], True
+                found += 1
