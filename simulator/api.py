@@ -5,7 +5,7 @@ A level is a `Level`, a path or a shipped level's name. Settings are keywords na
 """
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -45,12 +45,17 @@ LevelLike = Level | str | Path
 T = TypeVar("T")
 
 
-def load_level(level: LevelLike, **rules: Value) -> Level:
-    """A level, with any of step, pit, terminal, slip and payout overruled."""
+def load_level(level: LevelLike, legend: Sequence[str] = (), **rules: Value) -> Level:
+    """A level, with any of step, pit, terminal, slip and payout overruled.
+
+    `legend` explains the symbols of a file, in lines such as "0: grass".
+    """
     if unknown := [name for name in rules if name not in RULE_SETTINGS]:
         raise InputError(f"{unknown[0]} is not one of a level's rules, which are {', '.join(RULE_SETTINGS)}")
+    if isinstance(level, Level) and legend:
+        raise InputError("a legend explains the symbols of a file, and this level has been read already")
     if not isinstance(level, Level):
-        level = loading.load_level(level)
+        level = loading.load_level(level, [legend] if isinstance(legend, str) else legend)
         _warn(level.notices)
     return level.changed(parse_choices(rules)) if rules else level
 

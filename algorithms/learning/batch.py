@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.greedy import first_best
 from algorithms.greedy_path import Trail, walk
 from algorithms.kernel import kernel
 from algorithms.learning.agent import NONE, Agent
@@ -41,6 +42,7 @@ class Batch(NamedTuple):
     returns: Floats
     lengths: NDArray[np.int64]
     tables: Floats
+    actions: NDArray[np.uint8]  # [run, s]: the first best action
     trail: Trail
     cursor: NDArray[np.int64]  # the run in hand, and whether it has begun
 
@@ -92,6 +94,11 @@ def harvest(mdp: Mdp, agent: Agent, batch: Batch, run: int, improves_policy: boo
         batch.paths[run, i] = batch.trail.states[i]
     for k in range(min(batch.returns.shape[1], now.episodes)):
         batch.returns[run, k], batch.lengths[run, k] = agent.returns[k], agent.lengths[k]
+    if batch.actions.shape[1]:
+        followed = path_table(agent, improves_policy)
+        for s in mdp.states:
+            refresh(followed, s)
+            batch.actions[run, s] = first_best(followed.q, s)[0]
     if batch.tables.shape[1]:
         for s in mdp.states:
             refresh(table, s)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.exact.outcome import Outcome
 from algorithms.greedy_path import new_trail
 from algorithms.learning.batch import Batch, Tally, make_batch_runner
 from algorithms.learning.dice import seeded
@@ -19,6 +20,7 @@ from simulator.settings import LEARNER_SETTINGS, Settings
 from simulator.training.agents import NO_POLICY, loop_for, mdp_of, new_agent
 from simulator.training.engine import Stride, engine_for
 from simulator.training.paths import GreedyPath
+from simulator.training.reported import ReportedPolicy
 from simulator.training.starting import given_policy
 from simulator.world.level import Level
 
@@ -37,10 +39,16 @@ class Run(NamedTuple):
     diverged: bool
     final_return: float  # NaN before the first episode ends
     path: GreedyPath
+    policy: ReportedPolicy
     returns: Floats  # of each episode; empty unless curves are kept, and NaN after diverging
     lengths: NDArray[np.int64]
     table: Floats  # [s, a], or [s, 1] for state values; empty unless tables are kept
     errors: Floats = np.zeros(0)  # after each episode; empty unless exact values were given
+
+    @property
+    def outcome(self) -> Outcome:
+        """Exactly what becomes of its policy, followed from the start without exploring."""
+        return self.policy.outcome
 
 
 def check_size(level: Level, runs: int, episodes: int, curves: bool = False, tables: bool = False) -> None:
@@ -74,6 +82,8 @@ class Experiment:
         self.level, self.settings, self.runs, self.episodes = level, settings, runs, episodes
         self._mdp, self._exact = mdp_of(level), exact
         self._policy = policy if len(policy) else given_policy(level, settings)
+        evaluates = settings.method.target == "policy"
+        self._evaluated = ReportedPolicy(self._mdp, settings.gamma, self._policy) if evaluates else None
         self._curve_length, self._table_length = episodes * curves, level.cells.size * tables
         loop, variant = loop_for(settings)
         runner = make_batch_runner(loop, settings.method.improves_policy)
@@ -114,7 +124,7 @@ class Experiment:
             stride.took(stride.steps if finished < count else 0, min(time.perf_counter() - began, 1.0))
             self._partial[first] = agent.now.episodes if batch.cursor[1] else 0
             for i in range(collected, finished):
-                self._finished[seeds[i]] = _collect(batch, i, seeds[i], errors[i])
+                self._finished[seeds[i]] = self._collect(batch, i, seeds[i], errors[i])
             collected = finished
         self._partial.pop(first, None)
         return True
@@ -128,17 +138,18 @@ class Experiment:
             returns=np.full((count, self._curve_length), np.nan),
             lengths=np.zeros((count, self._curve_length), np.int64),
             tables=np.full((count, self._table_length, columns), np.nan),
+            actions=np.zeros((count, 0 if self._evaluated else self.level.cells.size), np.uint8),
             trail=trail,
             cursor=np.zeros(2, np.int64),
         )
 
-
-def _collect(batch: Batch, i: int, seed: int, errors: Floats) -> Run:
-    tally = Tally(*batch.tallies[i].tolist())
-    path = GreedyPath(batch.paths[i, : int(tally.path_length)].copy(), int(tally.path_ending), tally.path_return)
-    counts = int(tally.steps), int(tally.episodes), int(tally.falls), int(tally.capped)
-    kept = batch.returns[i], batch.lengths[i], batch.tables[i], errors
-    return Run(seed, *counts, bool(tally.diverged), tally.final_return, path, *kept)
+    def _collect(self, batch: Batch, i: int, seed: int, errors: Floats) -> Run:
+        tally = Tally(*batch.tallies[i].tolist())
+        path = GreedyPath(batch.paths[i, : int(tally.path_length)].copy(), int(tally.path_ending), tally.path_return)
+        policy = self._evaluated or ReportedPolicy(self._mdp, self.settings.gamma, batch.actions[i])
+        counts = int(tally.steps), int(tally.episodes), int(tally.falls), int(tally.capped)
+        kept = batch.returns[i], batch.lengths[i], batch.tables[i], errors
+        return Run(seed, *counts, bool(tally.diverged), tally.final_return, path, policy, *kept)
 
 
 def all_cores() -> int:

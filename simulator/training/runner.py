@@ -9,8 +9,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.exact.outcome import Outcome, Policy, outcome
 from algorithms.greedy_path import new_trail, walk
 from algorithms.learning.agent import Progress
+from algorithms.learning.features import values_of
 from algorithms.learning.linear import Table
 from algorithms.mdp import Floats, Indices
 from algorithms.planning.sweep import Sweep
@@ -101,6 +103,22 @@ class Runner(ABC):
 
     def greedy_path(self) -> GreedyPath:
         return traced(self._trail, self._walker(self.mdp, self._path_table(), float(self.settings.gamma), self._trail))
+
+    def reported_policy(self) -> Policy:
+        """The policy that it evaluates, [s, a]. Or else the action that its greedy path takes in each state, [s]."""
+        if self.method.target == "policy":
+            return self.policy.copy()
+        table = self._path_table()
+        q = (
+            values_of(table.features, table.weights, np.arange(len(table.q), dtype=np.uint32))
+            if table.linear
+            else table.q
+        )
+        actions: Policy = q.argmax(axis=1)
+        return actions
+
+    def outcome(self) -> Outcome:
+        return outcome(self.mdp, self.settings.gamma, self.reported_policy())
 
     def best_actions(self, states: Indices) -> NDArray[np.bool_]:
         """[state, a]: the actions that it would take if it did not explore."""

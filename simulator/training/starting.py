@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from algorithms.exact.solve import solve
+from algorithms.exact.solve import Solution, solve
 from algorithms.mdp import ACTIONS, Floats
 from simulator.errors import InputError
 from simulator.settings import Settings
@@ -33,9 +33,15 @@ def check_policy(level: Level, settings: Settings) -> None:
 
 
 @lru_cache(maxsize=2)
+def optimum(level: Level, gamma: float, epsilon: float) -> Solution:
+    """The values of the best ε-greedy policy."""
+    return solve(mdp_of(level), gamma, epsilon)
+
+
+@lru_cache(maxsize=2)
 def _optimal_policy(level: Level, gamma: float) -> Floats:
     try:
-        policy = np.nan_to_num(solve(mdp_of(level), gamma).policy)
+        policy = np.nan_to_num(optimum(level, gamma, 0.0).policy)
     except OverflowError as error:
         raise InputError(f"there is no optimal policy to evaluate: {error}; lower gamma") from None
     policy[policy.sum(axis=1) == 0] = 1 / ACTIONS

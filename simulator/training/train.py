@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,8 +16,9 @@ from simulator.training.caveats import caveat, unsuited, untouched, why_diverged
 from simulator.training.engine import Engine, Stride
 from simulator.training.experiment import PLAIN_SECONDS, Experiment, Run, carry_out, check_size
 from simulator.training.learner import Learner
+from simulator.training.reported import ReportedPolicy
 from simulator.training.runner import Runner
-from simulator.training.starting import given_policy, start
+from simulator.training.starting import given_policy, optimum, start
 from simulator.world.level import Level
 
 USUAL_EPISODES = 500
@@ -65,6 +67,15 @@ class Training:
     def errors(self) -> Floats:
         """[run, episode]: the root mean square error of `v` against the exact answer, if that was asked for."""
         return np.array([run.errors for run in self.runs])
+
+    @cached_property
+    def best_value(self) -> float:
+        """The exact value of the start under an optimal policy; NaN if it cannot be computed."""
+        try:
+            v = optimum(self.level, self.settings.gamma, 0.0).v
+        except OverflowError:
+            return math.nan
+        return sum(v[mdp_of(self.level).starts].tolist()) / len(mdp_of(self.level).starts)
 
     @property
     def _tables(self) -> Floats:
@@ -183,4 +194,5 @@ def _as_run(runner: Runner) -> Run:
     if isinstance(runner, Learner):
         tally = (runner.now.falls, runner.now.capped, runner.stopped, runner.final_return)
     no_curves = np.zeros(0), np.zeros(0, np.int64)
-    return Run(runner.settings.seed, now.steps, now.episodes, *tally, runner.greedy_path(), *no_curves, table)
+    policy = ReportedPolicy(runner.mdp, runner.settings.gamma, runner.reported_policy())
+    return Run(runner.settings.seed, now.steps, now.episodes, *tally, runner.greedy_path(), policy, *no_curves, table)
