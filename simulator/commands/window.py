@@ -22,14 +22,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     choice = choose(args, rival=True)
 
+    from simulator.ui.document import Document
+
+    # Before the slow part of the start, so that a change to the file meanwhile is seen.
+    document = Document(choice.level) if choice.resumed else Document(choice.level, choice.path, choice.as_filed)
+
     from simulator.ui.app import App, wait_for
     from simulator.ui.display import Display
-    from simulator.ui.document import Document
     from simulator.ui.loop import run_window
 
     if not choice.resumed:
         notice(wait_for(choice.level, (choice.settings, choice.settings.rival())))
-    session = choice.session()
-    document = Document(session.level) if choice.resumed else Document(session.level, choice.path, choice.as_filed)
-    run_window(App(session, document, Display(choice.shown, theme=args.theme)), args.size)
+    run_window(App(choice.session(), document, Display(choice.shown, theme=args.theme)), args.size)
     return 0

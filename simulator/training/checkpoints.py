@@ -33,7 +33,7 @@ class Checkpoints:
     def __init__(self) -> None:
         self.saved: list[Checkpoint] = []
         self._ticks: list[int] = []
-        self._bytes = 0
+        self.size = 0  # in bytes
 
     def add(self, checkpoint: Checkpoint) -> None:
         place = bisect.bisect_left(self._ticks, checkpoint.tick)
@@ -41,16 +41,21 @@ class Checkpoints:
             return
         self.saved.insert(place, checkpoint)
         self._ticks.insert(place, checkpoint.tick)
-        self._bytes += checkpoint.size
-        while len(self.saved) > 1 and (len(self.saved) > MOST_CHECKPOINTS or self._bytes > MOST_BYTES):
+        self.size += checkpoint.size
+        while len(self.saved) > 1 and (len(self.saved) > MOST_CHECKPOINTS or self.size > MOST_BYTES):
             ticks = np.array([0, *self._ticks, 2 * self._ticks[-1]], np.float64)
             distance = np.abs(ticks[1:-1] - checkpoint.tick)
             missed = (ticks[2:] - ticks[:-2]) / np.sqrt(distance + 1)
             self._drop(int(np.where(distance == 0, np.inf, missed).argmin()))
 
+    def copy(self) -> "Checkpoints":
+        twin = Checkpoints()
+        twin.saved, twin._ticks, twin.size = self.saved.copy(), self._ticks.copy(), self.size
+        return twin
+
     def make_room(self) -> None:
         """If there is no room for a second, drop the first before the second is made."""
-        if len(self.saved) == 1 and 2 * self._bytes > MOST_BYTES:
+        if len(self.saved) == 1 and 2 * self.size > MOST_BYTES:
             self._drop(0)
 
     def latest(self, tick: int) -> Checkpoint | None:
@@ -62,5 +67,5 @@ class Checkpoints:
             self._drop(-1)
 
     def _drop(self, place: int) -> None:
-        self._bytes -= self.saved.pop(place).size
+        self.size -= self.saved.pop(place).size
         del self._ticks[place]

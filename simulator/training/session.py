@@ -5,6 +5,7 @@ done to it at which tick, so any earlier moment is reached by replaying from a c
 """
 
 import bisect
+import copy
 import math
 import time
 from collections.abc import Sequence
@@ -85,6 +86,20 @@ class Session:
     @property
     def stopped(self) -> bool:
         return not self.in_the_past and all(runner.stopped for runner in self.runners)
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that it holds."""
+        tables = sum(array.nbytes for runner in self.runners for array in runner.arrays().values())
+        return tables + self._checkpoints.size + self._origin.size
+
+    def copy(self) -> "Session":
+        """The same run at the same moment, with its past and future. A change to one does not reach the other."""
+        twin = copy.copy(self)
+        twin.notes, twin._checkpoints, twin._changes = self.notes.copy(), self._checkpoints.copy(), self._changes.copy()
+        twin._moves, twin._move_ticks, twin.runners = self._moves.copy(), self._move_ticks.copy(), []
+        twin._restore(self.checkpoint())
+        return twin
 
     def whole_history(self, slot: int) -> History:
         """A runner's history, with the part that a rewind has left ahead."""

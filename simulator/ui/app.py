@@ -21,6 +21,7 @@ from simulator.ui.display import Display
 from simulator.ui.document import Document
 from simulator.ui.pace import TOUR_EPISODES, Pace
 from simulator.ui.remarks import Remarks
+from simulator.ui.runs import Run, Runs
 from simulator.ui.screens.screen import Screen
 from simulator.world.level import Cell, Level
 
@@ -58,10 +59,25 @@ class App:
         self._warned: set[str] = set()
         self._remarks, self.remark = Remarks(), ""
         self.show_now: Callable[[], None] = lambda: None  # draws without waiting for the frame to end
-        self.begin(session, document, display.shown)
+        self.runs = Runs()
+        self._begin(session, document, display.shown)
 
     def begin(self, session: Session, document: Document, shown: int = 0) -> None:
         """Go over to another level or snapshot."""
+        self.runs.keep(self._run)
+        self._begin(session, document, shown)
+
+    def return_to_run(self, back: bool) -> None:
+        run = self.runs.swap(self._run, back)
+        self._begin(run.session, run.document, run.shown)
+        self.both, self.pace, self.camera = run.both, run.pace, run.camera
+        self.pace.phase = 1.0
+
+    @property
+    def _run(self) -> Run:
+        return Run(self.session, self.document, self.display.shown, self.both, self.pace, self.camera)
+
+    def _begin(self, session: Session, document: Document, shown: int) -> None:
         self.session, self.document, self.display.shown = session, document, shown
         self.pace, self.camera, self.message = Pace(tour=None if session.tick else 0.0), Camera(), Message()
         self.goal: Goal | None = None  # being sought, whatever the pace
@@ -143,7 +159,7 @@ class App:
         elif self.display.size_in_window:
             desktop.toggle_full_screen(self.display)
         else:
-            filing.leave(self)
+            filing.ask_to_leave(self)
 
     def go_on(self, seconds: float, budget: float) -> None:
         """Let so many seconds of the window's time pass, computing for about `budget` at most."""
@@ -177,12 +193,18 @@ class App:
         ]
         remark = self._remarks.on(self.session.level)
         if remark != self.remark or any(new is not old for new, old in zip(answers, self.solved, strict=True)):
+            self._announce_remark(remark)
             self.solved, self.remark, self.revision = answers, remark, self.revision + 1
         if self.message.text and time.monotonic() > self.message.until:
             self.hush()
         self._watch_file()
         if self.mode:
             self.mode.look_around()
+
+    def _announce_remark(self, remark: str) -> None:
+        """A new remark is shown at once, even where a hint has its usual place. It never hides another message."""
+        if remark != self.remark and self.message.text in ("", self.remark):
+            self.tell(remark, is_error=True)
 
     def _follow_compiler(self) -> None:
         for runner in self.session.runners:
@@ -205,9 +227,15 @@ class App:
         return self._oracles[self.display.shown].failure or "Working out the exact answer…"
 
     def change(self, setup: Setup, label: str) -> None:
-        self.goal = None
+        """Go on under another level or settings. If a runner has to start afresh, that can be undone."""
+        self.goal, session, before = None, self.session, self.session.level
+        goes_on = all(runner.can_take(each) for runner, each in zip(session.runners, setup.settings, strict=True))
+        replaced = None if goes_on else self._run._replace(session=session.copy())
         with self.announcing(wait_for(*setup)):
-            self.session.change(setup, label)
+            session.change(setup, label)
+        self.document.derive(before, setup.level)
+        if replaced:
+            self.runs.keep(replaced)
         self.revision += 1
 
     def start(self, setup: Setup) -> Session:
@@ -215,5 +243,8 @@ class App:
             return Session.start(setup)
 
     def restart(self, setup: Setup | None = None) -> None:
-        self.session, self.goal, self.pace.phase = self.start(setup or self.session.setup), None, 1.0
-        self.hush()
+        old, new = self.session, self.start(setup or self.session.setup)
+        if old.last_tick or old.setup != new.setup:
+            self.runs.keep(self._run)
+        self.session, self.goal, self.pace.phase = new, None, 1.0
+        self.tell("Started afresh. Ctrl+Z brings back the run that this replaced." if old.last_tick else "")

@@ -1,36 +1,75 @@
-"""The level file behind the run: what has been edited, what is saved, and whether the file has changed."""
+"""The level file behind the run: what has been edited, what is saved, and whether the file may be replaced.
+
+A rewind can put any earlier level on the screen, so nothing here is a flag. Each answer comes from comparing a level
+with the file, and from which level was made from which.
+"""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from simulator.files import replacing
+from simulator.settings import Settings
 from simulator.world.level import Level
-from simulator.world.loading import SHIPPED, load_level
+from simulator.world.loading import SHIPPED
+from simulator.world.parse import LARGEST_FILE
 from simulator.world.writing import level_text
 
 MOST_UNDO_CELLS = 20_000_000
 MOST_UNDOS = 500
 
 
+@dataclass(eq=False)
+class _Version:
+    """Stands for a level in the tree of changes, without keeping its map in memory."""
+
+    parent: "_Version | None" = None
+
+
 class Document:
     def __init__(self, level: Level, path: Path | None = None, on_disk: Level | None = None) -> None:
         """`on_disk` is the level as the file has it, if flags have changed `level`."""
         self.path, self.on_disk = path, on_disk or level
-        self.saved = self.edited = level
+        self.saved = level  # the run's level when it was last opened, reloaded or saved
+        self.edited = level  # after the latest edit, which a rewind may have taken off the screen
         self._undone: list[Level] = []
         self._done: list[Level] = []
-        self._stamp = self._seen = self._stamp_now()
+        self._versions = WeakKeyDictionary[Level, _Version]()
+        self._content = self._seen = self.content_now()  # the bytes of `on_disk`, and those at the last look
 
     @property
     def unsaved(self) -> bool:
-        return self.edited is not self.saved
+        """Whether leaving would lose work: an edit, or a level whose file is gone."""
+        return not same_level(self.edited, self.saved) or (self._seen is None and self._content is not None)
 
-    @property
-    def is_users_own(self) -> bool:
-        """Whether saving may write to `path` without asking: it is no shipped level, and nobody else has changed it."""
-        return self.path is not None and self.path.resolve().parent != SHIPPED and self._stamp == self._stamp_now()
+    def is_filed(self, level: Level, settings: Settings) -> bool:
+        """Whether the file holds this level with these settings."""
+        return self._seen == self._content and same_level(level, self.on_disk) and settings == self.on_disk.settings
+
+    def objection(self, level: Level) -> str:
+        """Why this level may not replace the file unasked. Empty if it may."""
+        if self.path is None:
+            return "This level has no file yet."
+        if self.path.resolve().parent == SHIPPED:
+            return "A shipped level is saved under a new name."
+        if self.content_now() not in (None, self._content):
+            return f"{self.path.name} has been changed elsewhere. To replace it anyway, type its path."
+        if not self.follows_file(level):
+            return f"{self.path.name} is newer than this map. To replace it anyway, type its path."
+        return ""
+
+    def follows_file(self, level: Level) -> bool:
+        """Whether this level was made from the file's latest version, and not from an earlier one."""
+        return level.text == self.saved.text and self._descends(level, self.saved)
+
+    def hides_edits(self, shown: Level) -> bool:
+        """Whether the run has gone back to before an unsaved edit."""
+        return self.unsaved and not self._descends(shown, self.edited) and not same_level(shown, self.edited)
 
     @property
     def stem(self) -> str:
@@ -38,22 +77,39 @@ class Document:
         words = re.findall(r"\w+", self.path.stem if self.path else self.edited.title.lower())
         return "-".join(words)[:40] or "level"
 
+    def derive(self, before: Level, after: Level) -> None:
+        """Note that one level was made from another, in any way."""
+        if after is not before:
+            self._versions[after] = _Version(self._version(self.saved if same_level(after, self.saved) else before))
+
+    def _version(self, level: Level) -> _Version:
+        return self._versions.setdefault(level, _Version())
+
+    def _descends(self, level: Level, ancestor: Level) -> bool:
+        version: _Version | None = self._version(level)
+        wanted = self._version(ancestor)
+        while version and version is not wanted:
+            version = version.parent
+        return version is wanted
+
     def record(self, before: Level, after: Level) -> None:
-        if before.cells is not self.edited.cells:  # edited from the past: the later map can still be had by undoing
-            self._done.append(self.edited)
-        as_edited = before.cells is self.edited.cells and before.rules == self.edited.rules
-        self._done.append(self.edited if as_edited else before)
+        """An edit, which can be undone."""
+        if not (self._descends(before, self.edited) or same_level(before, self.edited)):
+            self._done.append(self.edited)  # edited from the past: the later map can still be had by undoing
+        self._done.append(before)
         del self._done[: -min(MOST_UNDOS, MOST_UNDO_CELLS // after.cells.size)]
         self.edited, self._undone = after, []
 
     def travel(self, shown: Level, back: bool) -> Level | None:
         """Undo or redo, from the map on the screen. Returns the level to go over to, if there is one."""
-        latest = self.edited
+        kept = self.edited, self._done.copy(), self._undone.copy()
         self._go_to(shown)
         if not (self._done if back else self._undone):
-            self._go_to(latest)
+            self.edited, self._done, self._undone = kept
             return None
         self._step(back)
+        self.edited = replace(self.edited)  # a new version, as undoing is deliberate and rewinding may not be
+        self.derive(shown, self.edited)
         return self.edited
 
     def _go_to(self, shown: Level) -> None:
@@ -67,34 +123,52 @@ class Document:
         sink.append(self.edited)
         self.edited = source.pop()
 
-    def save(self, level: Level, path: Path) -> None:
-        text = level_text(level, str(path))
+    def save(self, level: Level, filed: Level, path: Path) -> None:
+        """Write `filed`, which is the run's `level` with its settings. Edits that it lacks stay unsaved."""
+        content = level_text(filed, str(path)).encode()
         with replacing(path) as draft:
-            draft.write_text(text, encoding="utf-8", newline="")
-        self._go_to(level)
-        self.path, self.on_disk = path, replace(level, text=text)
-        self.saved = self.edited = level
-        self._stamp = self._seen = self._stamp_now()
+            draft.write_bytes(content)
+        if self._descends(level, self.edited):
+            self.edited = level
+        elif path != self.path and not self.unsaved:  # the later map is safe in the old file
+            self._go_to(level)
+            self.edited = level
+        self.path, self.on_disk, self.saved = path, filed, level
+        self._content = self._seen = content
+
+    def reloaded(self, before: Level, after: Level, on_disk: Level, content: bytes | None) -> None:
+        """The run has gone over to `after`, which was made from a file with this content."""
+        if after is not before:
+            self.record(before, after)
+        self.saved = self.edited = after
+        self.on_disk, self._content, self._seen = on_disk, content, content
 
     def changed_on_disk(self) -> bool:
         """True once for each change that someone else makes. A file that is gone for a moment is no change."""
-        stamp = self._stamp_now()
-        fresh = stamp not in (None, self._stamp, self._seen)
-        self._seen = stamp
+        content = self.content_now()
+        fresh = content not in (None, self._content, self._seen)
+        self._seen = content
         return fresh
 
-    def read_again(self) -> Level:
-        assert self.path is not None
-        stamp, level = self._stamp_now(), load_level(self.path)
-        self._stamp, self.on_disk = stamp, level
-        return level
-
-    def _stamp_now(self) -> tuple[int, int] | None:
+    def content_now(self) -> bytes | None:
+        """None if there is no file. A file that cannot be read is taken to be empty."""
         try:
-            status = self.path.stat() if self.path else None
+            if not (self.path and self.path.is_file()):
+                return None
+            with self.path.open("rb") as file:
+                return file.read(LARGEST_FILE + 1)
         except OSError:
-            return None
-        return (status.st_mtime_ns, status.st_size) if status else None
+            return b""
+
+
+@lru_cache(maxsize=4)
+def same_level(a: Level, b: Level) -> bool:
+    """Whether the map, the rules, the title and the note are the same, however they are written."""
+    if (a.title, a.note, a.rules, a.wind) != (b.title, b.note, b.rules, b.wind):
+        return False
+    numbers = {tile.meaning: number for number, tile in enumerate(a.tiles + b.tiles)}
+    first, second = (np.array([numbers[tile.meaning] for tile in each.tiles])[each.cells] for each in (a, b))
+    return np.array_equal(first, second)
 
 
 def unused_path(stem: str, suffix: str) -> Path:

@@ -1,5 +1,6 @@
 """Opening, reloading, saving and leaving, in ways that lose no work."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,8 @@ from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS, Settings
 from simulator.training.checkpoints import Setup
 from simulator.training.resuming import with_rival
 from simulator.training.snapshot import SUFFIX, is_snapshot, load_snapshot, save_snapshot
-from simulator.ui.document import Document, unused_path
+from simulator.ui.display import describe
+from simulator.ui.document import Document, same_level, unused_path
 from simulator.ui.screens.dialogs import Prompt, Question
 from simulator.world.level import Level
 from simulator.world.loading import load_level
@@ -24,21 +26,51 @@ if TYPE_CHECKING:
 
 def after_asking(app: "App", verb: str, then: Callable[[], object]) -> None:
     """Do something that would drop unsaved edits only once the user has said what to do with them."""
-    if not app.document.unsaved:
+    document, shown = app.document, app.session.level
+    if not document.unsaved:
         then()
         return
-    answers = {"Save": lambda: save_level(app, then=then, level=app.document.edited), "Discard": then}
-    app.ask(Question(app, f"The level has unsaved edits. Save them before you {verb}?", answers))
+    hidden = document.hides_edits(shown)
+    edits = "unsaved edits, made later than the map on the screen" if hidden else "unsaved edits"
+    answers = {"Save": lambda: save_level(app, then=then, level=document.edited if hidden else shown), "Discard": then}
+    app.ask(Question(app, f"The level has {edits}. Save them before you {verb}?", answers, default="Save"))
 
 
 def leave(app: "App") -> None:
     after_asking(app, "quit", lambda: setattr(app, "running", False))
 
 
+def ask_to_leave(app: "App") -> None:
+    """One question, whether or not there are edits to ask about."""
+    if app.document.unsaved:
+        leave(app)
+    else:
+        text = "Quit Cliffwalk? Enter quits, and Esc returns to the run."
+        app.ask(Question(app, text, {"Quit": lambda: leave(app)}, default="Quit"))
+
+
+def return_to_run(app: "App", back: bool) -> None:
+    """Undo or redo a restart, or a change of algorithm or level."""
+    run = app.runs.next(back)
+    if run is None:
+        raise InputError(f"There is no restart, and no change of algorithm or level, to {'undo' if back else 'redo'}.")
+
+    def go() -> None:
+        app.return_to_run(back)
+        app.tell("This is the earlier run. Ctrl+Y returns to the later one." if back else "This is the later run.")
+
+    if run.document is app.document:
+        go()
+    else:
+        after_asking(app, "go to another level", go)
+
+
 def open_file(app: "App", path: Path) -> None:
-    """A level or a snapshot. One that cannot be read leaves the run as it is."""
+    """A level or a snapshot. One that cannot be read leaves the run as it is, and the open level keeps its run."""
     with app.announcing(f"Opening {path.name}…"):
-        if is_snapshot(path):
+        if app.document.path and os.path.realpath(path) == os.path.realpath(app.document.path):
+            reload_level(app, "This level is open already")
+        elif is_snapshot(path):
             snapshot = load_snapshot(path)
             session = with_rival(snapshot.session())
             after_asking(app, "open another", lambda: app.begin(session, Document(session.level), snapshot.shown))
@@ -47,28 +79,37 @@ def open_file(app: "App", path: Path) -> None:
 
 
 def open_level(app: "App", level: Level, path: Path | None = None) -> None:
+    document = Document(level, path)  # now, as the file may change while the question is open
+
     def begin() -> None:
         pair = zip(_pair(level), app.session.setup.settings, strict=True)
         settings = tuple(new if old.method.built_in else replace(new, algorithm=old.algorithm) for new, old in pair)
-        app.begin(app.start(Setup(level, settings)), Document(level, path))
+        app.begin(app.start(Setup(level, settings)), document)
 
     after_asking(app, "open another", begin)
 
 
-def reload_level(app: "App") -> None:
+def reload_level(app: "App", occasion: str = "The level file has changed") -> None:
     """Take up what was changed in the file, and keep what has been learned."""
 
     def reload() -> None:
-        document, session = app.document, app.session
-        old = document.on_disk
-        level, settings = _with_changes(session.setup, old, document.read_again())
-        document.record(session.level, level)
-        document.saved = level
-        app.change(Setup(level, settings), "reload")
-        app.tell("The level file has changed, and was loaded again.")
+        document, live = app.document, app.session.setup
+        assert document.path is not None
+        content, new = document.content_now(), load_level(document.path)
+        if not document.follows_file(live.level):  # the run has gone back to before the file's last version
+            old = as_set_up(app, live.level)
+        else:
+            old = replace(document.on_disk, rules=live.level.rules) if document.unsaved else document.on_disk
+        level, settings = _with_changes(live, old, new)
+        if same_level(level, live.level) and (level.text, settings) == (live.level.text, live.settings):
+            app.tell(f"{occasion}. R starts its run afresh.")
+        else:
+            app.change(Setup(level, settings), "reload")
+            app.tell(f"{occasion}, and was loaded again.")
+        document.reloaded(live.level, app.session.level, new, content)
 
     if app.document.unsaved:
-        text = "The level file has changed, and you have unsaved edits here."
+        text = f"{occasion}, and you have unsaved edits here."
         app.ask(Question(app, text, {"Load the file": reload}, refusal="Keep my edits"))
     else:
         reload()
@@ -88,18 +129,55 @@ def _pair(level: Level) -> tuple[Settings, Settings]:
     return level.settings, level.settings.rival()
 
 
+def as_set_up(app: "App", level: Level) -> Level:
+    """The level with the run's algorithms and settings, so that its file opens as the window is now.
+
+    A file has one value for each setting: that of the runner in front, unless only the other has a use for it.
+    """
+    first, second = pair = app.session.setup.settings
+    front, other = pair[app.display.shown], pair[1 - app.display.shown]
+    only_others = set(other.applicable) - set(front.applicable)
+    values = {name: (other if name in only_others else front).get(name) for name in LEARNER_SETTINGS}
+    filed = level.settings
+    values["algorithm"] = first.algorithm if first.method.built_in else filed.algorithm
+    implied = replace(filed, algorithm=str(values["algorithm"])).rival().algorithm
+    values["versus"] = second.algorithm if second.method.built_in and second.algorithm != implied else filed.versus
+    return level.changed({name: value for name, value in values.items() if value != filed.get(name)})
+
+
+def _left_out(app: "App", filed: Level) -> str:
+    """What the run has that a level file cannot hold."""
+    left = []
+    for live, kept in zip(app.session.setup.settings, _pair(filed), strict=True):
+        differing = [describe(live, name) for name in live.applicable if live.get(name) != kept.get(name)]
+        if not live.method.built_in:
+            left.append(f"A level cannot name your rule {live.algorithm}.")
+        elif differing:
+            left.append(f"A level has one value for each setting, so it lacks the other's {', '.join(differing)}.")
+    return " ".join(left)
+
+
+def is_saved(app: "App") -> bool:
+    """Whether the file holds what is on the screen, and no edit is waiting out of sight."""
+    level, document = app.session.level, app.document
+    filed = as_set_up(app, document.on_disk)
+    return not document.unsaved and document.is_filed(level, filed.settings)
+
+
 def save_level(
     app: "App", ask: bool = False, then: Callable[[], object] = lambda: None, level: Level | None = None
 ) -> None:
-    document = app.document
+    document, chosen = app.document, level or app.session.level
 
     def write(path: Path) -> None:
-        document.save(level or app.session.level, path)
-        app.tell(f"Saved the level as {path.absolute()}")
+        filed = as_set_up(app, chosen)
+        document.save(chosen, filed, path)
+        later = "Edits made later than this map are still unsaved." * document.unsaved
+        app.tell("\n".join(filter(None, [f"Saved the level as {path.absolute()}", later, _left_out(app, filed)])))
         then()
 
-    own = document.path if document.is_users_own and not ask else None
-    _save(app, "level", write, ".txt", own)
+    objection = "" if ask else document.objection(chosen)
+    _save(app, "level", write, ".txt", None if ask or objection else document.path, objection)
 
 
 def save_run(app: "App") -> None:
@@ -125,7 +203,9 @@ def save_picture(app: "App") -> None:
     _save(app, "picture", write, ".png", unused_path(app.document.stem, ".png"))
 
 
-def _save(app: "App", what: str, write: Callable[[Path], None], suffix: str, path: Path | None) -> None:
+def _save(
+    app: "App", what: str, write: Callable[[Path], None], suffix: str, path: Path | None, problem: str = ""
+) -> None:
     """Write to `path`. If there is none, or that fails, ask for a name."""
 
     def named(text: str) -> None:
@@ -141,7 +221,6 @@ def _save(app: "App", what: str, write: Callable[[Path], None], suffix: str, pat
         else:
             write(chosen)
 
-    problem = ""
     if path:
         try:
             write(path)

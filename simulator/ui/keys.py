@@ -63,6 +63,7 @@ GROUPS: dict[str, Sequence[Key]] = {
         _key("End", "end", "", "forward to the latest step", transport.go_to_present),
         _key("R", "r", "", "restart with the same seed", lambda app: app.restart()),
         _key("Shift+R", "shift+r", "", "restart with a new seed", tuning.reseed),
+        _key("Ctrl+Z", "ctrl+z", "", "undo a restart, A or L", partial(filing.return_to_run, back=True)),
     ),
     "SEE": (
         _layer("Q", "Q-values", "Q-values, with the best marked", "q"),
@@ -90,11 +91,12 @@ GROUPS: dict[str, Sequence[Key]] = {
         _mode("D", "drive", "drive the agent yourself", Drive),
         _mode("M", "seeds", "many seeds at once", ManySeeds),
         _mode("Z", "quiz", "quiz", Quiz),
+        _key("Ctrl+Y", "ctrl+y ctrl+shift+z", "", "redo what Ctrl+Z undid", partial(filing.return_to_run, back=False)),
         _key("Ctrl+S", "ctrl+s", "", "save the run", filing.save_run),
         _key("F12", "f12", "", "save a picture", filing.save_picture),
         _key("F11", "f11", "", "full screen", lambda app: desktop.toggle_full_screen(app.display)),
         _key("H", "h f1 ?", "all keys", "these keys (also F1, ?)", lambda app: app.ask(Help(app, GROUPS))),
-        _key("Esc", "escape", "", "close what is open, or quit", lambda app: app.escape()),
+        _key("Esc", "escape", "", "close what is open, or ask to quit", lambda app: app.escape()),
     ),
 }
 _PANNING = [

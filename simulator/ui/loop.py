@@ -20,7 +20,7 @@ LONGEST_FRAME = 0.25  # the run does not make up for a longer stall
 
 def title_of(app: App) -> str:
     title = f"{app.session.level.title[:200]} - {app.runner.method.title} - ε {app.runner.settings.epsilon:.2f}"
-    return printable(title) + " - paused" * app.pace.paused
+    return printable(title) + " - paused" * app.pace.paused + " - unsaved" * app.document.unsaved
 
 
 class Loop:

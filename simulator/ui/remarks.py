@@ -2,6 +2,7 @@
 
 import threading
 
+from simulator.ui.display import sentence
 from simulator.world.level import Level
 from simulator.world.reach import remarks
 
@@ -21,4 +22,4 @@ class Remarks:
         return text if found_for is level else ""
 
     def _find(self, level: Level) -> None:
-        self._found = level, " ".join(remarks(level))
+        self._found = level, " ".join(f"{sentence(each).rstrip('.')}." for each in remarks(level))

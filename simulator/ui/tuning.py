@@ -68,14 +68,16 @@ def explore(app: "App", by: int) -> None:
 def choose_algorithm(app: "App", name: str) -> None:
     """Both start afresh, for a fair race; but one that evaluates a policy leaves the other what it knows."""
     level, settings = app.session.setup
+    if name == app.runner.settings.algorithm:
+        return
     pair = tuple(
         replace(each, algorithm=name) if slot == app.display.shown else each for slot, each in enumerate(settings)
     )
-    app.both = pair[0].algorithm != pair[1].algorithm
-    if find_algorithm(name).target == "policy" and name != app.runner.settings.algorithm:
+    if find_algorithm(name).target == "policy":
         app.change(Setup(level, pair), find_algorithm(name).title)
     else:
         app.restart(Setup(level, pair))
+    app.both = pair[0].algorithm != pair[1].algorithm
     if not app.both:
         app.tell("Both are the same algorithm, so a changed setting now applies only to the one in front.")
 

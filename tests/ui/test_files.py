@@ -49,7 +49,7 @@ def test_moving_rewards_resizing_and_the_keyboard(user):
 def test_saving_keeps_comments_and_settings(editing, own_level):
     editing.press("ctrl+s")
     assert own_level.read_text(encoding="utf-8") == "# Keep me.\ntitle: Mine\nepsilon: 0.2\n\n#...\n....\nSXXT\n"
-    assert not editing.press("escape", "escape").app.running
+    assert not editing.press("escape", "escape", "return").app.running
 
 
 def test_a_shipped_level_is_saved_under_a_new_name_and_no_file_is_replaced_unasked(user):

@@ -70,7 +70,7 @@ def test_real_keys_in_a_real_window(display, tmp_path):
                 eventually(lambda size=size: size in xdotool("getwindowgeometry", find_window()))
                 eventually(lambda: xdotool("windowfocus", find_window(), "getwindowfocus") == find_window())
 
-            xdotool("key", "Escape")
+            xdotool("key", "--delay", "100", "Escape", "Return")
             assert (program.communicate(timeout=30)[0], program.returncode) == (b"", 0)
         finally:
             program.kill()

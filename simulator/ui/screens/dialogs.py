@@ -16,16 +16,19 @@ if TYPE_CHECKING:
 
 
 class Question(Screen):
-    def __init__(self, app: "App", text: str, answers: Mapping[str, Action], refusal: str = "Cancel") -> None:
+    def __init__(
+        self, app: "App", text: str, answers: Mapping[str, Action], refusal: str = "Cancel", default: str = ""
+    ) -> None:
+        """Enter gives the `default` answer, or else the refusal."""
         super().__init__(app)
         self.text = text
         self.answers: dict[str, Action] = {**answers, refusal: lambda: None}
-        self.chosen = 0 if "Save" in answers else len(answers)  # Enter alone never loses anything
+        self.chosen = list(self.answers).index(default or refusal)
 
     def bindings(self) -> Sequence[Key]:
         initials = [key(name[0], name[0].lower(), name, partial(self.answer, i)) for i, name in enumerate(self.answers)]
         return [
-            key("Enter", "return space", "", lambda: self.answer(self.chosen)),
+            key("Enter", "return", "", lambda: self.answer(self.chosen)),
             key("←", "left", "", partial(self.scroll, -1)),
             key("→", "right tab", "", partial(self.scroll, 1)),
             *initials,
@@ -53,13 +56,15 @@ class Prompt(Screen):
     def __init__(self, app: "App", title: str, text: str, accept: Callable[[str], object], note: str = "") -> None:
         super().__init__(app)
         self.title, self.text, self.accept, self.note = title, text, accept, note
-        self.untouched = True  # the first key replaces the suggestion
+        self.untouched = True  # the first key replaces the suggestion, unless it is → or End
 
     def typed(self, name: str, text: str) -> bool:
         if name == "return":
             self.submit()
         elif name == "backspace":
             self.text, self.untouched = self.text[:-1], False
+        elif name in ("right", "end"):
+            self.untouched = False
         elif text and text.isprintable():
             self.text, self.untouched = (text if self.untouched else self.text + text)[:500], False
         return name != "escape"

@@ -1,6 +1,7 @@
 """Editing the level while the agents go on learning."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from simulator.ui.screens.options import ROW, setting_row, shown, type_setting
 from simulator.ui.screens.screen import Key, Screen, key
 from simulator.world import editing
 from simulator.world.dynamics import ACTION_NAMES, OFFSETS
+from simulator.world.header import one_line
 from simulator.world.level import GRASS, LONGEST_SIDE, PIT, ROCK, START, TERMINAL, Cell, Level, Tile
 
 if TYPE_CHECKING:
@@ -68,6 +70,8 @@ class Editor(Screen):
             key("Ctrl+S", "ctrl+s", "save", partial(filing.save_level, app)),
             key("", "ctrl+shift+s", "", partial(filing.save_level, app, ask=True)),
             key("Ctrl+N", "ctrl+n", "blank level", self.begin_blank),
+            key("F2", "f2", "title", self.type_title),
+            key("F3", "f3", "note", self.type_note),
             *(key("", f"ctrl+{name}", "", partial(self.grow, *way), True) for _, name, way in ways),
             *(key("", str(n), "", partial(self.take, name)) for n, name in enumerate(BRUSHES, 1)),
         ]
@@ -113,8 +117,11 @@ class Editor(Screen):
 
     def apply(self, level: Level) -> None:
         if level is not (before := self.level):
+            hidden = self.app.document.hides_edits(before)
             self.app.change(Setup(level, self.app.session.setup.settings), "edit")
             self.app.document.record(before, level)
+            if hidden:
+                self.app.tell("You have edited an earlier map. Undo twice to get the later one back.")
 
     def travel(self, back: bool) -> None:
         level = self.app.document.travel(self.level, back)
@@ -154,6 +161,22 @@ class Editor(Screen):
         title = "Reward of the tiles to paint: a number, or usual"
         self.app.ask(Prompt(self.app, title, shown(self.reward), lambda text: self.set_reward(OWN_REWARD.parse(text))))
 
+    def type_title(self) -> None:
+        self.app.ask(Prompt(self.app, "The level's title", self.level.title, self.set_title))
+
+    def set_title(self, text: str) -> None:
+        if not (title := one_line(text)):
+            raise InputError("A level needs a title.")
+        if title != self.level.title:
+            self.apply(replace(self.level, title=title))
+
+    def type_note(self) -> None:
+        self.app.ask(Prompt(self.app, "The level's note: what to watch for", self.level.note, self.set_note))
+
+    def set_note(self, text: str) -> None:
+        if (note := one_line(text)) != self.level.note:
+            self.apply(replace(self.level, note=note))
+
     def begin_blank(self) -> None:
         filing.open_level(self.app, editing.blank_level())
 
@@ -171,7 +194,7 @@ class Editor(Screen):
         return usual._replace(outlined=tuple(inside[-MOST_OUTLINED:]))
 
     def draw(self, ui: Ui, rect: Rect) -> None:
-        inside = self.frame(ui, rect, "Edit the level" + " (unsaved)" * self.app.document.unsaved)
+        inside = self.frame(ui, rect, "Edit the level" + " (unsaved)" * (not filing.is_saved(self.app)))
         self._draw_brushes(ui, inside)
         self._draw_settings(ui, inside)
         self._draw_actions(ui, inside)
@@ -206,7 +229,7 @@ class Editor(Screen):
     def _draw_actions(self, ui: Ui, room: Rect) -> None:
         gap, save = ui.px(GAP), partial(filing.save_level, self.app)
         lines: tuple[dict[str, Action], ...] = (
-            {"Save": save, "Save as…": partial(save, ask=True)},
+            {"Title…": self.type_title, "Note…": self.type_note, "Save": save, "Save as…": partial(save, ask=True)},
             {"Undo": partial(self.travel, True), "Redo": partial(self.travel, False), "Blank level": self.begin_blank},
         )
         take_bottom(room, gap)
