@@ -12,5 +12,6 @@ def backup(mdp: Mdp, plan: Plan, s: int) -> float:
     look_ahead(mdp, plan.v_before, plan.now.v_start, plan.gamma, s, plan.q)
     value = 0.0
     for a in range(ACTIONS):
-        value += plan.policy[s, a] * plan.q[s, a]
+        if plan.policy[s, a] > 0:  # an action that is never taken may be worth −∞
+            value += plan.policy[s, a] * plan.q[s, a]
     return value

@@ -5,7 +5,7 @@ from algorithms.kernel import kernel
 from algorithms.mdp import ACTIONS, Floats, Mdp
 from algorithms.planning import policy_evaluation
 from algorithms.planning.bellman import look_ahead
-from algorithms.planning.sweep import EVALUATING, IMPROVING, Plan
+from algorithms.planning.sweep import EVALUATING, IMPROVING, NOISE, Plan
 
 # With γ = 1 a policy that never finishes has no finite value, so one evaluation may not go on for ever.
 LONGEST_EVALUATION = 200
@@ -36,7 +36,7 @@ def backup(mdp: Mdp, plan: Plan, s: int) -> float:
     if plan.now.phase == EVALUATING:
         return policy_evaluation.backup(mdp, plan, s)
     look_ahead(mdp, plan.v_before, plan.now.v_start, plan.gamma, s, plan.q)
-    if improve(plan.policy, plan.q, s, plan.tolerance):
+    if improve(plan.policy, plan.q, s, plan.tolerance + NOISE * abs(plan.v[s])):
         plan.now.switched += 1
     return float(plan.v[s])
 

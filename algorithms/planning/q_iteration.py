@@ -4,7 +4,7 @@ from algorithms.greedy import best_value
 from algorithms.kernel import kernel
 from algorithms.mdp import ACTIONS, Mdp
 from algorithms.planning.bellman import action_value
-from algorithms.planning.sweep import Plan
+from algorithms.planning.sweep import Plan, note_change
 
 
 @kernel
@@ -13,6 +13,6 @@ def backup(mdp: Mdp, plan: Plan, s: int) -> float:
     q, now = plan.q, plan.now
     for a in range(ACTIONS):
         new = action_value(mdp, plan.v_before, now.v_start, plan.gamma, s, a)
-        now.change = max(now.change, abs(new - q[s, a]))
+        note_change(now, q[s, a], new)
         q[s, a] = new
     return best_value(q, s)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from algorithms.exact.graph import Mask
 from algorithms.kernel import Record, kernel
 from algorithms.mdp import Floats, Mdp
 from algorithms.planning.bellman import value_of_start
 
 EVALUATING, IMPROVING = 0, 1
+NOISE = 1e-13  # the share of a value that rounding may change from sweep to sweep
 
 
 @dataclass
@@ -38,6 +40,7 @@ class Plan(NamedTuple):
     v_before: Floats  # the values that backups read: those of the sweep before, or the newest if in place
     q: Floats  # the action values of each state's latest backup
     policy: Floats  # [s, a]: probabilities
+    skipped: Mask  # [s]: the states that sweeps leave as they are
     gamma: float
     in_place: bool
     tolerance: float  # a change below this counts as none
@@ -46,6 +49,13 @@ class Plan(NamedTuple):
 
 Backup = Callable[[Mdp, Plan, int], float]
 Finish = Callable[[Plan], None]
+
+
+@kernel
+def note_change(now: Sweep, old: float, new: float) -> None:
+    """Keep the largest change of the sweep. Rounding is no change."""
+    if abs(new - old) > NOISE * abs(new):
+        now.change = max(now.change, abs(new - old))
 
 
 @kernel
@@ -68,15 +78,16 @@ def make_sweeper(backup: Backup, finish: Finish) -> Callable[[Mdp, Plan, int, in
                 now.v_start, now.change = value_of_start(mdp, v), 0.0
 
             s = int(mdp.states[now.position])
-            old, new = v[s], backup(mdp, plan, s)
-            v[s] = new
-            if plan.in_place:
-                plan.v_before[s] = new
-                if is_start(mdp, s):
-                    now.v_start += (new - old) / len(mdp.starts)
+            if not plan.skipped[s]:
+                old, new = v[s], backup(mdp, plan, s)
+                v[s] = new
+                if plan.in_place:
+                    plan.v_before[s] = new
+                    if is_start(mdp, s):
+                        now.v_start += (new - old) / len(mdp.starts)
+                now.last_s, now.last_phase, now.last_old, now.last_new = s, now.phase, old, new
+                note_change(now, old, new)
 
-            now.last_s, now.last_phase, now.last_old, now.last_new = s, now.phase, old, new
-            now.change = max(now.change, abs(new - old))
             now.steps += 1
             now.position += 1
             if now.position == len(mdp.states):

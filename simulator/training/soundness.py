@@ -52,14 +52,16 @@ def check_counters(runner: Runner, now: Progress | Sweep) -> None:
         if isinstance(value, int):
             require(value in allowed.get(name, range(LARGEST_COUNT)))
         else:
-            require(abs(value) < LARGEST or (name.startswith("update_") and not runner.method.built_in))
+            unbounded = name == "v_start" or (name.startswith("update_") and not runner.method.built_in)
+            require(unbounded or abs(value) < LARGEST)
 
 
 def check_tables(runner: Runner) -> None:
     arrays, states = runner.arrays(), runner.level.cells.size
     if runner.method.built_in:  # a user's rule may have written anything
         for array in (*arrays.values(), runner.history.values):
-            require(array.dtype.kind != "f" or _within(array, -LARGEST, LARGEST))
+            numbers = array[np.isfinite(array)] if runner.method.plans else array  # a planner names infinite values
+            require(array.dtype.kind != "f" or _within(numbers, -LARGEST, LARGEST))
     require(_within(runner.policy, 0, 1) and _within(runner.policy.sum(axis=1), 1 - 1e-9, 1 + 1e-9))
     for name in Mark._fields:
         totals = runner.history.column(name)
