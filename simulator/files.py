@@ -10,13 +10,17 @@ from pathlib import Path
 from simulator.errors import InputError
 
 
+class WriteError(InputError):
+    """A file cannot be written under this name, though it might be under another."""
+
+
 def check_writable(path: Path) -> None:
     """Refuse, before any work is done, a path that could not be written."""
     with _draft_for(path) as draft:
         if path.is_dir():
-            raise InputError(f"cannot write {path}: it is a folder; give a file name")
+            raise WriteError(f"cannot write {path}: it is a folder; give a file name")
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-            raise InputError(f"cannot write {path}: it is read-only or not a regular file")
+            raise WriteError(f"cannot write {path}: it is read-only or not a regular file")
         draft.touch()
 
 
@@ -39,7 +43,7 @@ def _draft_for(path: Path) -> Iterator[Path]:
     try:
         yield draft
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+        raise WriteError(f"cannot write {path}: {error.strerror or error}") from None
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -1,21 +1,27 @@
 """cliffwalk compare"""
 
 import argparse
+from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 import scipy.special  # noqa: F401  # if it is missing, say so before the work
 
-from simulator.commands.options import add_jobs, add_json, add_options, check_output, count, flags, notice, read_level
-from simulator.commands.progress import progress_bar
+from simulator.commands.options import add_jobs, add_json, add_options, count, flags, inputs, notice, read_level
+from simulator.commands.progress import holding_signals, progress_bar
+from simulator.files import WriteError
 from simulator.reports.comparison_text import comparison_text
 from simulator.reports.look import PLOTS, Look
+from simulator.reports.outputs import check_output, write_or_rename
 from simulator.reports.records import comparison_record
-from simulator.reports.saving import ROWS, check_format, save_comparison
+from simulator.reports.saving import ROWS, check_format, write_comparison
 from simulator.reports.strict_json import json_text
-from simulator.settings import parse_number
-from simulator.training.choices import parse_lists
+from simulator.settings import RULE_SETTINGS, Value, parse_number
+from simulator.training.choices import configure, parse_lists
 from simulator.training.comparison import METRICS, USUAL_LAST, USUAL_RUNS, Comparison
 from simulator.training.train import USUAL_EPISODES
+from simulator.world.level import Level
+from simulator.world.reach import remarks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,30 +46,48 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    for path in args.output:
+        check_output(path, inputs(args), args.legend)
+        check_format(path)
     level, _ = read_level(args)
     lists = {name: [part for word in words for part in word.split(",") if part] for name, words in flags(args).items()}
     ylim = args.ylim and (parse_number(args.ylim[0]), parse_number(args.ylim[1]))
     look = Look(args.plot, args.title, ylim, args.smooth, args.first)
-    for path in args.output:
-        check_output(path, args)
-        check_format(path)
-    comparison = Comparison(level, parse_lists(lists), args.runs, args.episodes, args.metric, args.last)
+    choices = parse_lists(lists)
+    comparison = Comparison(level, choices, args.runs, args.episodes, args.metric, args.last)
     look.check(comparison)
-    try:
-        with progress_bar() as progress:
-            comparison.run(args.jobs, progress)
-    except KeyboardInterrupt:
-        if comparison.variants:
-            notice("stopping, and keeping the finished runs")
-            _deliver(comparison, look, args)
-        raise
-    _deliver(comparison, look, args)
+    notice(*_remarks(level, choices))
+    with holding_signals() as interruptible:
+        try:
+            with progress_bar() as progress:
+                comparison.run(args.jobs, interruptible(progress))
+        except KeyboardInterrupt:
+            if comparison.variants:
+                _deliver(comparison, look, args, "stopped, and kept the finished runs")
+            raise
+        _deliver(comparison, look, args)
     return 0
 
 
-def _deliver(comparison: Comparison, look: Look, args: argparse.Namespace) -> None:
-    notice(*comparison.notices)
-    for path in args.output:  # first, as a closed pipe ends the program
-        save_comparison(comparison, path, look, args.per)
-        notice(f"wrote {path}")
+def _remarks(level: Level, choices: Mapping[str, Sequence[Value]]) -> list[str]:
+    """Of the level under each combination of the rules that are compared."""
+    names = [name for name in choices if name in (*RULE_SETTINGS, "gamma")]
+    worlds = (
+        configure(level, dict(zip(names, values, strict=True))) for values in product(*(choices[n] for n in names))
+    )
+    return list(dict.fromkeys(line for ruled, settings in worlds for line in remarks(ruled, settings.gamma)))
+
+
+def _deliver(comparison: Comparison, look: Look, args: argparse.Namespace, remark: str = "") -> None:
+    """Files come first, as printing fails once the terminal or the pipe has closed."""
+    lines, failures = [remark, *comparison.notices], []
+    for path in args.output:
+        try:
+            _, moved = write_or_rename(path, lambda name: write_comparison(comparison, name, look, args.per))
+            lines.append(moved or f"wrote {path}")
+        except WriteError as error:
+            failures.append(str(error))
+    notice(*lines)
     print(json_text(comparison_record(comparison)) if args.json else comparison_text(comparison), flush=True)
+    if failures:
+        raise WriteError("\n".join(failures))

@@ -7,6 +7,7 @@ import importlib
 import io
 import os
 import re
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,7 +30,7 @@ PACKAGES = {"pygame": "pygame-ce", "PIL": "pillow"} | {
     name: name for name in ("numpy", "scipy", "matplotlib", "tqdm", "numba")
 }
 HELP = ("-h", "--help", "help")
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
 
 
 class Parser(argparse.ArgumentParser):
@@ -54,11 +55,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         if package is None:
             raise
         return _refuse(f"this needs {package}; install it with: python -m pip install {package}")
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        status = 128 + (interrupt.args[0] if interrupt.args else signal.SIGINT)
         print("cliffwalk: interrupted", file=sys.stderr, flush=True)
         if argv is None:  # an orderly exit could pull the compiler from under a thread that is using it
-            os._exit(INTERRUPTED)
-        return INTERRUPTED
+            os._exit(status)
     except OSError as error:
         if argv is None:  # the output may be what failed, and Python must not flush to it again on exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

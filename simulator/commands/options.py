@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
 from simulator.errors import InputError
-from simulator.files import check_writable
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Settings, Value, show_value
 from simulator.training.choices import configure, idle_notices, parse_choices, parse_count
 from simulator.world.level import Level
 from simulator.world.loading import find_level, load_level
+from simulator.world.reach import remarks
 
 if TYPE_CHECKING:
     from simulator.training.session import Session
@@ -44,9 +42,11 @@ class Choice(NamedTuple):
 def add_options(
     parser: argparse.ArgumentParser, names: Iterable[str] = ALL_SETTINGS, resume: bool = True, **how: Any
 ) -> None:
-    """Add LEVEL, --resume and a flag for each of these settings."""
+    """Add LEVEL, --legend, --resume and a flag for each of these settings."""
     parser.usage = "%(prog)s [LEVEL] [options]"
     parser.add_argument("level", nargs="?", metavar="LEVEL", help="a file or a shipped level's name (default: cliff)")
+    parser.add_argument("--legend", type=_legend_line, nargs="+", action="extend", default=[], metavar="LINE",
+                        help='what symbols of the map mean, as in --legend "0: grass" "1: rock"')  # fmt: skip
     if resume:
         parser.add_argument("--resume", type=Path, metavar="FILE", help="go on from a snapshot")
     rules, learner = parser.add_argument_group("the level's rules"), parser.add_argument_group("learner options")
@@ -60,6 +60,12 @@ def add_options(
             help=f"{setting.help}: {setting.allowed}{own} (default: {show_value(setting.default)})",
             **how,
         )
+
+
+def _legend_line(text: str) -> str:
+    if not {":", "="} & {*text}:
+        raise argparse.ArgumentTypeError(f'{text!r} is not a line such as "0: grass"; quote each, and put LEVEL first')
+    return text.strip()
 
 
 def flags(args: argparse.Namespace) -> dict[str, Any]:
@@ -100,6 +106,7 @@ def choose(args: argparse.Namespace, rival: bool = False) -> Choice:
     if choice is None:
         level, path = read_level(args)
         choice = Choice(*configure(level, given), given, path, as_filed=level)
+    notice(*remarks(choice.level, choice.settings.gamma))
     notice(*idle_notices(given, [choice.settings, choice.settings.rival()] if rival else [choice.settings]))
     return choice
 
@@ -108,16 +115,14 @@ def read_level(args: argparse.Namespace) -> tuple[Level, Path]:
     path = find_level("cliff" if args.level is None else args.level)
     if path.suffix.lower() == ".cliffwalk":
         raise InputError(f"{path} is a snapshot, and this command needs a level; train, render and the window open it")
-    level = load_level(path)
-    notice(*level.notices)
-    return level, path
+    return load_level(path, args.legend), path
 
 
-def check_output(path: Path, args: argparse.Namespace) -> None:
-    """Refuse, before the work, an output that cannot be written or that is the level itself."""
-    check_writable(path)
-    if args.level is not None and path.exists() and path.samefile(find_level(args.level)):
-        raise InputError(f"{path} is the input; give another name for the output")
+def inputs(args: argparse.Namespace) -> list[Path]:
+    """The level, snapshot and rules that the arguments name."""
+    words = [word for typed in flags(args).values() for word in ([typed] if isinstance(typed, str) else typed)]
+    rules = [Path(part) for word in words for part in word.split(",") if part.lower().endswith(".py")]
+    return [*rules, *filter(None, (args.level and find_level(args.level), getattr(args, "resume", None)))]
 
 
 def _resumed(args: argparse.Namespace, given: dict[str, Value]) -> Choice | None:
@@ -128,7 +133,8 @@ def _resumed(args: argparse.Namespace, given: dict[str, Value]) -> Choice | None
     path = args.resume or (named if named and is_snapshot(named) else None)
     if path is None:
         return None
-    session, slot = resume_session(path, given)
-    if named and named != path and not np.array_equal(load_level(named).kinds, session.level.kinds):
-        raise InputError(f"{path} was learned on another map than {args.level}; leave LEVEL out to go on")
+    level = load_level(named, args.legend) if named and named != path else None
+    if args.legend and level is None:
+        raise InputError(f"--legend is for a level file, and {path} is a snapshot; leave it out, or name LEVEL too")
+    session, slot = resume_session(path, given, level, notice)
     return Choice(session.level, session.setup.settings[slot], given, path, session, slot)

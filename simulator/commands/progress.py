@@ -1,12 +1,15 @@
-"""Long work at a terminal: its progress bar, and Ctrl+C."""
+"""Long work at a terminal: its progress bar, and the signals that stop it."""
 
 import importlib.util
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 
 from simulator.training.train import Progress, silent
+
+# Ctrl+C, kill, a closed terminal, and on Windows Ctrl+Break.
+STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 @contextmanager
@@ -28,23 +31,34 @@ def progress_bar(unit: str = "episodes") -> Iterator[Progress]:
 
 
 class CleanInterrupt(KeyboardInterrupt):
-    """Raised between two steps, so that the run is whole."""
+    """Raised between two steps, so that the run is whole. Its argument is the signal."""
 
 
 @contextmanager
-def interrupting_cleanly(progress: Progress) -> Iterator[Progress]:
-    """Hold Ctrl+C back until the next report of progress. A second one acts at once."""
+def holding_signals() -> Iterator[Callable[[Progress], Progress]]:
+    """Hold back the signals that would end the program. Only a second Ctrl+C acts at once.
 
-    def report(done: int, total: int) -> None:
-        progress(done, total)
-        if signal.getsignal(signal.SIGINT) is not hold:
-            raise CleanInterrupt
+    Yields a wrapper for a progress report, which makes it raise CleanInterrupt once such a signal has come.
+    """
+    received: list[int] = []
 
-    def hold(*_: object) -> None:
-        signal.signal(signal.SIGINT, usual)
+    def hold(number: int, _: object) -> None:
+        if number == signal.SIGINT and number in received:
+            raise KeyboardInterrupt
+        received.append(number)
 
-    usual = signal.signal(signal.SIGINT, hold)
+    def interruptible(progress: Progress) -> Progress:
+        def report(done: int, total: int) -> None:
+            progress(done, total)
+            if received:
+                raise CleanInterrupt(received[0])
+
+        return report
+
+    heeded = [each for each in STOP_SIGNALS if signal.getsignal(each) != signal.SIG_IGN]  # as nohup asks
+    usual = {each: signal.signal(each, hold) for each in heeded}
     try:
-        yield report
+        yield interruptible
     finally:
-        signal.signal(signal.SIGINT, usual)
+        for each, handler in usual.items():
+            signal.signal(each, handler)

@@ -1,11 +1,13 @@
 """`cliffwalk render`: the map as a PNG or an SVG, or learning as a GIF."""
 
 import argparse
+import tempfile
 from pathlib import Path
 
-from simulator.commands.options import add_options, check_output, choose, count, notice
+from simulator.commands.options import add_options, choose, count, inputs, notice
 from simulator.errors import InputError
 from simulator.files import replacing
+from simulator.reports.outputs import check_output, write_or_rename
 from simulator.settings import Setting
 
 EPISODES = Setting("", limits=(0, 1e10), whole=True, name="episodes")
@@ -32,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     kind = args.output.suffix.lower()
     _check(args, kind)
     choice = choose(args, rival=True)
-    check_output(args.output, args)
+    check_output(args.output, inputs(args), args.legend)
 
     from simulator.training.caveats import caveat
     from simulator.ui.display import Display
@@ -41,13 +43,21 @@ def run(args: argparse.Namespace) -> int:
     episodes = (0 if choice.resumed else 500) if args.episodes is None else int(EPISODES.parse(args.episodes))
     display = Display(choice.shown, args.overlay, not args.no_paths, args.exact, theme=args.theme)
     film = Film(choice.session(), display, args.width, args.alone, args.window)
-    with replacing(args.output) as draft:
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder, f"picture{kind}")
         if kind == ".gif":
             film.write_gif(draft, episodes, args.frames)
         else:
             (film.write_svg if kind == ".svg" else film.write_png)(draft, episodes)
-    notice(*map(caveat, film.runners))
-    print(args.output)
+        picture = draft.read_bytes()
+
+    def write(path: Path) -> None:
+        with replacing(path) as draft:
+            draft.write_bytes(picture)
+
+    path, moved = write_or_rename(args.output, write)
+    notice(*map(caveat, film.runners), moved)
+    print(path)
     return 0
 
 

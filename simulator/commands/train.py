@@ -6,10 +6,11 @@ from pathlib import Path
 
 from algorithms.table import ALGORITHMS
 from simulator.commands.against import check_against
-from simulator.commands.options import Choice, add_jobs, add_json, add_options, check_output, choose, count, notice
-from simulator.commands.progress import CleanInterrupt, interrupting_cleanly, progress_bar
+from simulator.commands.options import Choice, add_jobs, add_json, add_options, choose, count, inputs, notice
+from simulator.commands.progress import CleanInterrupt, holding_signals, progress_bar
 from simulator.errors import InputError
-from simulator.files import check_writable
+from simulator.files import WriteError
+from simulator.reports.outputs import check_output, write_or_rename
 from simulator.reports.records import training_record
 from simulator.reports.strict_json import json_text
 from simulator.reports.text import counted
@@ -19,8 +20,7 @@ from simulator.training.replay import REFERENCES
 from simulator.training.session import Session
 from simulator.training.snapshot import SUFFIX, save_snapshot
 from simulator.training.starting import start
-from simulator.training.train import USUAL_EPISODES, Progress, Training, go_on, teacher_for, train
-from simulator.world.reach import remarks
+from simulator.training.train import USUAL_EPISODES, Training, go_on, teacher_for, train
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--episodes", type=count(), metavar="N", help=episodes)
     add("--runs", type=count(), default=1, metavar="N", help="run i has seed + i (default: 1)")
     add("--save", type=Path, metavar="FILE", help=f"keep the run as a snapshot, such as run{SUFFIX}")
+    add("--force", action="store_true", help="let --save replace another run's snapshot")
     add("--against", choices=REFERENCES, help="find the first update in which your own rule differs from this one")
     add("--tables", action="store_true", help="also print the learned values")
     add_jobs(parser)
@@ -46,31 +47,36 @@ def run(args: argparse.Namespace) -> int:
         if choice.resumed or args.save:
             raise InputError("--against starts afresh and keeps nothing; leave out --resume and --save")
         return check_against(level, settings, ALGORITHMS[args.against], args.episodes or USUAL_EPISODES, args.json)
+    unit = "sweeps" if settings.method.plans else "episodes"
     if args.save:
         _check_save(args.save, choice, args)
-
-    with progress_bar("sweeps" if settings.method.plans else "episodes") as progress:
-        if args.save:
-            training = _train_and_save(choice, args.episodes, args.save, progress)
-        elif choice.resumed:
+        _train_and_save(choice, args, unit)
+        return 0
+    with progress_bar(unit) as progress:
+        if choice.resumed:
             training = go_on(choice.resumed.runners[choice.shown], args.episodes, progress)
         else:
             options = {"jobs": args.jobs, "tables": args.tables, "progress": progress}
             training = train(level, settings, args.episodes, args.runs, **options)
-    if not any(run.path.reaches_terminal for run in training.runs):
-        notice(*(line for line in remarks(level) if line not in level.notices))
-    notice(*training.notices)
-    print(json_text(training_record(training, args.tables)) if args.json else training_text(training, args.tables))
+    _print(training, args)
     return 0
 
 
+def _print(training: Training, args: argparse.Namespace) -> None:
+    notice(*training.notices)
+    print(json_text(training_record(training, args.tables)) if args.json else training_text(training, args.tables))
+
+
 def _check_save(path: Path, choice: Choice, args: argparse.Namespace) -> None:
-    if choice.resumed:
-        check_writable(path)
-    else:
-        check_output(path, args)
-    if path.exists() and path.stat().st_size and not _holds_snapshot(path):
+    goes_on = choice.resumed and path.exists() and path.samefile(choice.path)
+    check_output(path, () if goes_on else inputs(args), args.legend)
+    if goes_on or not path.exists() or not path.stat().st_size:
+        return
+    if not _holds_snapshot(path):
         raise InputError(f"{path} exists and is not a snapshot; save under another name, such as run{SUFFIX}")
+    if not args.force:
+        mend = f"go on from it with --resume {path}, replace it with --force, or save under another name"
+        raise InputError(f"{path} holds another run; {mend}")
 
 
 def _holds_snapshot(path: Path) -> bool:
@@ -82,25 +88,39 @@ def _holds_snapshot(path: Path) -> bool:
         return False
 
 
-def _train_and_save(choice: Choice, episodes: int | None, path: Path, progress: Progress) -> Training:
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """Changes when the file does."""
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+
+
+def _train_and_save(choice: Choice, args: argparse.Namespace, unit: str) -> None:
     """Advance the chosen runner alone. Another that the snapshot holds is saved as it was."""
+    stamp = _stamp(args.save)
     level, settings, session = choice.level, choice.settings, choice.resumed
     if session is None:
-        fresh = start(level, settings, teacher_for(level, settings, episodes))
+        fresh = start(level, settings, teacher_for(level, settings, args.episodes))
         session = Session(Checkpoint(0, Setup(level, (settings,)), (fresh.save(),), (0,)))
     runner = session.runners[choice.shown]
     before = runner.now.steps
 
+    def write(path: Path) -> None:
+        if _stamp(path) not in (None, stamp):
+            raise WriteError(f"{path} was written by something else during this run")
+        save_snapshot(path, session, choice.shown)
+
     def save() -> None:
         session.tick += runner.now.steps - before
-        save_snapshot(path, session, choice.shown)
-        notice(f"saved {path} after {counted(runner.now.episodes, 'sweep' if runner.method.plans else 'episode')}")
+        path, moved = write_or_rename(args.save, write)
+        notice(moved, f"saved {path} after {counted(runner.now.episodes, unit.removesuffix('s'))}")
 
-    try:
-        with interrupting_cleanly(progress) as report:
-            training = go_on(runner, episodes, report)
-    except CleanInterrupt:
-        save()
-        raise
-    save()
-    return training
+    with holding_signals() as interruptible:
+        try:
+            with progress_bar(unit) as progress:
+                training = go_on(runner, args.episodes, interruptible(progress))
+        except CleanInterrupt:
+            save()
+            raise
+        try:
+            save()
+        finally:
+            _print(training, args)

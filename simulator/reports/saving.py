@@ -1,11 +1,13 @@
 """Writes a comparison in the format that a file's name asks for."""
 
 import importlib
+import warnings
 from pathlib import Path
 
 from simulator.errors import InputError
 from simulator.files import replacing
 from simulator.reports.look import Look
+from simulator.reports.outputs import check_output, write_or_rename
 from simulator.reports.records import comparison_record, write_csv
 from simulator.reports.strict_json import json_text
 from simulator.training.comparison import Comparison
@@ -27,6 +29,13 @@ def save_comparison(comparison: Comparison, path: Path, look: Look, per: str) ->
     check_format(path)
     if per not in ROWS:
         raise InputError(f"per must be {' or '.join(ROWS)}, not {per!r}")
+    check_output(path)
+    if moved := write_or_rename(path, lambda name: write_comparison(comparison, name, look, per))[1]:
+        warnings.warn(moved, stacklevel=3)
+
+
+def write_comparison(comparison: Comparison, path: Path, look: Look, per: str) -> None:
+    check_output(path)  # a level may have been saved there during the work
     with replacing(path) as draft:
         if path.suffix.lower() == ".csv":
             write_csv(comparison, draft, per)
