@@ -50,12 +50,13 @@ def has_free_loops(mdp: Mdp) -> bool:
     return bool((model.reward[model.target != model.end] >= 0).any())
 
 
-def attainable_values(mdp: Mdp, policy: Floats) -> Floats:
-    """[s]: what the policy earns, or 0 where it is better to wander for ever at no cost.
+def attainable_values(mdp: Mdp, policy: Floats, v: Floats) -> Floats:
+    """[s]: what the policy earns (v, if that is not finite), or 0 where it is better to wander for ever at no cost.
 
     Sweeps can settle on values that no policy earns. From these they rise to the optimal ones.
     """
-    v = evaluate(mdp, 1.0, policy).v.copy()
+    earned = evaluate(mdp, 1.0, policy).v
+    v = np.where(np.isfinite(earned), earned, v)
     rests = mdp.states[resting(Model.of(mdp, 1.0))]
     v[rests] = np.maximum(v[rests], 0.0)
     return v

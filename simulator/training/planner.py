@@ -80,7 +80,7 @@ class Planner(Runner):
             return np.eye(ACTIONS)[(self.policy if self.method.improves_policy else self.plan.q).argmax(axis=1)]
         if self._final_policy is None:
             best = self.best_actions(np.arange(len(self.plan.v), dtype=np.uint32))
-            endless, states = self._find_endless(), self.mdp.states
+            endless, states = self.endless(), self.mdp.states
             best[endless.states] = endless.best
             actions = best.argmax(axis=1)
             actions[states] = head_for(Model.of(self.mdp, self.plan.gamma), best[states].T, actions[states])
@@ -102,13 +102,14 @@ class Planner(Runner):
         self._skips_known, self._final_policy = False, None
         return super().restore(state)
 
-    def _find_endless(self) -> Endless:
+    def endless(self) -> Endless:
+        """The states that its sweeps skip."""
         policy = self.policy.tobytes() if self.method.target == "policy" else None
         return _endless_states(self.level, self.plan.gamma, policy)
 
     def _skip_endless(self) -> None:
         """Give the endless states their values, and keep a policy that it improves away from endless costs."""
-        plan, endless = self.plan, self._find_endless()
+        plan, endless = self.plan, self.endless()
         self._skips_known, plan.skipped[...] = True, endless.states
         for table, known in ((plan.v, endless.v), (plan.v_before, endless.v), (plan.q, endless.q)):
             table[endless.states] = known
@@ -123,8 +124,8 @@ class Planner(Runner):
     def _leave_false_values(self) -> None:
         """If the greedy policy does not earn the values that it has settled on, go on from what can be earned."""
         plan, states = self.plan, self.mdp.states[~self.plan.skipped[self.mdp.states]]
-        earned = attainable_values(self.mdp, self.greedy_policy())[states]
-        if np.isfinite(earned).all() and not np.allclose(plan.v[states], earned, rtol=1e-7, atol=1e4 * plan.tolerance):
+        earned = attainable_values(self.mdp, self.greedy_policy(), plan.v)[states]
+        if not np.allclose(plan.v[states], earned, rtol=1e-7, atol=1e4 * plan.tolerance):
             plan.v[states], self._final_policy = earned, None
             self.now.settled, self.now.phase = 0, IMPROVING if self.method.improves_policy else EVALUATING
             self.now.switched = int(self.method.improves_policy)
@@ -157,6 +158,7 @@ class Planner(Runner):
             self._skips_known, self._final_policy = False, None
             for table in self.arrays().values():
                 table[~np.isfinite(table)] = 0.0
+            now.v_start = float(self.plan.v[self.mdp.starts].mean())
         self.plan = self.plan._replace(gamma=numbers[0], in_place=numbers[1], tolerance=numbers[2])
 
 

@@ -12,6 +12,7 @@ from algorithms.planning.sweep import IMPROVING, Sweep
 from simulator.settings import MOST_EPISODE_STEPS
 from simulator.training.history import Mark
 from simulator.training.learner import Learner
+from simulator.training.planner import Planner
 from simulator.training.runner import Runner
 
 LARGEST = 1e150  # no run comes near it, and sums of such numbers stay finite
@@ -58,11 +59,16 @@ def check_counters(runner: Runner, now: Progress | Sweep) -> None:
 
 def check_tables(runner: Runner) -> None:
     arrays, states = runner.arrays(), runner.level.cells.size
-    if runner.method.built_in:  # a user's rule may have written anything
-        for array in (*arrays.values(), runner.history.values):
-            numbers = array[np.isfinite(array)] if runner.method.plans else array  # a planner names infinite values
-            require(array.dtype.kind != "f" or _within(numbers, -LARGEST, LARGEST))
     require(_within(runner.policy, 0, 1) and _within(runner.policy.sum(axis=1), 1 - 1e-9, 1 + 1e-9))
+    tables, past = [*arrays.values()], runner.history.values
+    if isinstance(runner, Planner):  # its values are infinite where the solver's are, or were before an edit
+        past = past[np.isfinite(past)]
+        if runner.endless().states.any():
+            tables = [table[np.isfinite(table)] for table in tables]
+        else:
+            require(abs(runner.now.v_start) < LARGEST)
+    if runner.method.built_in:  # a user's rule may have written anything
+        require(all(array.dtype.kind != "f" or _within(array, -LARGEST, LARGEST) for array in (*tables, past)))
     for name in Mark._fields:
         totals = runner.history.column(name)
         require(_within(totals[~np.isnan(totals)] if name == "greedy_return" else totals, -LARGEST, LARGEST))

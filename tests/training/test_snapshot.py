@@ -114,7 +114,8 @@ def opens(path):
         session.pursue(go_on(session, 15).rewind(session.tick - 3))
         for runner in session.runners:
             assert np.isfinite(runner.action_values(runner.mdp.states)).all()
-            assert np.isfinite(runner.history.values).all() and caveat(runner).isprintable()
+            assert runner.method.plans or np.isfinite(runner.history.values).all()  # a planner's may have been infinite
+            assert caveat(runner).isprintable()
     assert all(note.label.isprintable() for note in session.notes)
     return True
 
