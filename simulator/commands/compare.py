@@ -72,9 +72,8 @@ def run(args: argparse.Namespace) -> int:
 def _remarks(level: Level, choices: Mapping[str, Sequence[Value]]) -> list[str]:
     """Of the level under each combination of the rules that are compared."""
     names = [name for name in choices if name in (*RULE_SETTINGS, "gamma")]
-    worlds = (
-        configure(level, dict(zip(names, values, strict=True))) for values in product(*(choices[n] for n in names))
-    )
+    combinations = product(*(choices[name] for name in names))
+    worlds = (configure(level, dict(zip(names, values, strict=True))) for values in combinations)
     return list(dict.fromkeys(line for ruled, settings in worlds for line in remarks(ruled, settings.gamma)))
 
 

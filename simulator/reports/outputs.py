@@ -23,7 +23,7 @@ def check_output(path: Path, inputs: Iterable[Path] = (), legend: Sequence[str] 
 
 
 def write_or_rename(path: Path, write: Callable[[Path], None]) -> tuple[Path, str]:
-    """Write to `path`, or else to a new name beside it or in the temporary folder. Returns where, and why if elsewhere."""
+    """Write to `path`, or else to a new name beside it or in the temporary folder. Returns it, and why it changed."""
     try:
         write(path)
     except WriteError as error:
