@@ -113,12 +113,14 @@ class Rates(NamedTuple):
     evaluation_episodes: int
     max_steps: int
     initial_q: float
+    rule_rows: int  # of Agent.padded, that a user's rule is given
 
 
 class Agent(NamedTuple):
     """An array that the agent's rule has no use for is empty."""
 
     table: Table
+    padded: Floats  # table.q and one more row, for a user's rule: see wiring.py
     visits: NDArray[np.int64]  # [s, a]
     rates: Rates
     policy: Floats  # [s, a]: the probabilities of a given policy

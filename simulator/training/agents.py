@@ -78,6 +78,7 @@ def rates_for(level: Level, settings: Settings) -> Rates:
         evaluation_episodes=used.evaluation_episodes,
         max_steps=2**62 if used.sampling == "uniform" else step_cap(level, used),
         initial_q=initial_value(level, used),
+        rule_rows=level.cells.size + (level.rules.payout == "exit"),
     )
 
 
@@ -113,7 +114,8 @@ def new_agent(level: Level, settings: Settings, policy: Floats, kept_episodes: i
     method, rates = used.method, rates_for(level, settings)
     columns, linear = 1 if method.has_state_values else ACTIONS, used.features != "table"
     basis = _features(level.cells.shape, used.features, used.block_size, used.tilings)
-    q = np.zeros((states, columns))
+    padded = np.zeros((states + 1, columns))
+    q = padded[:-1]
     weights = np.zeros((len(basis.level), columns)) if linear else q
 
     def rows(*users: str) -> int:
@@ -121,6 +123,7 @@ def new_agent(level: Level, settings: Settings, policy: Floats, kept_episodes: i
 
     return Agent(
         table=Table(q, q.reshape(-1), weights, basis, linear),
+        padded=padded,
         visits=np.zeros((states, ACTIONS), np.int64),
         rates=rates,
         policy=np.zeros((states, ACTIONS)) if method.improves_policy else policy,

@@ -24,7 +24,7 @@ def caveat(runner: Runner) -> str:
     level, settings = runner.level, runner.settings
     stuck = ""
     if isinstance(runner, Learner) and runner.now.total_return and runner.now.update_new == runner.now.update_old:
-        stuck = untouched(level, settings, runner.agent.table.q)
+        stuck = untouched(level, settings, runner.agent.table.q[runner.mdp.states])
     return divergence(runner) or stuck or unsuited(level, settings)
 
 
@@ -52,8 +52,6 @@ def untouched(level: Level, settings: Settings, table: Floats) -> str:
 
 def unsuited(level: Level, settings: Settings) -> str:
     used, method = settings.in_effect, settings.method
-    if not method.built_in and not {"done", "step"} & {*method.symbols} and initial_value(level, used):
-        return f"{method.title} does not use done, so it takes a terminal to be worth its initial value, not 0."
     if used.algorithm == "dyna-q" and level.rules.slip > 0 and used.planning_steps:
         return (
             "Dyna-Q remembers only the last outcome of each move, so on a slippery level it plans with a wrong model."

@@ -17,7 +17,7 @@ from simulator.settings import Settings
 from simulator.training.agents import NO_POLICY, largest_value, loop_for, new_agent, new_pairs, rates_for
 from simulator.training.engine import engine_for
 from simulator.training.runner import FOR_EVER, Arrays, Runner, State, carry_over, row_max
-from simulator.world.level import Level
+from simulator.world.level import TERMINAL, Level
 
 LISTS = ("traces", "episode", "model")  # each is a field of both Agent and Progress
 
@@ -173,6 +173,10 @@ class Learner(Runner):
         now.largest_value = max(now.largest_value, largest_value(level, self.settings))
         if level is not old_level:
             now.last_s = now.update_s = NONE
+            if not self.method.built_in:  # it holds terminals at 0, so one that is painted over starts afresh
+                was_terminal = np.zeros(level.cells.size, bool)
+                carry_over(old_level.kinds == TERMINAL, old_level, was_terminal, level)
+                self.agent.table.q[was_terminal & (level.kinds.ravel() != TERMINAL)] = self.agent.rates.initial_q
             if now.held_move != NONE:
                 begin_episode(now, now.held_s_next)
             if now.s not in self.mdp.states:

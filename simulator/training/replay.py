@@ -1,12 +1,12 @@
 """Gives a built-in rule the same table and experience as another rule, update by update."""
 
-import inspect
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from algorithms.learning.agent import Step, Update
+from algorithms.learning.agent import NONE, Step, Update
 from algorithms.learning.loop import make_loop
+from algorithms.learning.wiring import signature, wire
 from algorithms.table import ALGORITHMS, Algorithm
 from simulator.errors import InputError
 from simulator.settings import Settings
@@ -15,7 +15,7 @@ from simulator.training.learner import Learner
 from simulator.training.runner import FOR_EVER
 from simulator.training.starting import start
 from simulator.training.train import teacher_for
-from simulator.world.level import Level
+from simulator.world.level import TERMINAL, Level
 
 # The rules whose update depends on the table and one step alone.
 REFERENCES = tuple(
@@ -57,23 +57,26 @@ def replay(level: Level, settings: Settings, reference: Algorithm, episodes: int
     learner = start(level, settings, teacher_for(level, settings, episodes))
     assert isinstance(learner, Learner)
     table, rounding = learner.agent.table.q, 1e-9 * reward_scale(level)
-    symbols = list(dict.fromkeys(("step", *method.symbols, *reference.symbols)))
+    own, given = wire(method.rule, reports=False), ("mdp", "agent", "step", "a_next", "alpha")
+    # The loop chooses A′ early, or keeps traces, for a rule that names them.
+    symbols = [*{"mdp", "agent", "step", "alpha", *method.symbols, *reference.symbols} - {"now"}]
+    terminals = level.kinds.ravel() == TERMINAL if level.rules.payout != "exit" else []
 
     def both(*arguments: Any) -> Update:
         named, before = dict(zip(symbols, arguments, strict=True)), table.copy()
         terms: Update = reference.rule(*map(named.get, reference.symbols))
         expected, table[...] = table.copy(), before
-        method.rule(*map(named.get, method.symbols))
+        own(*(named.get(name, NONE) for name in given))
         agrees = np.abs(table - expected) <= rounding + 1e-9 * abs(terms.new)
+        agrees[terminals] = True  # zero for a user's rule, and unused by a built-in one
         if not agrees.all():
             own_entry = terms.s, terms.a
             s, a = np.argwhere(~agrees)[0].tolist() if agrees[own_entry] else own_entry
             values = (float(each[s, a]) for each in (before, expected, table))
-            raise _DifferenceError(Difference(named["step"], named.get("a_next", -1), terms, (s, a), *values))
+            raise _DifferenceError(Difference(named["step"], named.get("a_next", NONE), terms, (s, a), *values))
         return terms
 
-    plain = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    both.__signature__ = inspect.Signature([inspect.Parameter(name, plain) for name in symbols])  # type: ignore[attr-defined]
+    both.__signature__ = signature(symbols)  # type: ignore[attr-defined]
     difference = None
     try:
         make_loop(both).run(learner.mdp, learner.agent, FOR_EVER, episodes)

@@ -21,6 +21,7 @@ from simulator.training.agents import mdp_of, reward_scale
 from simulator.training.engine import Engine, engine_for
 from simulator.training.history import History, Mark
 from simulator.training.paths import GreedyPath, traced
+from simulator.training.rule_module import Variables, restore_variables, save_variables
 from simulator.world.level import Level
 
 FOR_EVER = 2**62
@@ -33,6 +34,7 @@ class State(NamedTuple):
     now: Progress | Sweep
     arrays: Arrays
     history: History
+    variables: Variables | None = None  # of a user's rule
 
 
 class Runner(ABC):
@@ -130,13 +132,15 @@ class Runner(ABC):
         return best
 
     def save(self) -> State:
-        return State(copy.copy(self.now), {name: a.copy() for name, a in self.arrays().items()}, replace(self.history))
+        arrays = {name: array.copy() for name, array in self.arrays().items()}
+        return State(copy.copy(self.now), arrays, replace(self.history), save_variables(self.now))
 
     def restore(self, state: State) -> Self:
         vars(self.now).update(vars(state.now))
         for name, array in self.arrays().items():
             array[...] = state.arrays[name]
         self.history = replace(state.history)
+        restore_variables(self.now, state.variables)
         return self
 
     def can_take(self, settings: Settings) -> bool:

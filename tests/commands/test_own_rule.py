@@ -1,15 +1,21 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from algorithms import compiler
 from algorithms.table import OWN_RULES
+from simulator import api
 from simulator.errors import InputError
 from simulator.settings import Settings
+from simulator.training import rule_limits
 from simulator.training.caveats import caveat
+from simulator.training.checkpoints import Setup
 from simulator.training.learner import Learner
 from simulator.training.own_rule import load_rule
+from simulator.training.session import Goal, Session
 from simulator.world.loading import load_level
+from simulator.world.parse import parse_level
 
 RULE = """\
 import numpy as np
@@ -28,6 +34,25 @@ TWINS = {
         "best(q[s_next])", "(1 - epsilon) * best(q[s_next]) + epsilon * q[s_next].mean()"
     ),
     "td0": RULE.replace("(q,", "(v,").replace("q[s, a]", "v[s]").replace("best(q[s_next])", "v[s_next]"),
+}
+DYNA = """\
+import random
+
+model, dice = {}, random.Random(0)
+
+def update(q, s, a, r, s_next, alpha, gamma):
+    model[s, a] = r, s_next
+    for s, a in [(s, a), *dice.choices(list(model), k=3)]:
+        r, s_next = model[s, a]
+        q[s, a] += alpha * (r + gamma * q[s_next].max() - q[s, a])
+"""
+ENDLESS = {
+    "while": ("def update(q, s):\n    while q[s, 0] < 1e9:\n        q[s, 1] = 0\n", 2),
+    "for": ("def update(q, s):\n    for i in range(10**18):\n        q[s, 0] = np.sin(q[s, 0] + i)\n", 2),
+    "caught": ("def update(q):\n    while True:\n        try: q[0, 0] = 1\n        except Exception: pass\n", 2),
+    "on import": ("while True: pass\n", 1),
+    "recursion": ("def update(q, s):\n    q[s, 0] = down(s)\ndef down(s): return 0 if s < 0 else down(s + 1) + 1\n", 3),
+    "branching": ("def update(q): q[0, 0] = both(99)\ndef both(n): return n and both(n - 1) + both(n - 1)\n", 2),
 }
 SHORT = "train book --episodes 20 --tables --json --algorithm"
 needs_numba = pytest.mark.skipif(not compiler.available(), reason="Numba is not installed")
@@ -56,7 +81,7 @@ def test_a_rule_agrees_with_its_built_in_twin(cli, plain, write, name):
 
 
 def test_the_first_difference_has_its_numbers(cli, write):
-    write(RULE.replace("0.0 if done else ", ""))
+    write(RULE.replace("0.0 if done", "100.0 if done"))
     result = cli("train --algorithm rule.py --against q-learning")
     assert result.status == 1
     assert " ".join(result.out.split()).endswith("q[35, 2] before 100 after Q-learning 100 after rule.py 150")
@@ -142,4 +167,87 @@ def test_a_rule_may_print_and_import_the_file_beside_it(cli, write):
     write("from beside_the_rule import best\nprint('loaded')\n" + RULE[RULE.index("def update") :])
     result = cli(f"{SHORT} rule.py")
     assert result.json["runs"] == cli(f"{SHORT} q-learning").json["runs"]
-    assert result.err.startswith("loaded\ncalled\n")
+    assert result.err.startswith("loaded\nloaded\ncalled\n")
+
+
+@pytest.mark.parametrize("name", TWINS)
+@pytest.mark.parametrize("level", ["cliff", "book"])
+def test_a_rule_need_not_test_done(cli, plain, write, name, level):
+    write(TWINS[name].replace("0.0 if done else ", "").replace("done, ", ""))
+    line = f"train {level} --initial-q 5 --episodes 5 --max-steps 500 --tables --json --algorithm"
+    own, built_in = cli(f"{line} rule.py"), cli(f"{line} {name}")
+    table = "v" if name == "td0" else "q"
+    found, wanted = ([cell for row in each.json["runs"][0][table] for cell in row if cell] for each in (own, built_in))
+    assert np.allclose(found, wanted)
+    assert "done" not in own.err
+    assert cli(f"{line} rule.py --against {name}").json["agrees"]
+
+
+@pytest.mark.parametrize("payout", ["", "payout: exit\n"])
+def test_a_remembered_end_is_worth_nothing(plain, write, payout):
+    level = parse_level(f"{payout}S..\n..T\n")
+    learned = api.train(level, algorithm=str(write(DYNA)), episodes=200, epsilon=0.5)
+    assert learned.v[0, 0, 0] == pytest.approx(api.solve(level).start_value)
+
+
+def test_terminals_are_worth_nothing_through_edits(plain, write):
+    name = load_rule(write(RULE.replace("0.0 if done else ", "")))
+    pair = [Learner(parse_level("S.T.\n"), Settings(each)) for each in (name, "q-learning")]
+    for text in ("S.T.", "S..T", "S....\n....T", "payout: exit\nS....\n..T..", "ST"):
+        level = parse_level(text)
+        for learner in pair:
+            learner.retune(level, learner.settings)
+            learner.advance(300)
+        assert np.array_equal(*(each.agent.table.q[each.mdp.states] for each in pair))
+
+
+@pytest.mark.parametrize("beside", [False, True])
+def test_each_run_starts_from_a_fresh_module(plain, write, tmp_path, beside):
+    (tmp_path / "dyna.py").write_text(DYNA)
+    rule = str(write("from dyna import update" if beside else DYNA))
+    alone = [api.train("cliff", algorithm=rule, episodes=3, seed=seed).q[0] for seed in range(5)]
+    for jobs in (1, 3):
+        together = api.train("cliff", algorithm=rule, episodes=3, runs=5, jobs=jobs).q
+        assert np.array_equal(together, alone, equal_nan=True)
+
+
+def test_globals_follow_a_rewind_and_a_restart(plain, write):
+    settings = Settings(load_rule(write(DYNA)))
+    setup = Setup(load_level("cliff"), (settings, settings))
+
+    def table_at(session, tick):
+        session.pursue(session.rewind(tick))
+        first, second = (runner.agent.table.q for runner in session.runners)
+        assert np.array_equal(first, second)
+        return first.copy()
+
+    session = Session.start(setup)
+    session.pursue(Goal(900))
+    for tick in (700, 699, 900, 0, 500, 701):
+        assert np.array_equal(table_at(session, tick), table_at(Session.start(setup), tick))
+
+
+@pytest.mark.parametrize("kind", ENDLESS)
+def test_an_endless_rule_is_stopped_at_its_line(cli, plain, write, monkeypatch, kind):
+    monkeypatch.setattr(rule_limits, "MAX_SECONDS", 0.05)
+    text, line = ENDLESS[kind]
+    write(f"import numpy as np\n{text}")
+    words = "RecursionError" if kind == "recursion" else "EndlessLoopError"
+    assert f"rule.py, line {line + 1}: {words}" in cli("train --algorithm rule.py").refusal
+
+
+@needs_numba
+@pytest.mark.parametrize(("kind", "compiles"), [("while", True), ("recursion", False)])
+def test_so_it_is_when_numba_is_asked_to_compile_it(write, monkeypatch, kind, compiles):
+    monkeypatch.setattr(rule_limits, "MAX_SECONDS", 0.05)
+    text, line = ENDLESS[kind]
+    learner = learner_of(write("from numba import njit\n" + text.replace("def ", "@njit\ndef ")))
+    learner.hurry()
+    assert (learner.engine.fast is not None) == compiles
+    with pytest.raises(InputError, match=f"line {line + 1 + text.count('def ')}: (Recursion|EndlessLoop)Error"):
+        learner.advance(1)
+
+
+def test_the_limit_is_for_one_update_and_not_for_the_run(plain, write, monkeypatch):
+    monkeypatch.setattr(rule_limits, "MAX_SECONDS", 0.1)
+    assert learner_of(write(RULE + "    for _ in range(1000): pass\n")).advance(1500) == 1500
