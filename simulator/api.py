@@ -17,7 +17,7 @@ from simulator.training import train as training
 from simulator.training.choices import configure, idle_notices, parse_choice, parse_choices, parse_count, parse_lists
 from simulator.training.comparison import USUAL_LAST, USUAL_RUNS, Comparison
 from simulator.training.solving import Solved, solve_level
-from simulator.training.train import USUAL_EPISODES, Training
+from simulator.training.train import Training
 from simulator.world import loading
 from simulator.world.level import Level
 from simulator.world.parse import parse_level
@@ -70,7 +70,10 @@ def train(
     tables: bool = True,
     **settings: Value,
 ) -> Training:
-    """Learn for 500 episodes, or plan until settled. Run i has seed + i. Leave out curves or tables to save memory."""
+    """Learn for 500 episodes, or more while unfinished; or plan until settled.
+
+    Run i has seed + i. Leave out curves or tables to save memory.
+    """
     given = parse_choices(_as_typed(settings))
     ruled, chosen = configure(load_level(level), given)
     episodes = None if episodes is None else parse_count("episodes", episodes)
@@ -97,7 +100,7 @@ def solve(
 def compare(
     level: LevelLike,
     *,
-    episodes: int = USUAL_EPISODES,
+    episodes: int | None = None,
     runs: int = USUAL_RUNS,
     jobs: int | None = None,
     metric: str | None = None,
@@ -109,7 +112,7 @@ def compare(
         name: list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
         for name, values in _as_typed(settings).items()
     }
-    counts = parse_count("runs", runs), parse_count("episodes", episodes)
+    counts = parse_count("runs", runs), None if episodes is None else parse_count("episodes", episodes)
     comparison = Comparison(load_level(level), parse_lists(lists), *counts, metric, parse_count("last", last))
     comparison.run(jobs)
     _warn(comparison.notices)

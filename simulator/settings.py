@@ -184,7 +184,7 @@ class Settings(_Group):
         restarts=True,
     )
     max_steps: int | str = _count(
-        "auto", "step cap of an episode; auto is 10 a state, at least 1,000", 1, MOST_EPISODE_STEPS, "auto"
+        "auto", "step cap of an episode; auto grows with the level, from 1,000", 1, MOST_EPISODE_STEPS, "auto"
     )
     sweeps: str = _setting(
         "synchronous", "backups read the last sweep, or the newest values", "synchronous", "in-place"

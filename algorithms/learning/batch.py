@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.greedy import first_best
+from algorithms.greedy import best_value
 from algorithms.greedy_path import Trail, walk
 from algorithms.kernel import kernel
 from algorithms.learning.agent import NONE, Agent
 from algorithms.learning.experience import begin_episode, draw_start
+from algorithms.learning.exploration import state_visits
 from algorithms.learning.linear import Table, refresh
 from algorithms.learning.loop import Loop
 from algorithms.mdp import ACTIONS, Floats, Indices, Mdp
@@ -42,7 +43,8 @@ class Batch(NamedTuple):
     returns: Floats
     lengths: NDArray[np.int64]
     tables: Floats
-    actions: NDArray[np.uint8]  # [run, s]: the first best action
+    best: NDArray[np.uint8]  # [run, s]: the best actions, as bits
+    evaluated: Floats  # [run, s, 2]: a state's value and its visits
     trail: Trail
     cursor: NDArray[np.int64]  # the run in hand, and whether it has begun
 
@@ -94,11 +96,18 @@ def harvest(mdp: Mdp, agent: Agent, batch: Batch, run: int, improves_policy: boo
         batch.paths[run, i] = batch.trail.states[i]
     for k in range(min(batch.returns.shape[1], now.episodes)):
         batch.returns[run, k], batch.lengths[run, k] = agent.returns[k], agent.lengths[k]
-    if batch.actions.shape[1]:
+    if batch.best.shape[1]:
         followed = path_table(agent, improves_policy)
         for s in mdp.states:
             refresh(followed, s)
-            batch.actions[run, s] = first_best(followed.q, s)[0]
+            top, bits = best_value(followed.q, s), 0
+            for a in range(ACTIONS):
+                bits |= 1 << a if followed.q[s, a] == top else 0
+            batch.best[run, s] = bits
+    if batch.evaluated.shape[1]:
+        for s in mdp.states:
+            refresh(table, s)
+            batch.evaluated[run, s, 0], batch.evaluated[run, s, 1] = table.q[s, 0], state_visits(agent, s)
     if batch.tables.shape[1]:
         for s in mdp.states:
             refresh(table, s)

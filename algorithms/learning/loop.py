@@ -10,7 +10,7 @@ from algorithms.learning.dice import one_of
 from algorithms.learning.experience import draw_move, draw_next_state, end_episode, make_step, report
 from algorithms.learning.exploration import choose_by_policy, choose_by_value, state_visits
 from algorithms.learning.linear import descend, refresh
-from algorithms.learning.schedules import scheduled
+from algorithms.learning.schedules import scheduled, stretched
 from algorithms.learning.wiring import Rule, parameters, wire
 from algorithms.mdp import ACTIONS, Mdp
 
@@ -55,7 +55,10 @@ def make_loop(rule: Rule, reports: bool = True, linear: bool = False, samples_pa
     def learn(mdp: Mdp, agent: Agent, step: Step, how: int, a_next: int, how_next: int, shown: bool) -> None:
         """Update from one step, count it, and stand where it led."""
         now, s, a = agent.now, step.s, step.a
-        alpha = scheduled(agent.rates.alpha, now.episodes, state_visits(agent, s) if predicts else agent.visits[s, a])
+        schedule = (
+            stretched(agent.rates.alpha, agent.rates.gamma, now.steps, now.episodes) if predicts else agent.rates.alpha
+        )
+        alpha = scheduled(schedule, now.episodes, state_visits(agent, s) if predicts else agent.visits[s, a])
         agent.visits[s, a] += 1
         terms = improve(mdp, agent, step, a_next, alpha)
 

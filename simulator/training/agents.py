@@ -46,7 +46,10 @@ def step_cap(level: Level, settings: Settings) -> int:
     if not isinstance(settings.max_steps, str):
         return settings.max_steps
     most = MOST_REMEMBERED_STEPS if "episode" in settings.method.memory else MOST_EPISODE_STEPS
-    return min(max(1000, 10 * len(mdp_of(level).states)), most)
+    states = len(mdp_of(level).states)
+    # Without discounting a value depends on the whole episode, and a random walk needs up to about states² steps.
+    wanders = settings.method.target == "policy" and settings.policy == "random" and settings.gamma == 1
+    return min(max(1000, 10 * states * (states if wanders else 1)), most)
 
 
 def largest_value(level: Level, settings: Settings) -> float:
@@ -62,12 +65,15 @@ def rates_for(level: Level, settings: Settings) -> Rates:
     def falling(start: float, decay: str) -> Schedule:
         return Schedule(float(start), _DECAYS[decay], float(used.half_life))
 
+    named = _NAMED_STEP_SIZES
+    if used.method.target == "policy" and used.features in ("table", "one-hot") and used.traces == "replacing":
+        named = named | {"decay": schedules.PATIENT_DECAY}
     softmax = used.exploration == "softmax"
     epsilon = used.epsilon if "epsilon" in used.method.settings else 0.0
     return Rates(
         gamma=float(used.gamma),
         lam=float(used.lambda_),
-        alpha=_NAMED_STEP_SIZES[used.alpha] if isinstance(used.alpha, str) else falling(used.alpha, used.alpha_decay),
+        alpha=named[used.alpha] if isinstance(used.alpha, str) else falling(used.alpha, used.alpha_decay),
         exploration=falling(used.temperature, used.temperature_decay)
         if softmax
         else falling(epsilon, used.epsilon_decay),

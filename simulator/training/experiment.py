@@ -20,13 +20,14 @@ from simulator.settings import LEARNER_SETTINGS, Settings
 from simulator.training.agents import NO_POLICY, loop_for, mdp_of, new_agent
 from simulator.training.engine import Stride, engine_for
 from simulator.training.paths import GreedyPath
-from simulator.training.reported import ReportedPolicy
+from simulator.training.reported import ReportedPolicy, greedy_choice
 from simulator.training.starting import given_policy
 from simulator.world.level import Level
 
 MOST_RUNS = 1_000_000
 MOST_EPISODES = 10**10  # episodes × runs
 MOST_KEPT_NUMBERS = 20_000_000  # of curves (episodes × runs), and of tables (cells × 4 × runs)
+JUDGED_RUNS = 20  # the first so many stand for all, in judging whether they are finished
 PLAIN_SECONDS = 0.3  # work this short is over before Numba would have loaded
 
 
@@ -46,7 +47,7 @@ class Run(NamedTuple):
     errors: Floats = np.zeros(0)  # after each episode; empty unless exact values were given
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> Outcome | None:
         """Exactly what becomes of its policy, followed from the start without exploring."""
         return self.policy.outcome
 
@@ -79,15 +80,21 @@ class Experiment:
         LEARNER_SETTINGS["seed"].parse(settings.seed + runs - 1)
         if settings.method.plans:
             raise InputError(f"{settings.algorithm} plans from the model, so it has no episodes; use solve")
-        self.level, self.settings, self.runs, self.episodes = level, settings, runs, episodes
+        self.level, self.settings, self.runs, self.curves = level, settings, runs, curves
+        self.open_ended = False  # whether its count of episodes was left to us
         self._mdp, self._exact = mdp_of(level), exact
-        self._policy = policy if len(policy) else given_policy(level, settings)
+        self.policy = policy if len(policy) else given_policy(level, settings)
         evaluates = settings.method.target == "policy"
-        self._evaluated = ReportedPolicy(self._mdp, settings.gamma, self._policy) if evaluates else None
-        self._curve_length, self._table_length = episodes * curves, level.cells.size * tables
+        self._evaluated = ReportedPolicy(self._mdp, settings.gamma, self.policy) if evaluates else None
+        self._table_length = level.cells.size * tables
         loop, variant = loop_for(settings)
         runner = make_batch_runner(loop, settings.method.improves_policy)
         self.engine = engine_for(runner if exact is None else with_gauge(runner), variant, settings.method.built_in)
+        self.restart(episodes)
+
+    def restart(self, episodes: int) -> None:
+        """Drop the runs made so far, to make them again with this count."""
+        self.episodes, self._curve_length = episodes, episodes * self.curves
         self._finished: dict[int, Run] = {}
         self._partial: dict[int, int] = {}  # episodes so far of the runs in hand
         self._claimed, self._lock = 0, threading.Lock()
@@ -110,7 +117,7 @@ class Experiment:
         if not count:
             return False
         seeds = range(self.settings.seed + first, self.settings.seed + first + count)
-        agent = new_agent(self.level, self.settings, self._policy, self._curve_length)
+        agent = new_agent(self.level, self.settings, self.policy, self._curve_length)
         batch = self._new_batch(seeds, agent.table.q.shape[1])
         errors = np.full((count, 0 if self._exact is None else self.episodes), np.nan)
         arguments = (self._mdp, agent, batch, *([] if self._exact is None else [Gauge(self._exact, errors)]))
@@ -130,7 +137,8 @@ class Experiment:
         return True
 
     def _new_batch(self, seeds: range, columns: int) -> Batch:
-        count, trail = len(seeds), new_trail(self._mdp)
+        count, trail, cells = len(seeds), new_trail(self._mdp), self.level.cells.size
+        judged = seeds[0] < self.settings.seed + JUDGED_RUNS
         return Batch(
             dice=np.array([seeded(seed) for seed in seeds], np.int64),
             tallies=np.zeros((count, len(Tally._fields))),
@@ -138,7 +146,8 @@ class Experiment:
             returns=np.full((count, self._curve_length), np.nan),
             lengths=np.zeros((count, self._curve_length), np.int64),
             tables=np.full((count, self._table_length, columns), np.nan),
-            actions=np.zeros((count, 0 if self._evaluated else self.level.cells.size), np.uint8),
+            best=np.zeros((count, 0 if self._evaluated else cells), np.uint8),
+            evaluated=np.zeros((count, cells if self._evaluated and judged else 0, 2)),
             trail=trail,
             cursor=np.zeros(2, np.int64),
         )
@@ -146,7 +155,11 @@ class Experiment:
     def _collect(self, batch: Batch, i: int, seed: int, errors: Floats) -> Run:
         tally = Tally(*batch.tallies[i].tolist())
         path = GreedyPath(batch.paths[i, : int(tally.path_length)].copy(), int(tally.path_ending), tally.path_return)
-        policy = self._evaluated or ReportedPolicy(self._mdp, self.settings.gamma, batch.actions[i])
+        gamma, policy = self.settings.gamma, self._evaluated
+        if policy is None:
+            policy = ReportedPolicy(self._mdp, gamma, greedy_choice(self.level, gamma, batch.best[i]))
+        elif batch.evaluated.size:
+            policy = ReportedPolicy(self._mdp, gamma, self.policy, *batch.evaluated[i].T)
         counts = int(tally.steps), int(tally.episodes), int(tally.falls), int(tally.capped)
         kept = batch.returns[i], batch.lengths[i], batch.tables[i], errors
         return Run(seed, *counts, bool(tally.diverged), tally.final_return, path, policy, *kept)

@@ -155,6 +155,10 @@ class Learner(Runner):
                 new_column[: self.now.episode] = old_column[: self.now.episode]
             self.agent = self.agent._replace(episode=grown)
 
+    def _visits(self) -> Floats:
+        visits: Floats = self.agent.visits.sum(axis=1, dtype=np.float64)
+        return visits
+
     def _holder(self) -> Agent:
         return self.agent
 

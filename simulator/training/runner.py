@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.exact.outcome import Outcome, Policy, outcome
+from algorithms.exact.outcome import Outcome, Policy
 from algorithms.greedy_path import new_trail, walk
 from algorithms.learning.agent import Progress
 from algorithms.learning.features import values_of
@@ -22,6 +22,7 @@ from simulator.training.engine import Engine, engine_for
 from simulator.training.history import History, Mark
 from simulator.training.paths import GreedyPath, traced
 from simulator.training.rule_module import Variables, restore_variables, save_variables
+from simulator.training.reported import ReportedPolicy, greedy_choice
 from simulator.world.level import Level
 
 FOR_EVER = 2**62
@@ -107,7 +108,7 @@ class Runner(ABC):
         return traced(self._trail, self._walker(self.mdp, self._path_table(), float(self.settings.gamma), self._trail))
 
     def reported_policy(self) -> Policy:
-        """The policy that it evaluates, [s, a]. Or else the action that its greedy path takes in each state, [s]."""
+        """The policy that it evaluates, [s, a]. Or else its greedy one, usually as an action for each state, [s]."""
         if self.method.target == "policy":
             return self.policy.copy()
         table = self._path_table()
@@ -116,11 +117,22 @@ class Runner(ABC):
             if table.linear
             else table.q
         )
-        actions: Policy = q.argmax(axis=1)
-        return actions
+        best = np.packbits(q == row_max(q)[:, None], axis=1, bitorder="little")[:, 0]
+        return greedy_choice(self.level, self.settings.gamma, best)
 
-    def outcome(self) -> Outcome:
-        return outcome(self.mdp, self.settings.gamma, self.reported_policy())
+    def report(self) -> ReportedPolicy:
+        """A copy of all that it is judged by."""
+        learned: tuple[Floats, ...] = ()
+        if self.method.target == "policy":
+            learned = self.state_values(np.arange(self.level.cells.size, dtype=np.uint32)), self._visits()
+        return ReportedPolicy(self.mdp, self.settings.gamma, self.reported_policy(), *learned)
+
+    def _visits(self) -> Floats:
+        """[s]: how much of its work has gone to each state."""
+        return np.ones(self.level.cells.size)
+
+    def outcome(self) -> Outcome | None:
+        return self.report().outcome
 
     def best_actions(self, states: Indices) -> NDArray[np.bool_]:
         """[state, a]: the actions that it would take if it did not explore."""

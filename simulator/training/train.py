@@ -12,16 +12,26 @@ import numpy as np
 from algorithms.mdp import ACTIONS, Floats
 from simulator.settings import Settings
 from simulator.training.agents import mdp_of
+from simulator.training.budget import MOST_TRIAL_RUNS, Need, common_count, for_trial, learn_enough
+from simulator.training.budget import USUAL_EPISODES as USUAL_EPISODES
 from simulator.training.caveats import caveat, unsuited, untouched, why_diverged
 from simulator.training.engine import Engine, Stride
-from simulator.training.experiment import PLAIN_SECONDS, Experiment, Run, carry_out, check_size
+from simulator.training.experiment import (
+    JUDGED_RUNS,
+    MOST_EPISODES,
+    MOST_KEPT_NUMBERS,
+    PLAIN_SECONDS,
+    Experiment,
+    Run,
+    carry_out,
+    check_size,
+)
+from simulator.training.finishing import Yardstick, start_value
 from simulator.training.learner import Learner
-from simulator.training.reported import ReportedPolicy
-from simulator.training.runner import Runner
-from simulator.training.starting import given_policy, optimum, start
+from simulator.training.reported import EXACT_FAILURES
+from simulator.training.runner import FOR_EVER, Runner
+from simulator.training.starting import given_policy, optimum, resume, start
 from simulator.world.level import Level
-
-USUAL_EPISODES = 500
 
 # Is told the episodes done, and the episodes in all.
 Progress = Callable[[int, int], None]
@@ -38,7 +48,21 @@ class Training:
     level: Level
     settings: Settings
     runs: list[Run]
-    notices: list[str]
+    _notices: list[str]
+    _judged: bool = False  # whether to say if it is unfinished
+
+    @cached_property
+    def notices(self) -> list[str]:
+        return [*filter(None, [*self._notices, self._judged and self.shortfall])]
+
+    @cached_property
+    def shortfall(self) -> str:
+        """If the runs are plainly unfinished: how far they are from the exact answer, and what to change."""
+        runs = [run for run in self.runs if run.seed < self.settings.seed + JUDGED_RUNS and not run.diverged]
+        if not runs:
+            return ""
+        policies = [run.policy for run in runs]
+        return Yardstick(self.level, self.settings, policies[0]).shortfall(policies, runs[0].episodes)
 
     @property
     def q(self) -> Floats:
@@ -72,10 +96,9 @@ class Training:
     def best_value(self) -> float:
         """The exact value of the start under an optimal policy; NaN if it cannot be computed."""
         try:
-            v = optimum(self.level, self.settings.gamma, 0.0).v
-        except OverflowError:
+            return start_value(self.level, optimum(self.level, self.settings.gamma, 0.0).v)
+        except EXACT_FAILURES:
             return math.nan
-        return sum(v[mdp_of(self.level).starts].tolist()) / len(mdp_of(self.level).starts)
 
     @property
     def _tables(self) -> Floats:
@@ -98,20 +121,22 @@ def train(
     tables: bool = False,
     progress: Progress = silent,
 ) -> Training:
-    """Run i has seed + i. A planner's episodes are sweeps, and by default it goes on until it settles."""
+    """Run i has seed + i. A planner's episodes are sweeps. With no count given, it goes on until it is finished."""
     plans = settings.method.plans
     check_size(level, runs, episodes or USUAL_EPISODES, curves and not plans, tables or plans)
-    teacher = teacher_for(level, settings, episodes)
+    teacher = teacher_for(level, settings)
     if plans:
         planners = (start(level, replace(settings, seed=settings.seed + i), teacher) for i in range(runs))
         each = [go_on(planner, episodes, progress) for planner in planners]
         return Training(level, settings, [training.runs[0] for training in each], each[0].notices)
+    if episodes is None and runs == 1 and not curves:
+        return go_on(for_trial(start(level, settings, teacher)), None, progress)
     policy, tables = given_policy(level, settings, teacher), tables or keeps_tables(level, settings, runs)
     experiment = Experiment(
         level, settings, runs, episodes or USUAL_EPISODES, curves=curves, tables=tables, policy=policy
     )
-    conduct([experiment], jobs, progress)
-    return outcome(experiment)
+    conduct([experiment], jobs, progress, open_ended=episodes is None)
+    return replace(outcome(experiment), _judged=True)
 
 
 def keeps_tables(level: Level, settings: Settings, runs: int) -> bool:
@@ -120,24 +145,76 @@ def keeps_tables(level: Level, settings: Settings, runs: int) -> bool:
     return wanted and (runs == 1 or runs * level.cells.size <= 200_000)
 
 
-def teacher_for(level: Level, settings: Settings, episodes: int | None) -> Runner | None:
-    """The second algorithm, trained, if these settings evaluate its policy."""
+def teacher_for(level: Level, settings: Settings, _: object = None) -> Runner | None:
+    """The second algorithm, trained until it is finished, if these settings evaluate its policy."""
     if settings.in_effect.policy != "learner":
         return None
     teacher = start(level, settings.rival())
-    go_on(teacher, episodes)
+    go_on(teacher, None)
     return teacher
 
 
-def conduct(experiments: Sequence[Experiment], jobs: int | None, progress: Progress) -> None:
-    total = sum(each.runs * each.episodes for each in experiments)
-    carry_out(experiments, jobs, on_progress=lambda: progress(sum(each.episodes_done for each in experiments), total))
+def conduct(experiments: Sequence[Experiment], jobs: int | None, progress: Progress, open_ended: bool = False) -> None:
+    """If `open_ended`, all of them get the one count of episodes that it takes to finish."""
+
+    def complete(some: Sequence[Experiment]) -> None:
+        total = sum(each.runs * each.episodes for each in experiments)
+        carry_out(some, jobs, on_progress=lambda: progress(sum(each.episodes_done for each in experiments), total))
+
+    if open_ended:
+        for each in experiments:
+            each.open_ended = True
+        # The usual count is mostly enough, so it is tried first. Under a given policy even that may take too long.
+        complete([each for each in experiments if each.settings.method.target != "policy"])
+        runs = sum(each.runs for each in experiments)
+        count = common_count([_need_of(each, runs, progress) for each in experiments])
+        for each in experiments:
+            if each.episodes != count:
+                each.restart(count)
+    complete(experiments)
+
+
+def _need_of(experiment: Experiment, runs_in_all: int, progress: Progress) -> Need:
+    """Found by trial with its first few seeds."""
+    if experiment.results and not outcome(experiment).shortfall:
+        return Need(experiment.episodes, True)
+    level, settings = experiment.level, experiment.settings
+    seeds = range(settings.seed, settings.seed + min(experiment.runs, MOST_TRIAL_RUNS))
+    trials = [for_trial(Learner(level, replace(settings, seed=seed), experiment.policy)) for seed in seeds]
+    most = (MOST_KEPT_NUMBERS if experiment.curves else MOST_EPISODES) // runs_in_all
+    return learn_enough(trials, _Driver(lambda runner: progress(runner.now.episodes, 0)), runs_in_all, most)
+
+
+def rehearse(runners: Sequence[Runner]) -> tuple[int, list[str]]:
+    """How many more episodes these runners need, found on copies, and what to say about the result."""
+
+    def copy_of(runner: Runner) -> Runner:
+        return for_trial(resume(runner.level, runner.settings, runner.save()))
+
+    copies = [copy_of(runner) for runner in runners]
+    needs = [learn_enough([copy], _Driver(lambda _: None)) for copy in copies]
+    count = common_count(needs)
+    shortfalls = [
+        go_on(copy_of(runner), count).shortfall
+        if need.episodes != count
+        else Training(copy.level, copy.settings, [_as_run(copy)], []).shortfall
+        for runner, copy, need in zip(runners, copies, needs, strict=True)
+    ]
+    return count, [*filter(None, [_extension(count), *shortfalls])]
+
+
+def _extension(count: int) -> str:
+    if count < USUAL_EPISODES:
+        return f"stopped after {count:,} of {USUAL_EPISODES} episodes, as the budget of steps was spent"
+    return f"{USUAL_EPISODES} episodes were not enough, so it went on to {count:,}" * (count > USUAL_EPISODES)
 
 
 def outcome(experiment: Experiment) -> Training:
     """The runs finished so far."""
     level, settings, runs = experiment.level, experiment.settings, experiment.results
     notices = [_slowness(settings, experiment.engine), unsuited(level, settings)]
+    if experiment.open_ended:
+        notices.append(_extension(experiment.episodes))
     if diverged := [run for run in runs if run.diverged]:
         first = diverged[0]
         undefined = bool(first.table.size and np.isnan(first.table[mdp_of(level).states]).any())
@@ -145,31 +222,44 @@ def outcome(experiment: Experiment) -> Training:
         notices.append(which + why_diverged(settings, first.steps, undefined))
     elif runs and runs[0].table.size and runs[0].final_return:
         notices.append(untouched(level, settings, runs[0].table))
-    return Training(level, settings, runs, [*filter(None, notices)])
+    return Training(level, settings, runs, notices, experiment.open_ended)
 
 
 def go_on(runner: Runner, episodes: int | None, progress: Progress = silent) -> Training:
-    """Advance a runner by so many more episodes. It stays plain Python if the work is short."""
-    now, plans = runner.now, runner.method.plans
-    usual = max(10_000, 10**7 // len(runner.mdp.states)) if plans else USUAL_EPISODES
-    first, wanted = now.episodes, episodes or usual
-    check_size(runner.level, 1, wanted)
+    """Advance a runner by so many more episodes, or else until it is finished."""
+    first, plans, remark = runner.now.episodes, runner.method.plans, ""
+    drive = _Driver(lambda _: progress(runner.now.episodes - first, episodes or 0))
+    if episodes:
+        check_size(runner.level, 1, episodes)
+        drive(runner, first + episodes, FOR_EVER)
+    elif plans:
+        sweeps = max(10_000, 10**7 // len(runner.mdp.states))
+        drive(runner, first + sweeps, FOR_EVER)
+        if not runner.stopped:
+            remark = f"{runner.method.title} had not settled after {sweeps:,} sweeps; solve gives the exact answer"
+    else:
+        remark = _extension(learn_enough([runner], drive).episodes)
+    notices = [_slowness(runner.settings, runner.engine), caveat(runner), remark]
+    return Training(runner.level, runner.settings, [_as_run(runner)], notices, not plans or bool(remark))
 
-    def report() -> None:
-        progress(now.episodes - first, wanted if episodes or not plans else 0)
 
-    stride, hurry_after = Stride(0.05), time.perf_counter() + PLAIN_SECONDS
-    while now.episodes < first + wanted and not runner.stopped:
-        if time.perf_counter() > hurry_after:
-            _hurry(runner, report)
-            hurry_after = math.inf
-        began = time.perf_counter()
-        stride.took(runner.advance(stride.steps, first + wanted), time.perf_counter() - began)
-        report()
-    notices = [_slowness(runner.settings, runner.engine), caveat(runner)]
-    if plans and not runner.stopped and episodes is None:
-        notices.append(f"{runner.method.title} had not settled after {wanted:,} sweeps; solve gives the exact answer")
-    return Training(runner.level, runner.settings, [_as_run(runner)], [*filter(None, notices)])
+class _Driver:
+    """Advances runners in short strides, and reports after each. They stay plain Python if the work is short."""
+
+    def __init__(self, report: Callable[[Runner], None]) -> None:
+        self._report, self._stride = report, Stride(0.05)
+        self._hurry_after = time.perf_counter() + PLAIN_SECONDS
+
+    def __call__(self, runner: Runner, until_episode: int, until_step: int) -> None:
+        now, stride = runner.now, self._stride
+        while now.episodes < until_episode and now.steps < until_step and not runner.stopped:
+            if time.perf_counter() > self._hurry_after:
+                _hurry(runner, lambda: self._report(runner))
+                self._hurry_after = math.inf
+            began = time.perf_counter()
+            taken = runner.advance(min(stride.steps, until_step - now.steps), until_episode)
+            stride.took(taken, time.perf_counter() - began)
+            self._report(runner)
 
 
 def _hurry(runner: Runner, meanwhile: Callable[[], None]) -> None:
@@ -194,5 +284,6 @@ def _as_run(runner: Runner) -> Run:
     if isinstance(runner, Learner):
         tally = (runner.now.falls, runner.now.capped, runner.stopped, runner.final_return)
     no_curves = np.zeros(0), np.zeros(0, np.int64)
-    policy = ReportedPolicy(runner.mdp, runner.settings.gamma, runner.reported_policy())
-    return Run(runner.settings.seed, now.steps, now.episodes, *tally, runner.greedy_path(), policy, *no_curves, table)
+    return Run(
+        runner.settings.seed, now.steps, now.episodes, *tally, runner.greedy_path(), runner.report(), *no_curves, table
+    )

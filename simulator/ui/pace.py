@@ -1,9 +1,12 @@
 """How fast the run goes. Left alone it starts slowly, speeds up, and settles back to a pace that can be watched."""
 
 import math
-from dataclasses import dataclass
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from simulator.training.runner import FOR_EVER
+from simulator.training.finishing import Yardstick
+from simulator.training.runner import FOR_EVER, Runner
 from simulator.ui.drawing.numbers import count
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 200, 1000, 10_000, 100_000, 1_000_000, math.inf)
@@ -11,8 +14,28 @@ FASTEST_WATCHABLE = 30
 EVENTFUL_STRETCH = 3  # a fall, or the end of an episode, is shown for this many steps' time
 
 TOUR_OPENING, TOUR_CLOSING = 4, 4  # steps a second
-TOUR_SLOW_SECONDS, TOUR_DOUBLING_SECONDS, TOUR_LONGEST_SECONDS = 5, 0.8, 25
-TOUR_EPISODES = 1000
+TOUR_SLOW_SECONDS, TOUR_DOUBLING_SECONDS, TOUR_LONGEST_SECONDS = 5, 0.8, 60
+TOUR_EPISODES = 1000  # at least
+TOUR_CHECK_SECONDS = 0.25
+
+
+class Check:
+    """Whether some runners were finished when it was made. On a large level that takes a moment to find out."""
+
+    def __init__(self, runners: Sequence[Runner], at: float) -> None:
+        self.at = at
+        self.shortfalls: list[str] | None = None
+        reports = [
+            (each.level, each.settings, each.report(), each.now.episodes) for each in runners if not each.stopped
+        ]
+
+        def judge() -> None:
+            lines = (Yardstick(level, used, policy).shortfall([policy], n) for level, used, policy, n in reports)
+            self.shortfalls = [*filter(None, lines)]
+
+        thread = threading.Thread(target=judge, daemon=True)
+        thread.start()
+        thread.join(0.03)  # a small level is done by then
 
 
 @dataclass
@@ -22,6 +45,7 @@ class Pace:
     tour: float | None = 0.0  # seconds into the opening tour; None once it is over
     phase: float = 1.0  # how much of the last step has been shown
     _owed: float = 0.0
+    _check: Check | None = field(default=None, repr=False)
 
     @property
     def watchable(self) -> bool:
@@ -37,13 +61,24 @@ class Pace:
         beyond = [speed for speed in SPEEDS[::by] if (speed > self.speed if by > 0 else speed < self.speed)]
         self.speed = beyond[0] if beyond else self.speed
 
-    def follow_tour(self, seconds: float, learned_enough: bool) -> None:
+    def follow_tour(self, seconds: float, runners: Sequence[Runner]) -> str:
+        """Speed up until the runners are finished. If time runs out first, returns how far they are from it."""
         if self.tour is None or self.paused:
-            return
+            return ""
         self.tour += seconds
-        self.speed = TOUR_OPENING * 2 ** (max(0.0, self.tour - TOUR_SLOW_SECONDS) / TOUR_DOUBLING_SECONDS)
-        if self.tour >= TOUR_LONGEST_SECONDS or learned_enough:
-            self.tour, self.speed = None, TOUR_CLOSING
+        rising = min(max(0.0, self.tour - TOUR_SLOW_SECONDS) / TOUR_DOUBLING_SECONDS, 64)
+        self.speed = TOUR_OPENING * 2**rising if TOUR_OPENING * 2**rising <= SPEEDS[-2] else math.inf
+        if self.tour < TOUR_LONGEST_SECONDS and not all(e.stopped or e.now.episodes >= TOUR_EPISODES for e in runners):
+            return ""
+        check = self._check
+        if check is None or (
+            check.shortfalls and check.at < TOUR_LONGEST_SECONDS and self.tour > check.at + TOUR_CHECK_SECONDS
+        ):
+            check = self._check = Check(runners, self.tour)
+        if check.shortfalls is None or (check.shortfalls and check.at < TOUR_LONGEST_SECONDS):
+            return ""
+        self.tour, self.speed = None, TOUR_CLOSING
+        return " ".join(check.shortfalls[:1])
 
     def due(self, seconds: float, eventful: bool, held: bool = False) -> int:
         """The steps to take now that so much time has passed. If `held`, the last step is only shown to its end."""
