@@ -25,7 +25,19 @@ def caveat(runner: Runner) -> str:
     stuck = ""
     if isinstance(runner, Learner) and runner.now.total_return and runner.now.update_new == runner.now.update_old:
         stuck = untouched(level, settings, runner.agent.table.q[runner.mdp.states])
-    return divergence(runner) or stuck or unsuited(level, settings)
+    return divergence(runner) or stuck or _skipped(runner) or unsuited(level, settings)
+
+
+def _skipped(runner: Runner) -> str:
+    """The cells that a planner leaves out of its sweeps because they have no finite value."""
+    if not runner.method.plans:
+        return ""
+    states = runner.mdp.states[~np.isfinite(runner.state_values(runner.mdp.states))]
+    if not len(states):
+        return ""
+    cells = ", ".join(str(list(cell)) for cell in runner.level.cells_of(states[:3]))
+    others = f" and {len(states) - 3:,} more" * (len(states) > 3)
+    return f"With γ = 1 there is no finite value at {cells}{others}, as episodes from there may never end. Lower γ."
 
 
 def why_diverged(settings: Settings, steps: int, undefined: bool) -> str:
@@ -58,10 +70,8 @@ def unsuited(level: Level, settings: Settings) -> str:
         )
     if used.features in ("blocks", "coordinates") or (used.features == "tiles" and used.block_size > 2):
         return "These features tie cells together, so they may be too coarse to hold a good policy."
-    if method.target != "policy" and used.gamma == 1 and level.rules.step >= 0:
-        return (
-            "With γ = 1 and steps that cost nothing, there is no hurry to finish, so a greedy path may loop. Lower γ."
-        )
+    if method.target != "policy" and not method.plans and used.gamma == 1 and level.rules.step >= 0:
+        return "With γ = 1 and steps that cost nothing, a detour or a loop looks as good as the direct way. Lower γ."
     large_alpha = not isinstance(used.alpha, str) and used.alpha >= 0.3 and used.alpha_decay == "none"
     if large_alpha and used.algorithm in ("n-step-sarsa", "monte-carlo", "td-policy-iteration"):
         return f"A constant α this large leaves {method.title} noisy, so its greedy path often loops. Try α decay."

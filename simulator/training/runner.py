@@ -21,8 +21,8 @@ from simulator.training.agents import mdp_of, reward_scale
 from simulator.training.engine import Engine, engine_for
 from simulator.training.history import History, Mark
 from simulator.training.paths import GreedyPath, traced
-from simulator.training.rule_module import Variables, restore_variables, save_variables
 from simulator.training.reported import ReportedPolicy, greedy_choice
+from simulator.training.rule_module import Variables, restore_variables, save_variables
 from simulator.world.level import Level
 
 FOR_EVER = 2**62

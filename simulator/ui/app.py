@@ -19,7 +19,7 @@ from simulator.ui.board.camera import Camera
 from simulator.ui.board.walker import is_eventful
 from simulator.ui.display import Display
 from simulator.ui.document import Document
-from simulator.ui.pace import TOUR_EPISODES, Pace
+from simulator.ui.pace import Pace
 from simulator.ui.remarks import Remarks
 from simulator.ui.runs import Run, Runs
 from simulator.ui.screens.screen import Screen
@@ -164,10 +164,8 @@ class App:
     def go_on(self, seconds: float, budget: float) -> None:
         """Let so many seconds of the window's time pass, computing for about `budget` at most."""
         session, pace, runner = self.session, self.pace, self.runner
-        if not self.held and self.goal is None:
-            pace.follow_tour(
-                seconds, all(each.stopped or each.now.episodes >= TOUR_EPISODES for each in session.runners)
-            )
+        if not self.held and self.goal is None and (shortfall := pace.follow_tour(seconds, session.runners)):
+            self.tell(shortfall)
         eventful = isinstance(runner, Learner) and is_eventful(runner)
         due = pace.due(seconds, eventful, held=self.held or self.goal is not None or session.stopped)
         before = [each.stopped for each in session.runners]
