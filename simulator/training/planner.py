@@ -7,10 +7,10 @@ import numpy as np
 
 from algorithms.exact.graph import Mask
 from algorithms.exact.model import ROUNDING, Model
-from algorithms.exact.routes import head_for
 from algorithms.learning.linear import Table
 from algorithms.mdp import ACTIONS, Floats, Indices
 from algorithms.planning.sweep import EVALUATING, IMPROVING, NOISE, Plan, Sweep, make_sweeper
+from algorithms.planning.ties import break_ties
 from algorithms.planning.undiscounted import Endless, attainable_values, endless_states, has_free_loops
 from simulator.settings import Settings
 from simulator.training.agents import NO_POLICY, mdp_of, plain_table, reward_scale
@@ -19,6 +19,7 @@ from simulator.training.runner import FOR_EVER, Arrays, Runner, State, carry_ove
 from simulator.world.level import Level
 
 TOLERANCE = 1e-11  # of the smallest reward
+SETTLED_ERROR = 1e4  # in tolerances: the changes that were still to come add up
 
 
 class Planner(Runner):
@@ -77,13 +78,15 @@ class Planner(Runner):
     def greedy_policy(self) -> Floats:
         """[s, a]: 1 for one best action. Once it has settled, ties go to the action that gets nearer the end."""
         if not self.stopped:
-            return np.eye(ACTIONS)[(self.policy if self.method.improves_policy else self.plan.q).argmax(axis=1)]
+            first_best: Floats = np.eye(ACTIONS)[self._path_table().q.argmax(axis=1)]
+            return first_best
         if self._final_policy is None:
             best = self.best_actions(np.arange(len(self.plan.v), dtype=np.uint32))
             endless, states = self.endless(), self.mdp.states
             best[endless.states] = endless.best
             actions = best.argmax(axis=1)
-            actions[states] = head_for(Model.of(self.mdp, self.plan.gamma), best[states].T, actions[states])
+            worth_nothing = np.abs(self.plan.v[states]) <= SETTLED_ERROR * self.plan.tolerance
+            actions[states] = break_ties(Model.of(self.mdp, self.plan.gamma), best[states].T, worth_nothing)
             self._final_policy = np.eye(ACTIONS)[actions]
         return self._final_policy
 
@@ -125,7 +128,7 @@ class Planner(Runner):
         """If the greedy policy does not earn the values that it has settled on, go on from what can be earned."""
         plan, states = self.plan, self.mdp.states[~self.plan.skipped[self.mdp.states]]
         earned = attainable_values(self.mdp, self.greedy_policy(), plan.v)[states]
-        if not np.allclose(plan.v[states], earned, rtol=1e-7, atol=1e4 * plan.tolerance):
+        if not np.allclose(plan.v[states], earned, rtol=1e-7, atol=SETTLED_ERROR * plan.tolerance):
             plan.v[states], self._final_policy = earned, None
             self.now.settled, self.now.phase = 0, IMPROVING if self.method.improves_policy else EVALUATING
             self.now.switched = int(self.method.improves_policy)

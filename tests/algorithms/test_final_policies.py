@@ -51,7 +51,12 @@ def test_ties_go_towards_the_end(algorithm, text, steps):
 @pytest.mark.parametrize("initial_values", ["zero", "random"])
 @pytest.mark.parametrize(
     "text",
-    ["step: 0\nterminal: -5\n\nS..\n..T", "step: 0\nterminal: 0\n\nS.T#.", "terminal: -9\nA: grass 1\n\nS..\n.A.\n..T"],
+    [
+        "step: 0\npit: 2\nwind: 0 2 0\nterminal: 1\nA: grass -3\nB: terminal -2\n\nS.B\nBA.\n.XS\n..X",
+        "step: 0\nterminal: -5\n\nS..\n..T",
+        "step: 0\nterminal: 0\n\nS.T#.",
+        "terminal: -9\nA: grass 1\n\nS..\n.A.\n..T",
+    ],
 )
 def test_loops_that_cost_nothing_keep_no_false_value(algorithm, initial_values, text):
     assert_exact(settled(parse_level(text), algorithm, initial_values=initial_values))
