@@ -49,6 +49,8 @@ def run(args: argparse.Namespace) -> int:
     for path in args.output:
         check_output(path, inputs(args), args.legend)
         check_format(path)
+    if args.level is None and len(args.output) > 1 and _is_foreign_data(last := args.output[-1]):
+        raise WriteError(f"-o would replace {last}, which may be your level; put LEVEL first, as in: compare cliff -o")
     level, _ = read_level(args)
     lists = {name: [part for word in words for part in word.split(",") if part] for name, words in flags(args).items()}
     ylim = args.ylim and (parse_number(args.ylim[0]), parse_number(args.ylim[1]))
@@ -67,6 +69,14 @@ def run(args: argparse.Namespace) -> int:
             raise
         _deliver(comparison, look, args)
     return 0
+
+
+def _is_foreign_data(path: Path) -> bool:
+    """A map that lacks its legend does not read as a level. Our own files have a version in their first line."""
+    if path.suffix.lower() not in (".csv", ".json") or not path.exists():
+        return False
+    with path.open("rb") as file:
+        return b"version" not in file.readline()
 
 
 def _remarks(level: Level, choices: Mapping[str, Sequence[Value]]) -> list[str]:

@@ -16,6 +16,8 @@ from simulator.world.reach import remarks
 if TYPE_CHECKING:
     from simulator.training.session import Session
 
+EPISODES_DEFAULT = "(default: 500, or more while the result is unfinished)"
+
 
 class Choice(NamedTuple):
     """What the arguments ask for. A flag beats the file, and the file beats the default."""

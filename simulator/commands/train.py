@@ -6,7 +6,17 @@ from pathlib import Path
 
 from algorithms.table import ALGORITHMS
 from simulator.commands.against import check_against
-from simulator.commands.options import Choice, add_jobs, add_json, add_options, choose, count, inputs, notice
+from simulator.commands.options import (
+    EPISODES_DEFAULT,
+    Choice,
+    add_jobs,
+    add_json,
+    add_options,
+    choose,
+    count,
+    inputs,
+    notice,
+)
 from simulator.commands.progress import CleanInterrupt, holding_signals, progress_bar
 from simulator.errors import InputError
 from simulator.files import WriteError
@@ -26,7 +36,7 @@ from simulator.training.train import USUAL_EPISODES, Training, go_on, teacher_fo
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser)
     add = parser.add_argument
-    episodes = f"episodes to learn (default: {USUAL_EPISODES}), or a planner's sweeps (default: until it settles)"
+    episodes = f"episodes to learn {EPISODES_DEFAULT}, or a planner's sweeps (default: until it settles)"
     add("--episodes", type=count(), metavar="N", help=episodes)
     add("--runs", type=count(), default=1, metavar="N", help="run i has seed + i (default: 1)")
     add("--save", type=Path, metavar="FILE", help=f"keep the run as a snapshot, such as run{SUFFIX}")
@@ -98,7 +108,7 @@ def _train_and_save(choice: Choice, args: argparse.Namespace, unit: str) -> None
     stamp = _stamp(args.save)
     level, settings, session = choice.level, choice.settings, choice.resumed
     if session is None:
-        fresh = start(level, settings, teacher_for(level, settings, args.episodes))
+        fresh = start(level, settings, teacher_for(level, settings))
         session = Session(Checkpoint(0, Setup(level, (settings,)), (fresh.save(),), (0,)))
     runner = session.runners[choice.shown]
     before = runner.now.steps

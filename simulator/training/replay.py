@@ -54,7 +54,7 @@ def replay(level: Level, settings: Settings, reference: Algorithm, episodes: int
     if method.has_state_values != reference.has_state_values:
         fitting = [name for name in REFERENCES if ALGORITHMS[name].has_state_values == method.has_state_values]
         raise InputError(f"{method.title} and {reference.title} keep different tables; try {' or '.join(fitting)}")
-    learner = start(level, settings, teacher_for(level, settings, episodes))
+    learner = start(level, settings, teacher_for(level, settings))
     assert isinstance(learner, Learner)
     table, rounding = learner.agent.table.q, 1e-9 * reward_scale(level)
     own, given = wire(method.rule, reports=False), ("mdp", "agent", "step", "a_next", "alpha")

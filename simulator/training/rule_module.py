@@ -118,7 +118,7 @@ def module_of(now: Any, source: Source) -> RuleModule:
 
 def save_variables(now: object) -> Variables | None:
     owner = _MODULES.get(id(now))
-    return owner and Variables(owner, _copied({name: vars(module) for name, module in owner.modules.items()}))
+    return Variables(owner, _copied({name: vars(module) for name, module in owner.modules.items()})) if owner else None
 
 
 def restore_variables(now: object, saved: Variables | None) -> None:

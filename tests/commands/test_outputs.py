@@ -98,6 +98,7 @@ def test_a_signal_keeps_the_finished_runs_of_a_comparison(cli, monkeypatch, numb
         ("compare maze -o my.csv", "my.csv", "S,.,T\n"),
         ("compare my.csv -o my.csv", "my.csv", "S,.,T\n"),
         ("compare -o out.json my.csv --legend 'w: rock'", "my.csv", "S,w,T\n"),
+        ("compare -o out.json my.csv", "my.csv", "2,0,0\n0,1,3\n"),
         ("render -o my.svg", "my.svg", "S.T\n"),
     ],
 )
@@ -114,8 +115,8 @@ def test_no_output_replaces_the_snapshot_that_it_is_made_from(cli):
 
 @pytest.mark.parametrize("per", ["episode", "run"])
 def test_earlier_results_are_replaced(cli, per):
-    for _ in range(2):
-        assert cli(f"compare {BRIEF} --per {per} -o out.csv out.json").status == 0
+    for names in ("out.csv out.json", "out.csv out.json", "out.json out.csv"):
+        assert cli(f"compare {BRIEF} --per {per} -o {names}").status == 0
     assert sorted(each.name for each in Path().iterdir()) == ["out.csv", "out.json"]
 
 
