@@ -3,7 +3,11 @@
 import argparse
 import re
 
-from simulator.commands.options import add_options, choose, notice
+from simulator.commands.options import add_options, choose, flags, notice
+from simulator.errors import InputError
+from simulator.training.choices import parse_choices
+from simulator.world.loading import find_level
+from simulator.world.proposal import UnknownSymbolsError
 
 
 def window_size(text: str) -> tuple[int, int]:
@@ -20,12 +24,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    choice = choose(args, rival=True)
-
     from simulator.ui.document import Document
 
+    try:
+        choice = choose(args, rival=True)
+    except UnknownSymbolsError as refusal:
+        if args.resume:
+            raise
+        _ask_for_legend(args, refusal)
+        return 0
     # Before the slow part of the start, so that a change to the file meanwhile is seen.
-    document = Document(choice.level) if choice.resumed else Document(choice.level, choice.path, choice.as_filed)
+    document = (
+        Document(choice.level) if choice.resumed else Document(choice.level, choice.path, choice.as_filed, args.legend)
+    )
 
     from simulator.ui.app import App, wait_for
     from simulator.ui.display import Display
@@ -35,3 +46,25 @@ def run(args: argparse.Namespace) -> int:
         notice(wait_for(choice.level, (choice.settings, choice.settings.rival())))
     run_window(App(choice.session(), document, Display(choice.shown, theme=args.theme)), args.size)
     return 0
+
+
+def _ask_for_legend(args: argparse.Namespace, refusal: UnknownSymbolsError) -> None:
+    """Open the window on a blank level, with the dialog for the map's symbols over it."""
+    from simulator.training.checkpoints import Setup
+    from simulator.training.session import Session
+    from simulator.ui import filing
+    from simulator.ui.app import App
+    from simulator.ui.display import Display
+    from simulator.ui.document import Document
+    from simulator.ui.loop import run_window
+    from simulator.world.editing import blank_level
+
+    level, path = blank_level(), find_level(args.level)
+    session = Session.start(Setup(level, (level.settings, level.settings.rival())))
+    app = App(session, Document(level), Display(theme=args.theme))
+    app.tell(f"{path.name} needs a legend, so this is a blank level. Drop the file here to try again.", lasting=True)
+    filing.ask_for_legend(app, refusal, path, parse_choices(flags(args)), args.legend)
+    try:
+        run_window(app, args.size)
+    except InputError:  # there is no display, and the refusal says what to do without one
+        raise refusal from None

@@ -88,6 +88,11 @@ class Session:
         return not self.in_the_past and all(runner.stopped for runner in self.runners)
 
     @property
+    def setups_ahead(self) -> list[Setup]:
+        """Those that a rewind has left in the future."""
+        return [change.setup for change in self._changes[self._changes_up_to(self.tick) :]]
+
+    @property
     def size(self) -> int:
         """Roughly the bytes that it holds."""
         tables = sum(array.nbytes for runner in self.runners for array in runner.arrays().values())

@@ -189,7 +189,7 @@ class App:
             oracle.answer(runner) if self.display.exact else None
             for oracle, runner in zip(self._oracles, self.session.runners, strict=True)
         ]
-        remark = self._remarks.on(self.session.level)
+        remark = self._remarks.on(self.session.level, self.runner.settings.gamma)
         if remark != self.remark or any(new is not old for new, old in zip(answers, self.solved, strict=True)):
             self._announce_remark(remark)
             self.solved, self.remark, self.revision = answers, remark, self.revision + 1

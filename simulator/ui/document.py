@@ -5,6 +5,7 @@ with the file, and from which level was made from which.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
@@ -32,9 +33,11 @@ class _Version:
 
 
 class Document:
-    def __init__(self, level: Level, path: Path | None = None, on_disk: Level | None = None) -> None:
-        """`on_disk` is the level as the file has it, if flags have changed `level`."""
-        self.path, self.on_disk = path, on_disk or level
+    def __init__(
+        self, level: Level, path: Path | None = None, on_disk: Level | None = None, legend: Sequence[str] = ()
+    ) -> None:
+        """`on_disk` is the level as the file has it, if flags have changed `level`. It was read with `legend`."""
+        self.path, self.on_disk, self.legend = path, on_disk or level, legend
         self.saved = level  # the run's level when it was last opened, reloaded or saved
         self.edited = level  # after the latest edit, which a rewind may have taken off the screen
         self._undone: list[Level] = []
@@ -49,18 +52,21 @@ class Document:
 
     def is_filed(self, level: Level, settings: Settings) -> bool:
         """Whether the file holds this level with these settings."""
-        return self._seen == self._content and same_level(level, self.on_disk) and settings == self.on_disk.settings
+        unchanged = self._seen == self._content and not self.legend
+        return unchanged and same_level(level, self.on_disk) and settings == self.on_disk.settings
 
-    def objection(self, level: Level) -> str:
-        """Why this level may not replace the file unasked. Empty if it may."""
+    def objection(self, level: Level, outdated: bool) -> str:
+        """Why this level may not replace the file unasked. Empty if it may. `outdated` says that its settings are older."""
         if self.path is None:
             return "This level has no file yet."
         if self.path.resolve().parent == SHIPPED:
             return "A shipped level is saved under a new name."
+        if self.legend:
+            return f"{self.path.name} was read with a legend that it lacks. To replace it, type its path."
         if self.content_now() not in (None, self._content):
             return f"{self.path.name} has been changed elsewhere. To replace it anyway, type its path."
-        if not self.follows_file(level):
-            return f"{self.path.name} is newer than this map. To replace it anyway, type its path."
+        if outdated or not self.follows_file(level):
+            return f"{self.path.name} is newer than what is on the screen. To replace it anyway, type its path."
         return ""
 
     def follows_file(self, level: Level) -> bool:
@@ -133,7 +139,7 @@ class Document:
         elif path != self.path and not self.unsaved:  # the later map is safe in the old file
             self._go_to(level)
             self.edited = level
-        self.path, self.on_disk, self.saved = path, filed, level
+        self.path, self.on_disk, self.saved, self.legend = path, filed, level, ()
         self._content = self._seen = content
 
     def reloaded(self, before: Level, after: Level, on_disk: Level, content: bytes | None) -> None:

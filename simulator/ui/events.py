@@ -30,6 +30,7 @@ class Input:
         self.app, self.window = app, window
         self._held: int | None = None  # a key
         self._held_in: tuple[Screen | None, ...] = ()  # what was open when it went down
+        self._held_under = app.message
         self._dragging: Literal["", "cells", "map"] = ""
 
     def handle(self, event: pygame.event.Event) -> None:
@@ -64,12 +65,13 @@ class Input:
                 self.window.forget()
 
     def _key(self, event: pygame.event.Event) -> None:
-        """A held key does not go on into a screen that it has opened or uncovered."""
-        screens, repeated = (self.app.dialog, self.app.mode), event.key == self._held
-        if repeated and screens != self._held_in:
+        """A held key does not go on into a screen that it has opened or uncovered, or past an error."""
+        app, repeated = self.app, event.key == self._held
+        screens, failed = (app.dialog, app.mode), app.message.is_error and app.message is not self._held_under
+        if repeated and (failed or screens != self._held_in):
             return
-        self._held, self._held_in, name = event.key, screens, key_name(event)
-        keys.press(self.app, name, "" if name.startswith("ctrl+") else event.unicode, repeated)
+        self._held, self._held_in, self._held_under, name = event.key, screens, app.message, key_name(event)
+        keys.press(app, name, "" if name.startswith("ctrl+") else event.unicode, repeated)
 
     def _press(self, at: tuple[int, int], primary: bool) -> None:
         app, window = self.app, self.window

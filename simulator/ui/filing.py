@@ -1,7 +1,7 @@
 """Opening, reloading, saving and leaving, in ways that lose no work."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,15 +10,18 @@ import pygame
 
 from simulator.errors import InputError
 from simulator.files import replacing
-from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS, Settings
+from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS, Settings, Value
 from simulator.training.checkpoints import Setup
+from simulator.training.choices import configure
 from simulator.training.resuming import with_rival
 from simulator.training.snapshot import SUFFIX, is_snapshot, load_snapshot, save_snapshot
 from simulator.ui.display import describe
 from simulator.ui.document import Document, same_level, unused_path
 from simulator.ui.screens.dialogs import Prompt, Question
+from simulator.ui.screens.legend import LegendDialog
 from simulator.world.level import Level
 from simulator.world.loading import load_level
+from simulator.world.proposal import UnknownSymbolsError
 
 if TYPE_CHECKING:
     from simulator.ui.app import App
@@ -68,23 +71,44 @@ def return_to_run(app: "App", back: bool) -> None:
 def open_file(app: "App", path: Path) -> None:
     """A level or a snapshot. One that cannot be read leaves the run as it is, and the open level keeps its run."""
     with app.announcing(f"Opening {path.name}…"):
-        if app.document.path and os.path.realpath(path) == os.path.realpath(app.document.path):
-            reload_level(app, "This level is open already")
-        elif is_snapshot(path):
-            snapshot = load_snapshot(path)
-            session = with_rival(snapshot.session())
-            after_asking(app, "open another", lambda: app.begin(session, Document(session.level), snapshot.shown))
-        else:
-            open_level(app, load_level(path), path)
+        try:
+            if app.document.path and os.path.realpath(path) == os.path.realpath(app.document.path):
+                reload_level(app, "This level is open already")
+            elif is_snapshot(path):
+                snapshot = load_snapshot(path)
+                session = with_rival(snapshot.session())
+                after_asking(app, "open another", lambda: app.begin(session, Document(session.level), snapshot.shown))
+            else:
+                open_level(app, Document(load_level(path), path))
+        except UnknownSymbolsError as refusal:
+            ask_for_legend(app, refusal, path, {})
 
 
-def open_level(app: "App", level: Level, path: Path | None = None) -> None:
-    document = Document(level, path)  # now, as the file may change while the question is open
+def ask_for_legend(
+    app: "App", refusal: UnknownSymbolsError, path: Path, flags: Mapping[str, Value], legend: Sequence[str] = ()
+) -> None:
+    """Open a map with unknown symbols once the user has said what they are, adding to any `legend` given before."""
+
+    def accept(chosen: list[str], save_as: bool) -> None:
+        whole = [*legend, *chosen]
+        level = load_level(path, whole)
+        document = Document(configure(level, flags)[0], path, level, whole)
+        open_level(app, document, flags, lambda: save_level(app, ask=True) if save_as else None)
+
+    app.ask(LegendDialog(app, refusal, accept))
+
+
+def open_level(
+    app: "App", document: Document, flags: Mapping[str, Value] | None = None, then: Callable[[], object] = lambda: None
+) -> None:
+    """With the level's own settings, but for `flags` and for any rule of the user's own that is running."""
 
     def begin() -> None:
-        pair = zip(_pair(level), app.session.setup.settings, strict=True)
+        first = document.saved.settings.changed(flags or {})
+        pair = zip((first, first.rival()), app.session.setup.settings, strict=True)
         settings = tuple(new if old.method.built_in else replace(new, algorithm=old.algorithm) for new, old in pair)
-        app.begin(app.start(Setup(level, settings)), document)
+        app.begin(app.start(Setup(document.saved, settings)), document)
+        then()
 
     after_asking(app, "open another", begin)
 
@@ -95,9 +119,9 @@ def reload_level(app: "App", occasion: str = "The level file has changed") -> No
     def reload() -> None:
         document, live = app.document, app.session.setup
         assert document.path is not None
-        content, new = document.content_now(), load_level(document.path)
+        content, new = document.content_now(), load_level(document.path, document.legend)
         if not document.follows_file(live.level):  # the run has gone back to before the file's last version
-            old = as_set_up(app, live.level)
+            old = as_set_up(live, app.display.shown)
         else:
             old = replace(document.on_disk, rules=live.level.rules) if document.unsaved else document.on_disk
         level, settings = _with_changes(live, old, new)
@@ -129,13 +153,13 @@ def _pair(level: Level) -> tuple[Settings, Settings]:
     return level.settings, level.settings.rival()
 
 
-def as_set_up(app: "App", level: Level) -> Level:
+def as_set_up(setup: Setup, shown: int) -> Level:
     """The level with the run's algorithms and settings, so that its file opens as the window is now.
 
     A file has one value for each setting: that of the runner in front, unless only the other has a use for it.
     """
-    first, second = pair = app.session.setup.settings
-    front, other = pair[app.display.shown], pair[1 - app.display.shown]
+    level, pair = setup
+    (first, second), front, other = pair, pair[shown], pair[1 - shown]
     only_others = set(other.applicable) - set(front.applicable)
     values = {name: (other if name in only_others else front).get(name) for name in LEARNER_SETTINGS}
     filed = level.settings
@@ -160,8 +184,15 @@ def _left_out(app: "App", filed: Level) -> str:
 def is_saved(app: "App") -> bool:
     """Whether the file holds what is on the screen, and no edit is waiting out of sight."""
     level, document = app.session.level, app.document
-    filed = as_set_up(app, document.on_disk)
+    filed = as_set_up(app.session.setup._replace(level=document.on_disk), app.display.shown)
     return not document.unsaved and document.is_filed(level, filed.settings)
+
+
+def _before_saved_settings(app: "App") -> bool:
+    """Whether the file has settings that the run had only later than the moment on the screen."""
+    filed, setups = app.document.on_disk, [app.session.setup, *app.session.setups_ahead]
+    now, *later = (as_set_up(each._replace(level=filed), app.display.shown).settings for each in setups)
+    return now != filed.settings and filed.settings in later
 
 
 def save_level(
@@ -170,13 +201,13 @@ def save_level(
     document, chosen = app.document, level or app.session.level
 
     def write(path: Path) -> None:
-        filed = as_set_up(app, chosen)
+        filed = as_set_up(app.session.setup._replace(level=chosen), app.display.shown)
         document.save(chosen, filed, path)
         later = "Edits made later than this map are still unsaved." * document.unsaved
         app.tell("\n".join(filter(None, [f"Saved the level as {path.absolute()}", later, _left_out(app, filed)])))
         then()
 
-    objection = "" if ask else document.objection(chosen)
+    objection = "" if ask else document.objection(chosen, _before_saved_settings(app))
     _save(app, "level", write, ".txt", None if ask or objection else document.path, objection)
 
 

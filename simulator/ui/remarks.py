@@ -9,17 +9,17 @@ from simulator.world.reach import remarks
 
 class Remarks:
     def __init__(self) -> None:
-        self._found: tuple[Level | None, str] = (None, "")
+        self._found: tuple[tuple[Level, float] | None, str] = (None, "")
         self._thread: threading.Thread | None = None
 
-    def on(self, level: Level) -> str:
+    def on(self, level: Level, gamma: float) -> str:
         """Nothing, until they have been found in the background."""
-        if self._found[0] is not level and not (self._thread and self._thread.is_alive()):
-            self._thread = threading.Thread(target=self._find, args=(level,), daemon=True)
+        if self._found[0] != (level, gamma) and not (self._thread and self._thread.is_alive()):
+            self._thread = threading.Thread(target=self._find, args=(level, gamma), daemon=True)
             self._thread.start()
             self._thread.join(0.005)  # a small level is done by then
         found_for, text = self._found
-        return text if found_for is level else ""
+        return text if found_for == (level, gamma) else ""
 
-    def _find(self, level: Level) -> None:
-        self._found = level, " ".join(f"{sentence(each).rstrip('.')}." for each in remarks(level))
+    def _find(self, level: Level, gamma: float) -> None:
+        self._found = (level, gamma), " ".join(f"{sentence(each).rstrip('.')}." for each in remarks(level, gamma))

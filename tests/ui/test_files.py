@@ -2,20 +2,23 @@
 
 import os
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pygame
 import pytest
 
+from simulator.commands.main import main
+from simulator.ui import filing, tuning
+from simulator.ui.screens.legend import LegendDialog
 from simulator.world.level import GRASS, PIT, ROCK, START, TERMINAL
 from simulator.world.loading import find_level, load_level
+from tests.ui.monkey import run_filing_monkey
 
 
 def rewrite(user, path, text):
     path.write_text(text, encoding="utf-8")
-    os.utime(path, ns=(0, path.stat().st_mtime_ns + 1_000_000))
-    user.app._next_watch = 0
-    user.wait(0)
+    user.look_at_file()
 
 
 @pytest.fixture
@@ -177,3 +180,199 @@ def test_a_long_message_is_shown_whole_in_readable_type_until_it_is_clicked(open
 def test_a_held_key_does_not_answer_the_question_that_it_raised(editing):
     editing.press("escape").hold("escape")
     assert editing.sees("unsaved edits")
+
+
+NEWER = "title: Newer\nS...\n.##.\n...T\n"
+
+
+@pytest.mark.parametrize("way_back", ["b", "chart", "undo", "restart"])
+def test_an_old_map_does_not_overwrite_a_newer_file(open_window, own_level, way_back):
+    user = open_window(own_level).learn(3000).press("space")
+    if way_back == "restart":
+        user.press("r")
+    rewrite(user, own_level, NEWER)
+    if way_back == "chart":
+        user.click(next(hit.rect for hit in user.window._regions["chart"].hits if "Click" in hit.hint).center)
+        user.until(lambda: user.app.goal is None)
+    user.press(*{"b": "b e", "chart": "e", "undo": "e ctrl+z", "restart": "ctrl+z"}[way_back].split())
+    if way_back == "restart":
+        user.press("e")
+    assert (user.session.level.title, user.sees("(unsaved)")) == ("Mine", True)
+    user.click(user.at(0, 0))
+    assert user.press("ctrl+s").sees("mine.txt is newer than what")
+    user.press("return")
+    assert (own_level.read_text(), load_level("mine-1.txt").kinds[0, 0]) == (NEWER, ROCK)
+
+
+def test_a_rewind_to_before_a_save_does_not_overwrite_it_but_an_undo_may(open_window, own_level):
+    user = open_window(own_level).learn(10).press("e")
+    user.click(user.at(0, 0))
+    assert user.press("ctrl+s", "b", "ctrl+s").sees("newer than what")
+    assert load_level(own_level).kinds[0, 0] == ROCK
+    user.press("escape", "end", "ctrl+z", "ctrl+s")
+    assert (load_level(own_level).kinds[0, 0], user.sees("(unsaved)")) == (GRASS, False)
+
+
+@pytest.mark.parametrize("then", ["end", "space"])
+def test_an_edit_that_a_rewind_hid_from_the_save_stays_unsaved(open_window, own_level, then):
+    user = open_window(own_level).learn(10).press("e")
+    user.click(user.at(0, 0))
+    assert user.press("b", "ctrl+s", then).sees("(unsaved)")
+    assert pygame.display.get_caption()[0].endswith("unsaved")
+    user.press("escape", "escape", "return")
+    assert (user.app.running, load_level(own_level).kinds[0, 0]) == (False, ROCK)
+
+
+def test_a_rewind_to_before_a_saved_setting_does_not_overwrite_it(open_window, own_level):
+    user = open_window(own_level).learn(10).press("up", "e", "ctrl+s", "b", "ctrl+s")
+    assert (user.sees("newer than what"), load_level(own_level).settings.epsilon) == (True, 0.3)
+
+
+def test_a_change_of_the_same_size_and_time_is_not_overwritten(editing, own_level):
+    status, text = own_level.stat(), own_level.read_text().replace("SXXT", "SX.T")
+    own_level.write_text(text)
+    os.utime(own_level, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert (editing.press("ctrl+s").sees("changed elsewhere"), own_level.read_text()) == (True, text)
+
+
+def test_a_level_whose_file_is_gone_is_unsaved(open_window, own_level):
+    user, text = open_window(own_level), own_level.read_text()
+    own_level.unlink()
+    user.look_at_file().press("escape", "return")
+    assert own_level.read_text() == text
+
+
+def test_a_reload_in_the_past_takes_all_of_the_files_settings(open_window, own_level):
+    user = open_window(own_level).learn(10)
+    rewrite(user, own_level, "gamma: 0.5\nslip: 0.1\nS..T\n")
+    rewrite(user.press("b"), own_level, "gamma: 0.5\nslip: 0.1\nS...T\n")
+    assert (user.app.runner.settings.gamma, user.session.level.rules.slip) == (0.5, 0.1)
+    assert not user.press("e").sees("(unsaved)")
+
+
+def test_a_saved_level_opens_as_it_was_set_up(open_window, own_level):
+    user = open_window(own_level, gamma=0.9).press("a").click_on("Expected SARSA")
+    user.press("tab", "a").click_on("Dyna-Q").press("up", "shift+r")
+    tuning.set_value(user.app, "planning-steps", 3)
+    tuning.set_value(user.app, "slip", 0.2)
+    assert user.press("tab", "e").sees("(unsaved)")
+    assert not user.press("ctrl+s").sees("(unsaved)")
+    before = [each.in_effect for each in user.session.setup.settings]
+    reopened = open_window(own_level).session
+    assert ([each.in_effect for each in reopened.setup.settings], reopened.level.rules.slip) == (before, 0.2)
+    assert own_level.read_text().startswith("# Keep me.\n")
+
+
+def test_saving_names_what_a_level_cannot_hold(open_window, own_level):
+    user = open_window(own_level, versus="q-learning").press("up", "e", "ctrl+s")
+    assert (load_level(own_level).settings.epsilon, user.sees("lacks the other's ε 0.2")) == (0.3, True)
+
+
+def test_the_title_and_note_can_be_edited_and_undone(editing, own_level):
+    editing.press("f2").type(" ")
+    assert editing.sees("needs a title")
+    editing.type("# 1: a  maze").click_on("Note…").type("Watch").press("f3", "right").type(" this")
+    editing.press("ctrl+s")
+    assert (load_level(own_level).title, load_level(own_level).note) == ("# 1: a maze", "Watch this")
+    level = editing.press("ctrl+z", "ctrl+z", "ctrl+z").session.level
+    assert (level.title, level.note, level.kinds[0, 0], editing.app.document.unsaved) == ("Mine", "", ROCK, True)
+
+
+def test_only_enter_quits_after_esc(user):
+    for _ in range(5):
+        assert user.press("escape").app.running
+    assert user.press("space").app.running
+    assert not user.press("return").app.running
+
+
+REPLACING = {
+    "restart": lambda user: user.press("r"),
+    "new seed": lambda user: user.press("shift+r"),
+    "algorithm": lambda user: user.press("a").click_on("Dyna-Q"),
+    "evaluator": lambda user: user.press("a").click_on("Policy evaluation"),
+    "setting": lambda user: user.press("o").click_on("table").press("o"),
+    "level": lambda user: user.press("l").click_on("Maze"),
+    "snapshot": lambda user: user.press("ctrl+s").drop("cliff-1.cliffwalk"),
+}
+
+
+@pytest.mark.parametrize("replace", REPLACING)
+def test_a_replaced_run_comes_back_with_its_past_and_future(user, replace):
+    future = user.learn(300).press("up", "n", "n").state()
+    present = user.press("b").state()
+    REPLACING[replace](user)
+    later = user.learn(50).state()
+    assert user.press("ctrl+z").state() == present != later
+    assert user.press("ctrl+y").state() == later
+    assert user.press("ctrl+z", "end").state() == future
+    assert user.press("ctrl+z").sees("There is no restart")
+
+
+def test_a_run_that_was_undone_survives_the_next_restart(user):
+    long = user.press("space", "r").learn(10).press("r").learn(500).state()
+    assert user.press("ctrl+z", "r", "ctrl+z", "ctrl+z").state() == long
+
+
+def test_replaced_runs_are_kept_in_bounded_memory(user, monkeypatch):
+    monkeypatch.setattr("simulator.ui.runs.MAX_BYTES", 0)
+    latest = user.learn(10).press("r").learn(20).state()
+    assert user.press("r", "ctrl+z", "ctrl+z").state() == latest
+
+
+@pytest.mark.parametrize("menu", ["a", "l"])
+def test_choosing_the_same_entry_discards_nothing(open_window, menu):
+    user = open_window(gamma=0.9).learn(300).press("b")
+    before = user.state()
+    assert (user.press(menu, "return").state(), user.session.in_the_past) == (before, True)
+
+
+def test_undoing_a_change_of_level_asks_about_edits_and_brings_back_discarded_ones(editing):
+    editing.drop(find_level("cliff"))
+    editing.press("d").click(editing.at(1, 1))
+    assert editing.press("escape", "ctrl+z").sees("unsaved edits")
+    assert (editing.press("d").session.level.kinds[0, 0], editing.app.document.unsaved) == (ROCK, True)
+
+
+def test_a_remark_appears_while_editing_and_goes_when_it_is_mended(open_window):
+    Path("row.txt").write_text("S..T\n")
+    user = open_window("row.txt").press("e")
+    user.click(user.at(0, 2))
+    user.until(lambda: user.app.remark)
+    assert user.sees("No terminal can be reached")
+    assert not user.press("ctrl+z").wait(0).sees("No terminal")
+
+
+FOREIGN = "S.w\n.wT\n...\n"
+
+
+@pytest.mark.parametrize("how", ["drop", "menu"])
+def test_unknown_symbols_are_asked_about_and_the_file_is_left_alone(user, how):
+    Path("foreign.txt").write_text(FOREIGN)
+    user.drop("foreign.txt") if how == "drop" else user.press("l").click_on("foreign.txt")
+    assert isinstance(user.app.dialog, LegendDialog)
+    user.app.dialog.dismiss()
+    with mock.patch.object(filing, "LegendDialog", lambda app, refusal, accept: accept(["w: pit"], False)):
+        user.drop("foreign.txt")
+    rewrite(user, Path("foreign.txt"), FOREIGN + "www\n")
+    assert user.session.level.kinds[3].tolist() == [PIT] * 3
+    user.press("e", "ctrl+s", "return")
+    assert (Path("foreign.txt").read_text(), load_level("foreign-1.txt").kinds[3, 0]) == (FOREIGN + "www\n", PIT)
+
+
+def test_unknown_symbols_at_the_start_open_the_dialog_and_keep_the_flags(open_window, monkeypatch):
+    opened = []
+    Path("foreign.txt").write_text(FOREIGN)
+    monkeypatch.setattr("simulator.ui.loop.run_window", lambda app, size: opened.append(app))
+    monkeypatch.setattr(filing, "LegendDialog", lambda app, refusal, accept: mock.Mock(accept=accept))
+    assert main(["foreign.txt", "--gamma", "0.5", "--slip", "0.1"]) == 0
+    (app,) = opened
+    app.dialog.accept(["w: rock"], True)
+    app.dialog.submit()
+    level = load_level("foreign-1.txt")
+    assert (level.kinds[0, 2], level.settings.gamma, level.rules.slip) == (ROCK, 0.5, 0.1)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_order_of_edits_rewinds_saves_and_reloads_loses_work(open_window, seed):
+    counts = run_filing_monkey(400, seed).counts
+    assert all(counts[each] for each in ("edits", "reloads", "saves", "leavings"))

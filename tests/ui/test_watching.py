@@ -185,7 +185,7 @@ def test_keys_on_other_keyboards(user, key, unicode, scancode, mod, meant):
 def test_a_held_key_repeats_but_not_into_another_screen(user):
     assert user.hold("n", 4).session.tick == 4
     user.press("space", "l").hold("return")
-    assert (user.app.dialog, user.session.tick, user.app.pace.paused) == (None, 0, False)
+    assert (user.app.dialog, user.session.tick, user.app.pace.paused) == (None, 4, False)
 
 
 def test_the_header_names_the_sweep_that_the_values_come_from(open_window):

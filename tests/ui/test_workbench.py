@@ -1,10 +1,13 @@
 """Comparing, options, rewinding, many seeds, driving, the quiz and large levels."""
 
 import re
+from unittest import mock
 
 import numpy as np
 import pytest
 
+from algorithms.table import OWN_RULES
+from simulator.training.own_rule import load_rule
 from simulator.training.train import train
 from simulator.ui.panels.tooltip import cell_facts
 from simulator.ui.screens import seeds
@@ -194,3 +197,17 @@ def test_the_tooltip_leaves_a_planners_sums_in_sight(open_window):
     user = open_window("book").press("return", "return")
     user.move(user.at(0, 3))
     assert not user.window._tooltip._covered[1].colliderect(user.window._layout.panels)
+
+
+@pytest.mark.parametrize("body", ["while True: pass", "update(q, s, a)", "1 / 0"])
+def test_a_rule_that_fails_or_never_returns_leaves_the_window_usable(open_window, monkeypatch, tmp_path, body):
+    monkeypatch.setattr("simulator.training.rule_limits.MAX_SECONDS", 0.2)
+    (tmp_path / "broken.py").write_text(f"def update(q, s, a):\n    {body}\n")
+    with mock.patch.dict(OWN_RULES):
+        user = open_window(algorithm=load_rule("broken.py")).wait(1)
+        assert (user.sees("broken.py, line"), user.app.pace.paused) == (True, True)
+        with mock.patch.object(user.session, "pursue", wraps=user.session.pursue) as pursue:
+            user.hold("n", 20)
+        assert pursue.call_count == 1
+        assert user.press("d", "up").sees("broken.py, line")
+        assert user.press("d", "a").click_on("SARSA").press("n", "n").session.tick == 2

@@ -98,6 +98,11 @@ class User:
         self.loop.show()
         return self
 
+    def look_at_file(self):
+        """Without waiting for the window's next look."""
+        self.app._next_watch = 0
+        return self.wait(0)
+
     def until(self, condition, patience=60):
         """Run real frames until something has happened."""
         deadline = time.monotonic() + patience

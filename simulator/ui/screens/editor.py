@@ -12,6 +12,7 @@ from simulator.settings import ALL_SETTINGS, Setting, Value
 from simulator.training.checkpoints import Setup
 from simulator.ui import filing
 from simulator.ui.board.board import Scene
+from simulator.ui.document import Document
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.widgets import Action, Ui, columns, take_bottom, take_top
 from simulator.ui.screens.dialogs import Prompt
@@ -178,7 +179,7 @@ class Editor(Screen):
             self.apply(replace(self.level, note=note))
 
     def begin_blank(self) -> None:
-        filing.open_level(self.app, editing.blank_level())
+        filing.open_level(self.app, Document(editing.blank_level()))
 
     def stamp(self) -> Hashable:
         return len(self.stroke), tuple(self.stroke[-1:])

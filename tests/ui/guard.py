@@ -1,0 +1,113 @@
+"""Checks that a user at the window loses no work, from the files and the screen and not from the window's own records.
+
+A map's history is the set of all the maps that it was made from, by an edit, an undo or a reload.
+"""
+
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
+
+from simulator.errors import InputError
+from simulator.training.session import Session
+from simulator.ui import filing
+from simulator.ui.screens.dialogs import Question
+from simulator.world.parse import parse_level
+
+
+def look_of(level):
+    return level.title, level.note, level.rules, level.kinds.shape, level.kinds.tobytes(), level.rewards.tobytes()
+
+
+def look_in(path, content):
+    try:
+        return look_of(parse_level(content.decode(), path.name))
+    except (InputError, UnicodeDecodeError):
+        return None
+
+
+def files():
+    return {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+class Guard:
+    def __init__(self, user):
+        self.app, self.files, self.counts = user.app, files(), Counter()
+        self.histories = {}
+        self.latest = {}  # for each document, the look after an edit that is in no file
+        self.answers = []
+
+    def write(self, path, text):
+        """As a text editor does."""
+        path.write_text(text, encoding="utf-8")
+        self.files[path] = path.read_bytes()
+
+    def history(self, level):
+        return self.histories.setdefault(level, {look_of(level)})
+
+    @contextmanager
+    def watching(self):
+        app, document, self.answers = self.app, self.app.document, []
+        change, answer = Session.change, Question.answer
+
+        def note_change(session, setup, label):
+            before = session.level
+            change(session, setup, label)
+            self.histories[setup.level] = self.history(before) | {look_of(setup.level)}
+            if label == "edit":
+                self.latest[app.document] = setup.level
+                self.counts["edits"] += 1
+            elif label in ("undo", "redo"):
+                self.latest.pop(app.document, None)
+            elif label == "reload":
+                self.check_dropping(app.document, "Load the file")
+                self.counts["reloads"] += 1
+
+        def note_answer(question, index):
+            self.answers.append(list(question.answers)[index])
+            answer(question, index)
+
+        with mock.patch.object(Session, "change", note_change), mock.patch.object(Question, "answer", note_answer):
+            shown = app.session.level
+            yield
+        self.check_files(document, shown)
+        if app.document is not document or not app.running:
+            self.check_dropping(document, "Discard")
+            self.counts["leavings"] += 1
+        if "Load the file" in self.answers and not app.message.is_error:
+            self.latest.pop(document, None)
+        self.check_mark()
+
+    def check_files(self, document, shown):
+        """A file is replaced unasked only by a map that was made from the one it held."""
+        before, self.files = self.files, files()
+        assert before.keys() <= self.files.keys()
+        edit = self.latest.get(document)
+        for path, content in self.files.items():
+            if content == before.get(path):
+                continue
+            written = look_in(path, content)
+            if edit and (written == look_of(edit) or (written == look_of(shown) and self.made_from(shown, edit))):
+                self.latest.pop(document, None)
+            if path in before and "Replace" not in self.answers:
+                sources = [level for level in self.histories if look_of(level) == written] + [shown]
+                held = look_in(path, before[path])
+                assert any(held in self.history(level) for level in sources), f"{path} was overwritten"
+                self.counts["saves"] += 1
+            self.counts["replacements"] += "Replace" in self.answers
+
+    def made_from(self, level, earlier):
+        return look_of(earlier) in self.history(level)
+
+    def check_dropping(self, document, consent):
+        """The latest edit is left behind only if the level's file has held it, or the user has agreed."""
+        edit = self.latest.pop(document, None)
+        if edit and consent not in self.answers:
+            assert look_of(edit) == look_of(document.saved), "an edit was dropped"
+
+    def check_mark(self):
+        """Once the window has had a look at the file, a map that differs from it is marked."""
+        path = self.app.document.path
+        if self.app._next_watch and path in self.files and self.app.document._seen == self.files[path]:
+            differs = look_in(path, self.files[path]) != look_of(self.app.session.level)
+            assert not (differs and filing.is_saved(self.app)), "a map that is in no file is not marked"
