@@ -8,7 +8,7 @@ import importlib.util
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def _sparse(rows: Ints, columns: Ints, flows: Floats, leak: Floats) -> Solver:
     entries = np.append(-flows, leak + np.bincount(rows, flows, len(leak)))
     matrix = csc_array((entries, (np.append(rows, each), np.append(columns, each))))
     # SciPy frees the factors only in the thread that made them, so this call cannot be moved aside.
-    factors = splu(matrix, "MMD_AT_PLUS_A", 0.0, panel_size=4, options={"SymmetricMode": True})
+    factors: Any = splu(matrix, "MMD_AT_PLUS_A", 0.0, panel_size=4, options={"SymmetricMode": True})
     return Solver(factors.solve, lambda b: factors.solve(b, "T"))
 
 

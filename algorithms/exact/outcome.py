@@ -46,10 +46,10 @@ def _walked(mdp: Mdp, gamma: float, policy: Policy) -> Outcome | None:
     s, value, discount, seen = mdp.starts.item(), 0.0, 1.0, set()
     while s not in seen:
         seen.add(s)
-        a = policy.item(s) if policy.ndim == 1 else policy[s].argmax()
+        a = int(policy.item(s) if policy.ndim == 1 else policy[s].argmax())
         if policy.ndim == 2 and policy.item(s, a) < 1:
             break
-        move = s, move_of[int(a)]
+        move = s, move_of[a]
         value, discount = value + discount * mdp.reward.item(move), discount * gamma
         s, event = mdp.landing.item(move), mdp.event.item(move)
         if event != ONWARD:

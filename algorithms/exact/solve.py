@@ -7,9 +7,12 @@ from algorithms.exact.model import Model
 from algorithms.exact.solution import Solution
 from algorithms.mdp import Floats, Mdp
 
-__all__ = ["METHODS", "Solution", "evaluate", "solve"]
+__all__ = ["BEYOND_EXACT", "METHODS", "Solution", "evaluate", "solve"]
 
 METHODS = tuple(methods.BY_NAME)
+
+# What exact work may raise on a very large level: for endless episodes, for want of memory, or for want of SciPy.
+BEYOND_EXACT = (OverflowError, MemoryError, ModuleNotFoundError)
 
 
 def solve(mdp: Mdp, gamma: float, epsilon: float = 0.0, method: str = "fastest") -> Solution:

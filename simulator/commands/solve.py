@@ -7,10 +7,14 @@ import numpy as np
 from algorithms.exact.solve import METHODS
 from algorithms.mdp import Indices
 from simulator.commands.options import add_json, add_options, choose
+from simulator.reports.header import rules_header
+from simulator.reports.records import outcome_record
 from simulator.reports.strict_json import json_text, nullable
-from simulator.reports.text import columns, listed, number, paragraphs, path_map, policy_map, value_map
+from simulator.reports.text import columns, number, paragraphs, path_map, policy_map, value_map, visits_map
+from simulator.reports.verdict_text import path_text, verdict_rows
 from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS
 from simulator.training.choices import rule_values
+from simulator.training.paths import is_typical
 from simulator.training.solving import POLICIES, Solved, solve_level
 from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.level import Level
@@ -29,13 +33,16 @@ def run(args: argparse.Namespace) -> int:
     level, settings, *_ = choose(args)
     epsilon = float(LEARNER_SETTINGS["epsilon"].parse(args.epsilon))
     found = solve_level(level, settings.gamma, epsilon, args.method, args.policy)
-    values = rule_values(level) | {"gamma": settings.gamma}
     if args.json:
-        values |= {"epsilon": epsilon, "method": args.method, "policy": args.policy}
+        values = rule_values(level) | {
+            "gamma": settings.gamma,
+            "epsilon": epsilon,
+            "method": args.method,
+            "policy": args.policy,
+        }
         print(json_text({"title": level.title, "settings": values, **_record(found, args.tables)}))
         return 0
-    maps = value_map(level, found.values), policy_map(level, found.best) or path_map(level)
-    print(paragraphs(f"{level.title}: the values of {found.description}\n{listed(values)}", *maps, _summary(found)))
+    print(_text(found))
     return 0
 
 
@@ -47,6 +54,8 @@ def _record(found: Solved, tables: bool) -> dict[str, object]:
         "values": nullable(found.values),
         "policy": np.array(names, object)[best].tolist(),
         "start_value": nullable(found.start_value),
+        "best_value": nullable(found.best_value),
+        "outcome": outcome_record(found.level, found.outcome),
         "greedy_path": found.path.cells(found.level),
         "never_finishes": found.never_finishes,
         "pays_for_ever": found.pays_for_ever,
@@ -57,10 +66,24 @@ def _record(found: Solved, tables: bool) -> dict[str, object]:
     }
 
 
-def _summary(found: Solved) -> str:
+def _text(found: Solved) -> str:
+    level, is_greedy = found.level, found.evaluated is None
+    heading = f"{level.title}: the values of {found.description}\n{rules_header(level, found.gamma)}"
+    arrows, typical = policy_map(level, found.best), is_greedy and is_typical(level, found.path, found.outcome)
+    maps = [value_map(level, found.values), "The actions that are greedy in those values:\n" * (not is_greedy) + arrows]
+    if is_greedy and not typical:
+        maps.append(visits_map(level, found.policy))
+    return paragraphs(heading, *(maps if arrows else [path_map(level)]), _summary(found, typical))
+
+
+def _summary(found: Solved, typical: bool) -> str:
     rows = [
-        ("start value", number(found.start_value, 6)),
-        ("greedy path", str(found.path)),
+        (
+            "start value",
+            number(found.start_value, 6) + " while exploring; the lines below are without" * (found.epsilon > 0),
+        ),
+        ("greedy path", path_text(found.level, found.path) * typical),
+        *(verdict_rows(found.level, [found.outcome], found.best_value) if found.outcome else []),
         ("may never finish", _some(found.level, found.solution.never_finishes)),
         ("can be paid for ever", _some(found.level, found.solution.pays_for_ever)),
         ("iterations", f"{found.solution.iterations:,}"),

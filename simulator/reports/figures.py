@@ -14,9 +14,10 @@ from matplotlib.figure import Figure
 
 from algorithms.mdp import Floats
 from simulator import __version__
+from simulator.reports.header import settings_header
 from simulator.reports.look import Look
-from simulator.reports.text import counted, listed
-from simulator.settings import show_value
+from simulator.reports.text import counted
+from simulator.training.choices import readable
 from simulator.training.comparison import METRICS, Comparison, Estimate, Variant, estimate
 
 COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe and Ito's
@@ -66,7 +67,13 @@ def _curves(axes: Axes, comparison: Comparison, look: Look) -> None:
     sizes = np.diff(starts, append=comparison.episodes)
     for index, variant in enumerate(comparison.variants):
         blocks = np.add.reduceat(variant.curves(comparison.metric), starts, axis=1) / sizes
-        _plot(axes, variant.label(), starts + (sizes + 1) / 2, estimate(blocks), _pen(index, len(starts) == 1))
+        _plot(
+            axes,
+            _label(comparison, [variant]),
+            starts + (sizes + 1) / 2,
+            estimate(blocks),
+            _pen(index, len(starts) == 1),
+        )
     axes.set(xlabel="Episode" + f" (means of {width:,})" * (width > 1), ylabel=_quantity(comparison))
     axes.margins(x=0.01)
     axes.locator_params(axis="x", integer=True)
@@ -91,7 +98,8 @@ def _sweep(axes: Axes, comparison: Comparison, look: Look) -> None:
     for variant in comparison.variants:
         families.setdefault(variant.label(without=name), []).append(variant)
 
-    for (index, (label, family)), span in itertools.product(enumerate(families.items()), spans):
+    for (index, family), span in itertools.product(enumerate(families.values()), spans):
+        label = _label(comparison, family, without=name)
         # An algorithm that the setting does not apply to is level across all its values.
         at = {each.varied[name]: each for each in family if name in each.varied} or dict.fromkeys(values, family[0])
         x = list(at) if by_word else sorted(at)
@@ -100,8 +108,15 @@ def _sweep(axes: Axes, comparison: Comparison, look: Look) -> None:
         places = np.array([values.index(value) for value in x] if by_word else x, float)
         _plot(axes, f"{label}, {_episodes(span)}" if look.first else label, places, scores, pen)
     if by_word:
-        axes.set_xticks(range(len(values)), map(show_value, values))
+        axes.set_xticks(range(len(values)), map(readable, values))
     axes.set(xlabel=name, ylabel=_quantity(comparison) + ("" if look.first else f", {_episodes(comparison.last)}"))
+
+
+def _label(comparison: Comparison, family: list[Variant], without: str = "") -> str:
+    """With its target, if that sets it apart from the other lines."""
+    label, targets = family[0].label(without), {each.target for each in family}
+    apart = comparison.targets_differ and len(targets) == 1 < len({each.target for each in comparison.variants})
+    return f"{label}, against {targets.pop()}" if apart else label
 
 
 def _plot(axes: Axes, label: str, x: Floats, y: Estimate, pen: dict[str, Any]) -> None:
@@ -121,7 +136,9 @@ def _episodes(span: slice) -> str:
 
 def _quantity(comparison: Comparison) -> str:
     name = METRICS[comparison.metric]
-    return name if comparison.metric == "error" else f"{name.capitalize()} per episode"
+    if comparison.metric != "error":
+        return f"{name.capitalize()} per episode"
+    return name + ", each against its own target" * comparison.targets_differ
 
 
 def _caption(comparison: Comparison) -> str:
@@ -129,4 +146,4 @@ def _caption(comparison: Comparison) -> str:
     runs = counted(comparison.runs, "run") if comparison.complete else "the runs finished before an interruption"
     lost = sum(run.diverged for each in comparison.variants for run in each.training.runs)
     summary = f"Means and 95% confidence bands over {runs}" + f", leaving out {lost:,} that diverged" * bool(lost)
-    return f"{summary}. Cliffwalk {__version__}.\n{listed(comparison.shared, 140)}"
+    return f"{summary}. Cliffwalk {__version__}.\n{settings_header(comparison.setups, comparison.swept, 140)}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from algorithms.exact.outcome import Outcome
 from simulator import __version__
 from simulator.reports.strict_json import nullable
 from simulator.settings import ALL_SETTINGS, Value, show_value
@@ -13,13 +14,25 @@ from simulator.training.choices import values_in_effect
 from simulator.training.comparison import Comparison, Estimate, Variant, estimate
 from simulator.training.experiment import Run
 from simulator.training.train import Training
+from simulator.world.level import Level
 from simulator.world.writing import level_text
 
 _BLOCK = 10_000  # episodes that are turned into Python numbers at once
 
 
+def outcome_record(level: Level, found: Outcome | None) -> dict[str, Any] | None:
+    if found is None:
+        return None
+    ends = [{"cell": level.cell(s), "chance": chance} for s, chance in found.ends.items()]
+    return {name: ends if name == "ends" else _finite(getattr(found, name)) for name in Outcome._fields}
+
+
 def training_record(training: Training, tables: bool) -> dict[str, Any]:
-    runs = [_run_record(run) | {"greedy_path": run.path.cells(training.level)} for run in training.runs]
+    level = training.level
+    runs = [
+        _run_record(run) | {"greedy_path": run.path.cells(level), "outcome": outcome_record(level, run.outcome)}
+        for run in training.runs
+    ]
     if tables:
         by_state = training.settings.method.has_state_values
         for record, table in zip(runs, training.v if by_state else training.q, strict=True):
@@ -28,6 +41,7 @@ def training_record(training: Training, tables: bool) -> dict[str, Any]:
         "title": training.level.title,
         "settings": values_in_effect(training.level, training.settings),
         "steps": sum(run.steps for run in training.runs),
+        "best_value": _finite(training.best_value),
         "notices": training.notices,
         "runs": runs,
     }
@@ -46,9 +60,14 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
             {
                 "label": variant.label(),
                 "settings": variant.values,
+                "best_value": _finite(variant.training.best_value),
+                "error_target": variant.target or None,
                 "scores": {name: _interval(variant.score(name, comparison.last)) for name in comparison.metrics},
                 "curves": {name: _interval(estimate(variant.curves(name))) for name in comparison.metrics},
-                "runs": list(_run_rows(comparison, variant)),
+                "runs": [
+                    record | {"outcome": outcome_record(variant.training.level, run.outcome)}
+                    for record, run in zip(_scored_runs(comparison, variant), variant.training.runs, strict=True)
+                ],
             }
             for variant in comparison.variants
         ],
@@ -65,6 +84,7 @@ def write_csv(comparison: Comparison, path: Path, per: str) -> None:
             values = variant.values
             origin = {"first_seed" if name == "seed" else name: values.get(name, "") for name in names}
             origin |= {"title": comparison.level.title, "version": __version__}
+            origin |= {"error_target": variant.target} if variant.target else {}
             label, constant = _cell(variant.label()), [_cell(value) for value in origin.values()]
             for index, row in enumerate(rows_of(comparison, variant)):
                 if index == 0 and variant is comparison.variants[0]:
@@ -78,6 +98,10 @@ def _cell(value: Value) -> str:
     return "'" * formula + show_value(value)
 
 
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
 def _interval(found: Estimate) -> dict[str, Any]:
     mean, margin = found
     return {"mean": nullable(mean), "low": nullable(mean - margin), "high": nullable(mean + margin)}
@@ -86,13 +110,19 @@ def _interval(found: Estimate) -> dict[str, Any]:
 def _run_record(run: Run) -> dict[str, Any]:
     return {
         **{name: getattr(run, name) for name in ("seed", "episodes", "steps", "falls", "capped", "diverged")},
-        "final_return": run.final_return if math.isfinite(run.final_return) else None,
+        "final_return": _finite(run.final_return),
         "reaches_terminal": run.path.reaches_terminal,
         "path_steps": run.path.steps,
     }
 
 
 def _run_rows(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
+    for record, run in zip(_scored_runs(comparison, variant), variant.training.runs, strict=True):
+        found = outcome_record(variant.training.level, run.outcome) or {}
+        yield record | {f"outcome_{name}": found.get(name) for name in Outcome._fields if name != "ends"}
+
+
+def _scored_runs(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
     scores = {name: iter(variant.curves(name)[:, comparison.last].mean(axis=1).tolist()) for name in comparison.metrics}
     for run in variant.training.runs:
         yield _run_record(run) | {f"mean_{name}": None if run.diverged else next(scores[name]) for name in scores}

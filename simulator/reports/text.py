@@ -2,16 +2,19 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.exact.outcome import Policy, flows
 from algorithms.mdp import Floats
-from simulator.settings import Value, show_value
+from simulator.settings import Value
+from simulator.training.agents import mdp_of
+from simulator.training.choices import readable
 from simulator.training.paths import GreedyPath
-from simulator.world.level import GRASS, Level
+from simulator.world.level import GRASS, TERMINAL, Level
 from simulator.world.writing import map_symbols
 
 ARROWS = "^>v<"
@@ -39,10 +42,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(values: Mapping[str, Value], width: int = 100) -> str:
-    """Settings as they would be typed. A line never breaks between a name and its value."""
-    text = ", ".join(f"{name}\0{show_value(value)}" for name, value in values.items())
+def wrapped(phrases: Iterable[str], separator: str, width: int = 100) -> str:
+    """A line never breaks inside a phrase."""
+    text = separator.join(phrase.replace(" ", "\0") for phrase in phrases)
     return textwrap.fill(text, width, break_on_hyphens=False).replace("\0", " ")
+
+
+def listed(values: Mapping[str, Value]) -> str:
+    """Settings as they would be typed."""
+    return wrapped((f"{name} {readable(value)}" for name, value in values.items()), ", ")
 
 
 def is_printable(level: Level) -> bool:
@@ -59,6 +67,20 @@ def path_map(level: Level, path: GreedyPath | None = None) -> str:
             sideways = ">" if next_column > column else "<" if next_column < column else ""
             symbols[row][column] = sideways or ("v" if next_row > row else "^" if next_row < row else "o")
     return columns(symbols, gap=" ")
+
+
+def visits_map(level: Level, policy: Policy) -> str:
+    """Where a policy goes, slips included: its action in each cell, after the visits that an episode pays there."""
+    if not is_printable(level):
+        return path_map(level)
+    symbols, (states, made) = map_symbols(level), flows(mdp_of(level), policy)
+    for s, visits in zip(states.tolist(), made.sum(axis=1).tolist(), strict=True):
+        row, column = level.cell(s)
+        if visits >= 0.005 and level.kinds[row, column] != TERMINAL:
+            actions = [int(policy[s])] if policy.ndim == 1 else np.flatnonzero(policy[s]).tolist()
+            amount = f"{visits:.2f}" if visits < 100 else number(visits, 3)
+            symbols[row][column] = amount + "".join(ARROWS[a] for a in actions)
+    return f"Expected visits an episode, and the action taken:\n{columns(symbols)}"
 
 
 def value_map(level: Level, values: Floats) -> str:

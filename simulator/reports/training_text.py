@@ -5,38 +5,54 @@ from collections import Counter
 import numpy as np
 
 from algorithms.learning.batch import FINAL_EPISODES
-from simulator.reports.text import columns, counted, is_printable, listed, number, paragraphs, path_map, value_map
-from simulator.training.choices import values_in_effect
+from simulator.reports.header import settings_header
+from simulator.reports.text import columns, counted, is_printable, number, paragraphs, path_map, value_map, visits_map
+from simulator.reports.verdict_text import path_text, percent, verdict_rows
+from simulator.training.paths import is_typical
+from simulator.training.targets import policy_name
 from simulator.training.train import Training
+from simulator.world.level import PIT
 
 
 def training_text(training: Training, tables: bool) -> str:
     level, method, runs = training.level, training.settings.method, training.runs
     length = counted(max(run.episodes for run in runs), "sweep" if method.plans else "episode")
     heading = f"{level.title}: {method.title}, {f'{len(runs):,} runs of ' * (len(runs) > 1)}{length}"
-    values = values_in_effect(level, training.settings)
-    del values["algorithm"]
-
-    routes = Counter(run.path.states.tobytes() for run in runs)
-    commonest = max(runs, key=lambda run: routes[run.path.states.tobytes()]).path
     shows_values = (tables or method.family != "control") and runs[0].table.size and is_printable(level)
     mean = "Mean values over the runs:\n" * (len(runs) > 1)
     value_text = value_map(level, training.v.mean(axis=0)) if shows_values else ""
-    maps = path_map(level, commonest), value_text and mean + value_text
-    return paragraphs(f"{heading}\n{listed(values)}", *maps, _summary(training))
+    route, rows = _route(training)
+    if outcomes := [run.outcome for run in runs if run.outcome]:
+        rows += [("evaluated", policy_name(training.settings))] * (method.target == "policy")
+        rows += verdict_rows(level, outcomes, training.best_value)
+    header = settings_header([(level, training.settings)])
+    tables_text = columns(rows, left=2), _summary(training)
+    return paragraphs(f"{heading}\n{header}", route, value_text and mean + value_text, *tables_text)
 
 
-def _summary(training: Training, most_paths: int = 5) -> str:
-    runs, plans = training.runs, training.settings.method.plans
-    paths = Counter(str(run.path) for run in runs).most_common()
-    shares = [text + f" ({number(100 * n / len(runs), 3)}% of runs)" * (len(runs) > 1) for text, n in paths]
+def _route(training: Training, most_paths: int = 5) -> tuple[str, list[tuple[str, str]]]:
+    """A map of the commonest greedy path, and the kinds of path. If most are not typical, one policy's visits."""
+    level, runs, evaluates = training.level, training.runs, training.settings.method.target == "policy"
+    typical = [run for run in runs if evaluates or is_typical(level, run.path, run.outcome)]
+    if 2 * len(typical) < len(runs):
+        return f"Seed {runs[0].seed}. " * (len(runs) > 1) + visits_map(level, runs[0].policy.actions), []
+    routes = Counter(run.path.states.tobytes() for run in typical)
+    commonest = max(typical, key=lambda run: routes[run.path.states.tobytes()]).path
+    told = [run for run in typical if run.path.reaches_terminal or not level.rules.slip]
+    paths = Counter(path_text(level, run.path) for run in told).most_common()
+    shares = [text + f" ({percent(n / len(runs))} of runs)" * (len(runs) > 1) for text, n in paths]
     shares[most_paths:] = [f"and {len(paths) - most_paths:,} other kinds"] * (len(paths) > most_paths)
-    rows = [("" if index else "greedy path", text) for index, text in enumerate(shares)]
+    return path_map(level, commonest), [("" if index else "greedy path", text) for index, text in enumerate(shares)]
+
+
+def _summary(training: Training) -> str:
+    """What learning took."""
+    runs, plans, rows = training.runs, training.settings.method.plans, []
     each = " a run" * (len(runs) > 1)
     if finals := [run.final_return for run in runs if np.isfinite(run.final_return)]:
         last = counted(min(FINAL_EPISODES, max(run.episodes for run in runs)), "episode")
         rows.append(("final return", f"{number(float(np.mean(finals)))}, the mean of the last {last}"))
-    if not plans:
+    if not plans and (training.level.kinds == PIT).any():
         rows.append(("falls", number(sum(run.falls for run in runs) / len(runs)) + each))
     if capped := sum(run.capped for run in runs):
         rows.append(("capped episodes", number(capped / len(runs)) + each))

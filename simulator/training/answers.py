@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.exact.outcome import outcome
 from algorithms.mdp import Floats
 from algorithms.table import Algorithm
 from simulator.training.agents import mdp_of, plain_table
-from simulator.training.paths import GreedyPath, greedy_path_of
+from simulator.training.paths import GreedyPath, Stream, greedy_path_of, is_typical, stream_of
 from simulator.training.runner import Runner
 from simulator.training.targets import Target, exact_state_values, target_of
+from simulator.training.verdicts import MOST_STATES_LIVE
 from simulator.world.level import Level
 
 
@@ -23,6 +25,7 @@ class Answer(NamedTuple):
     q: Floats
     best: NDArray[np.bool_]
     path: GreedyPath
+    stream: Stream | None  # to draw in place of a path that is not typical
     endless: int  # states without a finite value
 
 
@@ -30,8 +33,12 @@ def answer_to(target: Target, method: Algorithm) -> Answer:
     solution, mdp = target.solution(), mdp_of(target.level)
     v = exact_state_values(method, solution)
     path = greedy_path_of(mdp, plain_table(np.ascontiguousarray(solution.policy)), target.gamma)
+    typical = len(mdp.states) > MOST_STATES_LIVE or is_typical(
+        target.level, path, outcome(mdp, target.gamma, solution.policy)
+    )
+    stream = None if typical else stream_of(mdp, solution.policy)
     endless = int((~np.isfinite(v[mdp.states])).sum())
-    return Answer(target.level, target.description, v, solution.q, solution.best, path, endless)
+    return Answer(target.level, target.description, v, solution.q, solution.best, path, stream, endless)
 
 
 class Oracle:

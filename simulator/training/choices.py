@@ -3,10 +3,11 @@
 import difflib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 
 from algorithms.table import OWN_RULES
 from simulator.errors import InputError
-from simulator.settings import ALL_SETTINGS, LEARNER_SETTINGS, RULE_SETTINGS, Setting, Settings, Value
+from simulator.settings import ALL_SETTINGS, LEARNER_SETTINGS, RULE_SETTINGS, Setting, Settings, Value, show_value
 from simulator.world.level import Level
 
 
@@ -40,7 +41,7 @@ def parse_count(name: str, given: Value, low: int = 1) -> int:
 
 
 def configure(level: Level, given: Mapping[str, Value]) -> tuple[Level, Settings]:
-    """What is given beats the file. Learner settings stay out of the level, so that saving it does not store them."""
+    """What is given beats the file."""
     rules = {name: value for name, value in given.items() if name in RULE_SETTINGS}
     return level if level.rules.changed(rules) == level.rules else level.changed(rules), level.settings.changed(given)
 
@@ -53,6 +54,14 @@ def values_in_effect(level: Level, settings: Settings) -> dict[str, Value]:
 
 def rule_values(level: Level) -> dict[str, Value]:
     return {name: level.rules.get(name) for name in RULE_SETTINGS}
+
+
+def readable(value: Value) -> str:
+    """A value as a person would type it: 2/3, and not 0.6666666666666666."""
+    if not isinstance(value, float) or float(f"{value:.10g}") == value:
+        return show_value(value)
+    fraction = Fraction(value).limit_denominator(100)
+    return str(fraction) if float(fraction) == value else f"{value:.10g}"
 
 
 def idle_notices(names: Iterable[str], users: Sequence[Settings]) -> list[str]:

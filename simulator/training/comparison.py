@@ -11,12 +11,21 @@ import numpy as np
 
 from algorithms.mdp import Floats
 from simulator.errors import InputError
-from simulator.settings import Settings, Value, show_value
-from simulator.training.choices import configure, idle_notices, values_in_effect
+from simulator.settings import Settings, Value
+from simulator.training.choices import configure, idle_notices, readable, values_in_effect
 from simulator.training.experiment import MOST_KEPT_NUMBERS, Experiment
 from simulator.training.starting import given_policy, start
-from simulator.training.targets import exact_state_values, target_of
-from simulator.training.train import Progress, Training, conduct, keeps_tables, outcome, silent, teacher_for
+from simulator.training.targets import differ, exact_state_values, target_of
+from simulator.training.train import (
+    USUAL_EPISODES,
+    Progress,
+    Training,
+    conduct,
+    keeps_tables,
+    outcome,
+    silent,
+    teacher_for,
+)
 from simulator.world.level import Level
 
 MOST_VARIANTS = 200
@@ -48,13 +57,14 @@ class Variant:
 
     training: Training
     varied: dict[str, Value]  # those of the listed settings that apply to it, the algorithm aside
+    target: str = ""  # what its error is measured against, if it is measured
 
     @property
     def values(self) -> dict[str, Value]:
         return values_in_effect(self.training.level, self.training.settings)
 
     def label(self, without: str = "") -> str:
-        listed = [f"{name} {show_value(value)}" for name, value in self.varied.items() if name != without]
+        listed = [f"{name} {readable(value)}" for name, value in self.varied.items() if name != without]
         return ", ".join([self.training.settings.method.title, *listed])
 
     def curves(self, metric: str) -> Floats:
@@ -76,12 +86,12 @@ class Comparison:
         level: Level,
         choices: Mapping[str, Sequence[Value]],
         runs: int,
-        episodes: int,
+        episodes: int | None,
         metric: str | None = None,
         last: int = USUAL_LAST,
     ) -> None:
-        self.level, self.runs, self.episodes = level, runs, episodes
-        self.last = slice(max(0, episodes - last), episodes)  # the episodes that a score covers
+        self.level, self.runs, self._scored = level, runs, last
+        self._open_ended, episodes = episodes is None, episodes or USUAL_EPISODES
         lists = {name: list(dict.fromkeys(values)) for name, values in choices.items()}
         named = {name: values[0] for name, values in lists.items() if name == "versus" and values}
         self.lists = {"algorithm": _usual_pair(level.settings.changed(named)), **lists}
@@ -95,26 +105,41 @@ class Comparison:
             raise InputError(f"metric must be one of {', '.join(METRICS)}, not {metric!r}")
         self.metrics = [name for name in METRICS if name != "error" or self.metric == "error"]
         self._idle = idle_notices(choices, [settings for _, settings in setups])
-        self._experiments = [self._experiment(*setup) for setup in setups]
+        self._targets: list[tuple[str, Floats]] = []  # of each experiment, if errors are measured
+        self._experiments = [self._experiment(*setup, episodes) for setup in setups]
 
     def run(self, jobs: int | None = None, progress: Progress = silent) -> None:
-        conduct(self._experiments, jobs, progress)
+        conduct(self._experiments, jobs, progress, open_ended=self._open_ended)
+
+    @property
+    def episodes(self) -> int:
+        """Of every run. If no number was given, it is known only after the work."""
+        return self._experiments[0].episodes
+
+    @property
+    def last(self) -> slice:
+        """The episodes that a score covers."""
+        return slice(max(0, self.episodes - self._scored), self.episodes)
 
     @cached_property
     def variants(self) -> list[Variant]:
         """Those with a finished run, in the order of the lists."""
         variants = []
-        for training in map(outcome, self._experiments):
+        for index, training in enumerate(map(outcome, self._experiments)):
             values = values_in_effect(training.level, training.settings)
             if training.runs:
-                variants.append(Variant(training, {name: values[name] for name in self.swept if name in values}))
+                varied = {name: values[name] for name in self.swept if name in values}
+                variants.append(Variant(training, varied, self._targets[index][0] if self._targets else ""))
         return variants
 
     @property
-    def shared(self) -> dict[str, Value]:
-        """The settings that are the same wherever they apply."""
-        values = {name: value for each in self.variants for name, value in each.values.items()}
-        return {name: value for name, value in values.items() if name not in ("algorithm", *self.swept)}
+    def setups(self) -> list[tuple[Level, Settings]]:
+        return [(each.training.level, each.training.settings) for each in self.variants]
+
+    @property
+    def targets_differ(self) -> bool:
+        """Whether the variants' errors are measured against different values."""
+        return differ([exact for _, exact in self._targets])
 
     @property
     def complete(self) -> bool:
@@ -124,17 +149,17 @@ class Comparison:
     def notices(self) -> list[str]:
         return list(dict.fromkeys([*self._idle, *(line for each in self.variants for line in each.training.notices)]))
 
-    def _experiment(self, level: Level, settings: Settings) -> Experiment:
-        teacher, exact = teacher_for(level, settings, self.episodes), None
+    def _experiment(self, level: Level, settings: Settings, episodes: int) -> Experiment:
+        teacher, exact = teacher_for(level, settings), None
         if self.metric == "error":
-            exact = exact_state_values(settings.method, target_of(start(level, settings, teacher)).solution()).copy()
+            target = target_of(start(level, settings, teacher))
+            exact = exact_state_values(settings.method, target.solution()).copy()
+            self._targets.append((target.description, exact))
             if not np.isfinite(exact).any():
                 raise InputError("no cell has a finite exact value, so there is no error to measure; lower gamma")
         tables = not settings.method.built_in and keeps_tables(level, settings, self.runs)
         policy = given_policy(level, settings, teacher)
-        return Experiment(
-            level, settings, self.runs, self.episodes, curves=True, tables=tables, policy=policy, exact=exact
-        )
+        return Experiment(level, settings, self.runs, episodes, curves=True, tables=tables, policy=policy, exact=exact)
 
 
 def _usual_pair(settings: Settings) -> list[Value]:

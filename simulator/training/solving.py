@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.exact.solve import METHODS, Solution, evaluate, solve
+from algorithms.exact.outcome import Outcome, outcome
+from algorithms.exact.solve import BEYOND_EXACT, METHODS, Solution, evaluate, solve
 from algorithms.mdp import ACTIONS, Floats
 from simulator.errors import InputError
 from simulator.settings import Settings
 from simulator.training.agents import mdp_of, plain_table
 from simulator.training.paths import GreedyPath, greedy_path_of
 from simulator.training.starting import given_policy
+from simulator.training.verdicts import best_value_of
 from simulator.world.level import TERMINAL, Cell, Level
 
 POLICIES = ("optimal", "random")
@@ -24,6 +26,8 @@ class Solved:
     gamma: float
     description: str
     solution: Solution
+    epsilon: float = 0.0
+    evaluated: Floats | None = None  # [s, a]: the policy, if one was given
 
     @cached_property
     def values(self) -> Floats:
@@ -47,6 +51,25 @@ class Solved:
     def start_value(self) -> float:
         with np.errstate(invalid="ignore"):
             return float(self.solution.v[mdp_of(self.level).starts].mean())
+
+    @property
+    def policy(self) -> Floats:
+        """[s, a]: the policy that was given, or else the one that was found, without its exploring."""
+        return self.solution.policy if self.evaluated is None else self.evaluated
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """None where the level is too large for it."""
+        try:
+            return outcome(mdp_of(self.level), self.gamma, self.policy)
+        except BEYOND_EXACT:
+            return None
+
+    @property
+    def best_value(self) -> float:
+        """The start value of the optimal policy."""
+        is_optimal = self.evaluated is None and not self.epsilon
+        return self.start_value if is_optimal else best_value_of(self.level, self.gamma)
 
     @property
     def path(self) -> GreedyPath:
@@ -75,6 +98,6 @@ def solve_level(
         if epsilon or method != "fastest":
             raise InputError("the random policy is evaluated directly; leave out epsilon and method")
         uniform = given_policy(level, Settings("policy-evaluation", policy="random"))
-        return Solved(level, gamma, "the random policy", evaluate(mdp_of(level), gamma, uniform))
+        return Solved(level, gamma, "the random policy", evaluate(mdp_of(level), gamma, uniform), evaluated=uniform)
     description = f"the best epsilon-greedy policy at epsilon {epsilon:g}" if epsilon else "the optimal policy"
-    return Solved(level, gamma, description, solve(mdp_of(level), gamma, epsilon, method))
+    return Solved(level, gamma, description, solve(mdp_of(level), gamma, epsilon, method), epsilon)

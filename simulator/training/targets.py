@@ -1,5 +1,6 @@
 """The exact answer that each runner should approach."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from algorithms.exact.solve import Solution, evaluate, solve
 from algorithms.mdp import Floats
 from algorithms.table import Algorithm
+from simulator.settings import Settings
 from simulator.training.agents import mdp_of
 from simulator.training.runner import Runner, row_max
 from simulator.world.level import Level
@@ -25,13 +27,18 @@ class Target(NamedTuple):
         return solve(mdp_of(self.level), self.gamma, self.epsilon)
 
 
+def policy_name(settings: Settings) -> str:
+    """Of the policy that a predictor evaluates."""
+    whose = {"random": "the random", "optimal": "the optimal", "learner": "the learner's"}[settings.policy]
+    return f"{whose} policy"
+
+
 def target_of(runner: Runner) -> Target:
     used, method = runner.settings.in_effect, runner.method
     star = "V*" if method.has_state_values else "Q*"
     epsilon, policy = 0.0, None
     if method.target == "policy":
-        whose = {"random": "the random", "optimal": "the optimal", "learner": "the learner's"}[used.policy]
-        description, policy = f"the values of {whose} policy", runner.policy
+        description, policy = f"the values of {policy_name(used)}", runner.policy
     elif method.target == "optimal":
         description = f"the optimal values, {star}"
     elif used.epsilon_decay != "none" or used.temperature_decay != "none":
@@ -45,6 +52,11 @@ def target_of(runner: Runner) -> Target:
     if not method.built_in:
         description += ", as a guess at this rule's target"
     return Target(description, runner.level, used.gamma, epsilon, policy)
+
+
+def differ(exact: Sequence[Floats]) -> bool:
+    """Whether errors against these values are errors against different targets."""
+    return not all(np.allclose(each, exact[0], rtol=1e-9, atol=1e-6, equal_nan=True) for each in exact[1:])
 
 
 def rms_error(values: Floats, exact: Floats) -> Floats:

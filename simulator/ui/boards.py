@@ -1,12 +1,13 @@
 """The one or two boards in the window, with the agent that moves over them."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from pygame import Rect
 
 from simulator.training.learner import Learner
+from simulator.training.verdicts import Verdict
 from simulator.ui.app import App
 from simulator.ui.board.board import Board
 from simulator.ui.board.camera import View
@@ -36,7 +37,8 @@ class Boards:
         self.scale: Scale | None = None
         self._boards = (Board(), Board())
         self._setting: Hashable = None
-        self._tick, self._next_refresh = -1, 0.0
+        self._data: object = None
+        self._next_refresh = 0.0
         self._poses: dict[int, Pose | None] = {}
 
     def forget(self) -> None:
@@ -66,9 +68,9 @@ class Boards:
                 return Place(slot, cell, offset)
         return None
 
-    def draw(self, ui: Ui) -> list[Rect]:
+    def draw(self, ui: Ui, verdicts: Sequence[Verdict | None]) -> list[Rect]:
         """Returns the parts of the window that have changed."""
-        app, refreshed = self.app, self._refresh()
+        app, refreshed = self.app, self._refresh(verdicts)
         shows_run = app.mode is None or app.mode.shows_run
         changed = []
         for slot, rect in self.rects.items():
@@ -93,18 +95,19 @@ class Boards:
         margin = 24 + self.view.size // 2
         return first.union(second).inflate(margin, margin).clip(0, 0, self.view.width, self.view.height)
 
-    def _refresh(self) -> bool:
+    def _refresh(self, verdicts: Sequence[Verdict | None]) -> bool:
         """Redraw the maps if anything was done, or if the run has gone on and it is time."""
         app, began = self.app, time.perf_counter()
         setting = (app.revision, self.view, app.step_by_step, app.mode and app.mode.stamp())
-        if setting == self._setting and (app.session.tick == self._tick or began < self._next_refresh):
+        data = (app.session.tick, [each and each.stream for each in verdicts])
+        if setting == self._setting and (data == self._data or began < self._next_refresh):
             return False
-        scenes = app.display.scenes(app.session.runners, self.view, app.answers, app.step_by_step)
+        scenes = app.display.scenes(app.session.runners, self.view, app.answers, app.step_by_step, verdicts)
         for slot, usual in zip(self.rects, scenes, strict=True):
             scene = app.mode.scene(usual, slot) if app.mode else usual
             self._boards[slot].show(scene, self.view)
             self.scale = scene.scale
-        self._setting, self._tick = setting, app.session.tick
+        self._setting, self._data = setting, data
         rest = REST * (time.perf_counter() - began)
         self._next_refresh = began + (min(rest, 0.25) if app.step_by_step else max(rest, FASTEST_REFRESH))
         return True

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from algorithms.learning.agent import NONE
 from simulator.errors import InputError
-from simulator.settings import Settings, show_value
+from simulator.settings import Settings
 from simulator.training.answers import Answer
 from simulator.training.learner import Learner
 from simulator.training.runner import Runner
+from simulator.training.verdicts import Verdict
 from simulator.ui.board.board import Scene
 from simulator.ui.board.camera import View
 from simulator.ui.board.readings import Layer, natural_layer, read, scale_for
@@ -39,7 +40,12 @@ class Display:
         return self.layer or ("v" if "v" in natural else "q")
 
     def scenes(
-        self, runners: Sequence[Runner], view: View, answers: Sequence[Answer | None], step_by_step: bool = False
+        self,
+        runners: Sequence[Runner],
+        view: View,
+        answers: Sequence[Answer | None],
+        step_by_step: bool = False,
+        verdicts: Sequence[Verdict | None] = (),
     ) -> list[Scene]:
         """One for each board, on one colour scale."""
         level, layer, slots = runners[0].level, self.layer_for(runners), self.slots(runners)
@@ -47,17 +53,23 @@ class Display:
         readings = [read(runners[slot], layer, view, answers[slot] if exact else None, step_by_step) for slot in slots]
         present = [reading for reading in readings if reading]
         scale = scale_for(present, layer, view, level.kinds, exact) if present else None
-        scenes = []
+        scenes, streams = [], {slot: each.stream for slot, each in enumerate(verdicts) if each}
         for slot, reading in zip(slots, readings, strict=True):
             runner, answer = runners[slot], answers[slot]
             others = [] if self.side_by_side else [other for other in range(len(runners)) if other != slot]
             routes = [
-                Route(runners[each].greedy_path(), LEARNERS[each], each, "solid" if each == slot else "dashed")
+                Route(
+                    runners[each].greedy_path(),
+                    LEARNERS[each],
+                    each,
+                    "solid" if each == slot else "dashed",
+                    streams.get(each),
+                )
                 for each in [*others, slot]
                 if self.paths and runners[each].now.steps
             ]
             if answer and self.paths:
-                routes.append(Route(answer.path, WHITE, slot, "dotted"))
+                routes.append(Route(answer.path, WHITE, slot, "dotted", answer.stream))
             updated = runner.now.update_s if isinstance(runner, Learner) else runner.now.last_s
             outlined = ((updated, WHITE),) if step_by_step and updated != NONE else ()
             scenes.append(Scene(level, reading, scale, tuple(routes), outlined=outlined))
@@ -78,7 +90,7 @@ def sentence(text: str) -> str:
 
 def describe(settings: Settings, name: str) -> str:
     value = settings.get(name)
-    return f"{SYMBOLS.get(name, name)} {f'{value:.4g}' if isinstance(value, float) else show_value(value)}"
+    return f"{SYMBOLS.get(name, name)} {f'{value:.4g}' if isinstance(value, float) else value}"
 
 
 def names(runners: Sequence[Runner]) -> list[str]:

@@ -10,7 +10,7 @@ import pygame
 from simulator.training.answers import answer_to
 from simulator.training.session import Session
 from simulator.training.targets import target_of
-from simulator.training.train import go_on
+from simulator.training.train import go_on, rehearse
 from simulator.ui.app import App
 from simulator.ui.display import Display, check_layer
 from simulator.ui.document import Document
@@ -32,24 +32,25 @@ class Film:
         if whole_window:
             app = App(session, Document(session.level), display)
             app.solved = [answer_to(target_of(each), each.method) if display.exact else None for each in self.runners]
-            self._window = Window(app, pygame.Surface((width, width * 9 // 16)))
+            self._window = Window(app, pygame.Surface((width, width * 9 // 16)), live=False)
+        self.notices: list[str] = []
         self._before = [runner.now.episodes for runner in self.runners]
 
-    def write_svg(self, path: Path, episodes: int) -> None:
+    def write_svg(self, path: Path, episodes: int | None) -> None:
         self._poster.check_svg()
-        self._learn(episodes)
+        self._learn(self._length(episodes))
         path.write_bytes(self._poster.svg(self.runners, self.answer))
 
-    def write_png(self, path: Path, episodes: int) -> None:
-        self._learn(episodes)
+    def write_png(self, path: Path, episodes: int | None) -> None:
+        self._learn(self._length(episodes))
         with path.open("wb") as file:
             pygame.image.save(self._surface(), file, "png")
 
-    def write_gif(self, path: Path, episodes: int, frames: int) -> None:
+    def write_gif(self, path: Path, episodes: int | None, frames: int) -> None:
         """The frames lie closer together at first, where most happens."""
         from PIL import Image
 
-        moments = np.unique((np.linspace(1, 0, frames) ** 2 * episodes).round()).tolist()
+        moments = np.unique((np.linspace(1, 0, frames) ** 2 * self._length(episodes)).round()).tolist()
 
         def images() -> Iterator[Image.Image]:
             for moment in moments:
@@ -66,6 +67,12 @@ class Film:
         self._window.forget()
         self._window.draw()
         return self._window.ui.canvas.surface
+
+    def _length(self, episodes: int | None) -> int:
+        """Without a number, as many episodes as it takes."""
+        if episodes is None:
+            episodes, self.notices = rehearse(self.runners)
+        return episodes
 
     def _learn(self, episodes: int) -> None:
         for runner, before in zip(self.runners, self._before, strict=True):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from simulator.errors import InputError
 from simulator.training.answers import Answer
 from simulator.training.runner import Runner
+from simulator.training.verdicts import Verdict, verdict_on
 from simulator.ui.board.board import Board, Scene, draw_above_cells
 from simulator.ui.board.camera import Camera, View
 from simulator.ui.board.cells import draw_cell
@@ -25,6 +26,7 @@ from simulator.ui.panels.update import standing
 from simulator.world.level import Level
 
 Pixels = NDArray[np.uint8]  # [y, x, red green blue]
+Verdicts = Sequence[Verdict | None]
 
 
 def pixels_of(surface: pygame.Surface) -> Pixels:
@@ -47,9 +49,9 @@ class Poster:
         self.corner = ((self.size[0] - self.view.width) // 2, 2 * self.line)
 
     def surface(self, runners: Sequence[Runner], answer: Answer | None) -> pygame.Surface:
-        surface = pygame.Surface(self.size)
-        self._draw_around(PixelCanvas(surface), runners, answer)
-        self.board.show(self._scene(runners, answer, self.view), self.view)
+        surface, verdicts = pygame.Surface(self.size), [*map(verdict_on, runners)]
+        self._draw_around(PixelCanvas(surface), runners, verdicts, answer)
+        self.board.show(self._scene(runners, verdicts, answer, self.view), self.view)
         surface.blit(self.board.image, self.corner)
         return surface
 
@@ -61,17 +63,20 @@ class Poster:
     def svg(self, runners: Sequence[Runner], answer: Answer | None) -> bytes:
         canvas, (x, y) = SvgCanvas(*self.size), self.corner
         view = self.view._replace(x=x, y=y, width=self.view.width + x, height=self.view.height + y)
-        scene = self._scene(runners, answer, view)
-        self._draw_around(canvas, runners, answer)
+        verdicts = [*map(verdict_on, runners)]
+        scene = self._scene(runners, verdicts, answer, view)
+        self._draw_around(canvas, runners, verdicts, answer)
         for state, look in looks(scene.level, view, scene.reading, scene.scale):
             draw_cell(canvas, view.corner(state), view.size, look)
         draw_above_cells(canvas, scene, view)
         return canvas.document()
 
-    def _scene(self, runners: Sequence[Runner], answer: Answer | None, view: View) -> Scene:
-        return self.display.scenes(runners, view, [answer] * len(runners))[0]
+    def _scene(self, runners: Sequence[Runner], verdicts: Verdicts, answer: Answer | None, view: View) -> Scene:
+        return self.display.scenes(runners, view, [answer] * len(runners), verdicts=verdicts)[0]
 
-    def _draw_around(self, canvas: Canvas, runners: Sequence[Runner], answer: Answer | None) -> None:
+    def _draw_around(
+        self, canvas: Canvas, runners: Sequence[Runner], verdicts: Verdicts, answer: Answer | None
+    ) -> None:
         theme, line, room = THEMES[self.display.theme], self.line, self.size[0] - 2 * self.margin
         canvas.box(theme.page, (0, 0, *self.size))
         title, size = fitted(
@@ -79,7 +84,7 @@ class Poster:
         )
         canvas.text(title, (self.margin, line), size, theme.ink, bold=True, anchor="left")
         captions = [
-            (f"{name}: {standing(runner)}", theme.learners[slot])
+            (f"{name}: {standing(runner, verdicts[slot])}", theme.learners[slot])
             for slot, (name, runner) in enumerate(zip(names(runners), runners, strict=True))
         ]
         captions += [(f"Exact, dotted: {answer.description}", theme.quiet)] if answer else []

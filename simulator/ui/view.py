@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pygame
 from pygame import Rect
 
+from simulator.training.verdicts import Judge, Verdict
 from simulator.ui.app import App
 from simulator.ui.boards import Boards
 from simulator.ui.drawing.theme import THEMES
@@ -28,18 +29,19 @@ BAR_SECONDS, PANEL_SECONDS = 0.12, 0.2  # between redraws, while the run is too 
 class Panel(NamedTuple):
     share: float  # of the room for panels
     painter: Painter
-    data: Hashable = None  # changes when what it shows does
+    data: object = None  # changes when what it shows does
 
 
 class Region(NamedTuple):
     setting: Hashable  # a change shows at once
-    data: Hashable  # a change shows when it is next due
+    data: object  # a change shows when it is next due
     due: float
     hits: list[Hit]
 
 
 class Window:
-    def __init__(self, app: App, surface: pygame.Surface) -> None:
+    def __init__(self, app: App, surface: pygame.Surface, live: bool = True) -> None:
+        """A window that is not `live` is drawn for a picture, and waits for whatever it shows."""
         self.app, self.boards = app, Boards(app)
         self.ui = Ui(surface, THEMES[app.display.theme], 1.0)
         self._regions: dict[str, Region] = {}
@@ -49,6 +51,11 @@ class Window:
         self._layout: Layout
         self._hovered: Hit | None = None
         self._tooltip = Tooltip()
+        self._judges = [Judge(self._wake if live else None) for _ in range(2)]
+        self._verdicts: list[Verdict | None] = []
+
+    def _wake(self) -> None:
+        self.app.revision += 1
 
     def forget(self) -> None:
         """Have everything drawn afresh."""
@@ -66,6 +73,9 @@ class Window:
     def draw(self) -> None:
         app, ui = self.app, self.ui
         self._tooltip.lift(ui)
+        moment, urgent = (app.revision, app.session.tick), app.step_by_step or app.at_rest
+        judged = zip(self._judges, app.session.runners, strict=False)
+        self._verdicts = [judge.verdict(runner, moment, urgent) for judge, runner in judged]
         note = note_of(app, self.boards.view)
         layout = self._arrange(note[0])
         view_before = self.boards.view
@@ -88,7 +98,7 @@ class Window:
             self.boards.forget()
             self._changed.append(ui.canvas.surface.fill(ui.theme.page))
         if fresh or not app.dialog:
-            self._changed += self.boards.draw(ui)
+            self._changed += self.boards.draw(ui, self._verdicts)
             self._draw_bars(layout, note)
             self._draw_panels(layout, panels)
         if app.dialog:
@@ -127,7 +137,11 @@ class Window:
         if below and layout.panels.width < self.ui.px(ROOM_FOR_ALL_PANELS):
             return {"chart": chart}
         plans = app.runner.method.plans
-        update = Panel(1.3 if below or plans else 0.9, partial(draw_update, app), (tick, plans and app.pointed))
+        update = Panel(
+            1.3 if below or plans else 0.9,
+            partial(draw_update, app, self._verdicts),
+            (tick, plans and app.pointed, self._verdicts),
+        )
         if layout.drawer.width or not (app.pace.paused or (app.mode and app.mode.holds_run)):
             return {"update": update, "chart": chart}
         code = Panel(0.8 if below else 0.7, partial(draw_pseudocode, app), (tick, stage_of(app.pace.phase)))
@@ -143,8 +157,8 @@ class Window:
         if app.display.side_by_side:
             for slot, rect in self.boards.rects.items():
                 above = Rect(rect.left, rect.top - ui.px(CAPTION), rect.width, ui.px(CAPTION))
-                painter = partial(bars.draw_caption, app, slot)
-                self._region(f"caption {slot}", above, painter, app.session.tick, PANEL_SECONDS)
+                painter = partial(bars.draw_caption, app, slot, self._verdicts[slot])
+                self._region(f"caption {slot}", above, painter, (app.session.tick, self._verdicts[slot]), PANEL_SECONDS)
 
     def _draw_panels(self, layout: Layout, panels: dict[str, Panel]) -> None:
         split, mode = columns if layout.panels_below else rows, self.app.mode
@@ -154,7 +168,7 @@ class Window:
         if mode and mode.drawer:
             self._region("drawer", layout.drawer, mode.draw)
 
-    def _region(self, name: str, rect: Rect, paint: Painter, data: Hashable = None, interval: float = 0.0) -> None:
+    def _region(self, name: str, rect: Rect, paint: Painter, data: object = None, interval: float = 0.0) -> None:
         app, ui, hovered, now = self.app, self.ui, self._hovered, time.perf_counter()
         lit = tuple(hovered.rect) if hovered and rect.collidepoint(ui.pointer) else None
         setting, last = (app.revision, lit), self._regions.get(name)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.mdp import ACTIONS, Floats
+from algorithms.mdp import ACTIONS
 from simulator.ui.board.camera import View
 from simulator.ui.board.readings import Reading, Scale
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.numbers import MOST_DECIMALS, squeezed
+from simulator.ui.drawing.numbers import squeezed
 from simulator.ui.drawing.theme import Colour, mix
 from simulator.world.level import PIT, ROCK, START, TERMINAL, Level
 
@@ -82,7 +82,7 @@ def looks(level: Level, view: View, reading: Reading | None, scale: Scale | None
         yield from zip(states.tolist(), map(Look, grounds), strict=True)
         return
 
-    shades, numbers = scale.shades(reading.amounts).tolist(), _rounded(reading.numbers, scale.decimals)
+    shades, numbers = scale.shades(reading.amounts).tolist(), reading.numbers.tolist()
     best = reading.best.tolist() if reading.best is not None else [()] * len(states)
     room, size, decimals = shows_numbers(view, reading), view.size, scale.decimals
     ems = round(0.385 * size / small_type(size), 2) if room > 1 else VALUE_EMS
@@ -115,8 +115,3 @@ def looks(level: Level, view: View, reading: Reading | None, scale: Scale | None
             moved=0 if reading.moved is None else round(float(reading.moved[i]), 1),
         )
         yield state, look
-
-
-def _rounded(numbers: Floats, decimals: int) -> list[list[float]]:
-    rows: list[list[float]] = (numbers.round(decimals + 1) if decimals <= MOST_DECIMALS else numbers).tolist()
-    return rows

@@ -7,7 +7,7 @@ import numpy as np
 
 from algorithms.greedy_path import FALLS, LOOPS
 from algorithms.mdp import Indices
-from simulator.training.paths import GreedyPath
+from simulator.training.paths import GreedyPath, Stream
 from simulator.ui.board.camera import View
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrowhead
@@ -15,6 +15,7 @@ from simulator.ui.drawing.theme import Colour
 from simulator.world.dynamics import OFFSETS
 
 MOST_SEGMENTS = 3000
+SMALLEST_STREAM_ARROWS = 24  # cell size, in pixels
 Style = Literal["solid", "dashed", "dotted"]
 
 # How far a lane lies from the middle of a cell, across and down, by how many numbers the cell shows.
@@ -26,6 +27,7 @@ class Route(NamedTuple):
     colour: Colour
     lane: int  # 0 or 1
     style: Style = "solid"
+    stream: Stream | None = None  # drawn in place of the path
     name: str = ""
 
 
@@ -46,6 +48,9 @@ def in_lane(view: View, state: int, lane: int, numbers: int) -> Point:
 def draw_route(canvas: Canvas, view: View, route: Route, numbers: int) -> None:
     width, states = max(2.0, min(view.size * 0.055, 3 + view.size * 0.025)), route.path.states
     width *= 0.8 if route.style == "dashed" and width > 2.5 else 1
+    if route.stream:
+        _draw_stream(canvas, view, route, route.stream, width, numbers)
+        return
     last = int(states[-1])
     end_point = in_lane(view, last, route.lane, numbers)
     if route.path.ending != LOOPS and route.path.steps:
@@ -54,7 +59,7 @@ def draw_route(canvas: Canvas, view: View, route: Route, numbers: int) -> None:
         start, end = (in_lane(view, state, route.lane, numbers) for state in (here, there))
         end = end_point if there == last else end
         for piece in _around_numbers(view, start, end) if numbers > 1 else [(start, end)]:
-            _stroke(canvas, route, *piece, width)
+            _stroke(canvas, route, *piece, width, width)
         if route.style == "solid" and view.size > 8:
             canvas.disc(route.colour, start, width / 2)
     if route.style != "dotted":
@@ -63,6 +68,21 @@ def draw_route(canvas: Canvas, view: View, route: Route, numbers: int) -> None:
         at = in_lane(view, int(states[len(states) // 2]), route.lane, numbers)
         canvas.disc(route.colour, at, max(11, view.size * 0.2))
         canvas.text(route.name, at, max(13, view.size * 0.24), theme.WHITE, bold=True)
+
+
+def _draw_stream(canvas: Canvas, view: View, route: Route, stream: Stream, widest: float, numbers: int) -> None:
+    """An arrow for each move, the wider the more episodes make it."""
+    moves = stream.moves[:MOST_SEGMENTS].tolist()
+    left = {here for here, _ in moves}
+    for (here, there), share in zip(moves, stream.shares.tolist(), strict=False):
+        start, end = (in_lane(view, state, route.lane, numbers) for state in (here, there))
+        width, middle = max(1.0, widest * math.sqrt(share)), ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
+        if there not in left:
+            middle = end = _short_of(view, here, there, end)
+        for piece in _around_numbers(view, start, end) if numbers > 1 else [(start, end)]:
+            _stroke(canvas, route, *piece, width, widest)
+        if route.style != "dotted" and view.size >= SMALLEST_STREAM_ARROWS:
+            canvas.shape(route.colour, middle, arrowhead(_heading(view, here, there), round(3 + 2 * width)))
 
 
 def draw_traffic(canvas: Canvas, view: View, traffic: Traffic) -> None:
@@ -126,12 +146,12 @@ def _around_numbers(view: View, start: Point, end: Point) -> list[tuple[Point, P
     return [*pieces, ((x, top), (x, bottom))]
 
 
-def _stroke(canvas: Canvas, route: Route, start: Point, end: Point, width: float) -> None:
+def _stroke(canvas: Canvas, route: Route, start: Point, end: Point, width: float, spacing: float) -> None:
     length = math.dist(start, end)
     if route.style == "solid" or length > 4000:
         canvas.line(route.colour, start, end, width)
         return
-    pieces = max(1, round(length / (width * (3.4 if route.style == "dashed" else 2.6))))
+    pieces = max(1, round(length / (spacing * (3.4 if route.style == "dashed" else 2.6))))
 
     def along(share: float) -> Point:
         return start[0] + (end[0] - start[0]) * share / pieces, start[1] + (end[1] - start[1]) * share / pieces

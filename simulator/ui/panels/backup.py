@@ -1,5 +1,7 @@
 """A Bellman backup, written out as its sum over outcomes."""
 
+import math
+
 import numpy as np
 
 from algorithms.mdp import ACTIONS, Floats, Mdp
@@ -52,12 +54,12 @@ def backup_lines(planner: Planner, s: int | None) -> list[Line]:
         v[s] = now.last_old
         v_start += (now.last_old - kept) * (s in planner.mdp.starts) / len(planner.mdp.starts)
     q = [action_value(planner.mdp, v, v_start, plan.gamma, s, a) for a in range(ACTIONS)]
-    decimals = max(useful_decimals(*q) - 1, 2 * (max(map(abs, q)) < 1000))
+    decimals = max(useful_decimals(*q) - 1, 2 * all(abs(value) < 1000 for value in q if math.isfinite(value)))
     sums = [sum_over_outcomes(planner.mdp, v, v_start, plan.gamma, s, a, decimals) for a in range(ACTIONS)]
     v[s] = kept
 
     chances = plan.policy[s].tolist() if evaluates else []
-    result = sum(chance * value for chance, value in zip(chances, q, strict=True)) if evaluates else max(q)
+    result = sum(chance * value for chance, value in zip(chances, q, strict=True) if chance) if evaluates else max(q)
     best = [not evaluates and value >= result - plan.tolerance for value in q]
     outcome = number(result, decimals) if rule[0] == "V" else ""
     if rule[0] == "π":

@@ -7,6 +7,7 @@ from pygame import Rect
 
 from simulator.training.planner import Planner
 from simulator.training.runner import Runner
+from simulator.training.verdicts import Verdict
 from simulator.ui import tuning
 from simulator.ui.app import App
 from simulator.ui.display import describe, names
@@ -83,11 +84,13 @@ def _draw_facts(ui: Ui, room: Rect, runner: Runner) -> None:
     ui.label("    ".join(facts), room.midright, 13, ui.theme.quiet, anchor="right")
 
 
-def draw_caption(app: App, slot: int, ui: Ui, rect: Rect) -> None:
+def draw_caption(app: App, slot: int, verdict: Verdict | None, ui: Ui, rect: Rect) -> None:
     runner, name = app.session.runners[slot], names(app.session.runners)[slot]
     taken = ui.label(name, rect.midleft, 14, ui.theme.learners[slot], room=rect.width, bold=True) + ui.px(10)
     if app.mode is None or app.mode.shows_run:
-        ui.label(standing(runner), (rect.left + taken, rect.centery), 13, ui.theme.quiet, room=rect.width - taken)
+        ui.label(
+            standing(runner, verdict), (rect.left + taken, rect.centery), 13, ui.theme.quiet, room=rect.width - taken
+        )
 
 
 def draw_footer(app: App, ui: Ui, rect: Rect) -> None:

@@ -10,8 +10,9 @@ from pygame import Rect
 from algorithms.mdp import Floats
 from simulator.training.history import History
 from simulator.training.learner import Learner
+from simulator.training.paths import MOSTLY_SLIPS
 from simulator.training.runner import Runner
-from simulator.training.targets import rms_error
+from simulator.training.targets import differ, rms_error
 from simulator.ui import transport
 from simulator.ui.display import names
 from simulator.ui.drawing.widgets import Ui, take_right, take_top
@@ -42,6 +43,8 @@ def _pays_alike(level: Level) -> bool:
 def _charts_of(runner: Runner, exact: bool) -> list[str]:
     plays = isinstance(runner, Learner) and runner.has_episodes
     played = ["return", "greedy", "falls", "steps"] if plays else ["greedy"]
+    if runner.level.rules.slip >= MOSTLY_SLIPS:
+        played.remove("greedy")
     if plays and _pays_alike(runner.level):
         played.insert(0, played.pop())
     return ["error"] * exact + (played if plays and runner.method.target != "policy" else ["value", *played])
@@ -68,15 +71,23 @@ def _curve(app: "App", slot: int, history: History, chart: str) -> tuple[Floats,
     if chart == "greedy":
         return episodes, history.column("greedy_return")
     if chart == "value":
-        return episodes, history.values.sum(axis=1) / max(1, len(history.probes))
+        finite = np.isfinite(history.values).all(axis=0)
+        return episodes, history.values[:, finite].sum(axis=1) / max(1, finite.sum())
     return episodes, rms_error(history.values, answer.v[history.probes]) if answer else episodes * math.nan
 
 
-def _draw_heading(app: "App", ui: Ui, line: Rect) -> None:
+def _title(app: "App", chart: str, slots: list[int]) -> str:
+    title, probes = CHARTS[chart], app.runner.history.probes
+    if chart == "error" and differ([answer.v[probes] for slot in slots if (answer := app.answers[slot])]):
+        title = "RMS ERROR, EACH FROM ITS OWN TARGET"
+    if chart == "greedy" and app.session.level.rules.slip:
+        title += ", NO SLIPS"
+    return title + ", SAMPLED" * (chart in ("value", "error") and len(probes) < len(app.runner.mdp.states))
+
+
+def _draw_heading(app: "App", ui: Ui, line: Rect, heading: str) -> None:
     """The chart's name and a tab for each chart or, where they do not fit, one button for the next."""
     chart, offered = current_chart(app), offered_charts(app)
-    sampled = chart in ("value", "error") and len(app.runner.history.probes) < len(app.runner.mdp.states)
-    heading = CHARTS[chart] + ", SAMPLED" * sampled
     roomy = ui.width(heading, 12, True) + sum(ui.width(name, 12) + ui.px(14) for name in offered) <= line.width
     tabs = {name: name for name in reversed(offered)} if roomy else {"next": chart_after(app)}
     for text, name in tabs.items():
@@ -88,8 +99,7 @@ def _draw_heading(app: "App", ui: Ui, line: Rect) -> None:
 
 def draw_curves(app: "App", ui: Ui, rect: Rect) -> None:
     session, chart, inside = app.session, current_chart(app), ui.panel(rect)
-    _draw_heading(app, ui, take_top(inside, ui.px(22), ui.px(2)))
-    series = []
+    series, slots = [], []
     for slot in (1 - app.display.shown, app.display.shown):
         runner = session.runners[slot]
         has_chart = chart == "value" or chart in _charts_of(runner, app.display.exact)
@@ -97,6 +107,8 @@ def draw_curves(app: "App", ui: Ui, rect: Rect) -> None:
             x, y = _curve(app, slot, session.whole_history(slot), chart)
             now = runner.now.episodes if session.in_the_past else math.inf
             series.append(Series(names(session.runners)[slot], ui.theme.learners[slot], x, y, faint_after=now))
+            slots.append(slot)
+    _draw_heading(app, ui, take_top(inside, ui.px(22), ui.px(2)), _title(app, chart, slots))
     axes = draw_chart(
         ui, inside, series, "sweeps" if app.runner.method.plans else "episodes", chart in ("falls", "steps", "error")
     )

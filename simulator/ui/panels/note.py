@@ -8,7 +8,7 @@ from simulator.ui.app import App
 from simulator.ui.board.camera import View
 from simulator.ui.board.looks import SMALLEST_FOUR_NUMBERS, SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES
 from simulator.ui.board.readings import Scale, is_detailed
-from simulator.ui.display import names, sentence
+from simulator.ui.display import names
 from simulator.ui.drawing.widgets import Span, Ui, columns, take_right
 
 SIZE, SMALLEST_SIZE = 13.5, 12
@@ -29,7 +29,7 @@ def note_of(app: App, view: View) -> Span:
         return _exact_legend(app, answer, view), "ink"
     if app.display.exact:
         return app.solving, "quiet"
-    if warning := caveat(app.runner) or (app.remark and sentence(app.remark)):
+    if warning := " ".join(filter(None, [app.remark, caveat(app.runner)])):
         return warning, "warning"
     return session.level.note, "quiet"
 
@@ -49,7 +49,7 @@ def _exact_legend(app: App, answer: Answer, view: View) -> str:
             parts.append("Cells: learned, exact, error." if all_three else "Cells: errors.")
         parts.append("Circled: a wrong action.")
     if app.display.paths:
-        parts.append("Dotted: the exact path.")
+        parts.append(f"Dotted: {'where the exact policy goes' if answer.stream else 'the exact path'}.")
     return " ".join(parts)
 
 

@@ -46,7 +46,7 @@ def learning_code(learner: Learner, phase: float) -> Code:
     if "model" in method.memory:
         lines["plan"] = "Store it; replay n stored moves"
     if method.improves_policy:
-        lines["improve"] = "Every k episodes: π ← greedy in V"
+        lines["improve"] = "Every k episodes: back up V; π ← greedy"
     lines["next"] = "S ← S′;  A ← A′" if looks_ahead else "S ← S′"
 
     order = ["move", "choose"] if looks_ahead else ["choose", "move"]

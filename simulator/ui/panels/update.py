@@ -1,13 +1,17 @@
 """The panel that writes out the last update, and says how each learner stands."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pygame import Rect
 
 from algorithms.learning.agent import NONE
+from simulator.reports.verdict_text import path_text, prediction_line, verdict_line
 from simulator.training.learner import Learner
 from simulator.training.planner import Planner
 from simulator.training.runner import Runner
+from simulator.training.targets import policy_name
+from simulator.training.verdicts import Verdict
 from simulator.ui.display import names
 from simulator.ui.drawing.numbers import brief, count
 from simulator.ui.drawing.widgets import Line, Ui, take_bottom, take_left, take_top
@@ -26,27 +30,36 @@ class Row(NamedTuple):
     size: float
 
 
-def standing(runner: Runner) -> str:
-    """Its greedy path, and how far it has come."""
+def standing(runner: Runner, verdict: Verdict | None) -> str:
+    """How good its policy is, and how far it has come."""
     if not runner.now.steps:
         return "not begun"
-    path = str(runner.greedy_path()).replace("-", "−") + " without slips" * (runner.level.rules.slip > 0)
+    result = _result(runner, verdict).replace("-", "−").replace("inf", "∞")
     if isinstance(runner, Planner):
         sweeps = _counted(runner.now.episodes, "sweep")
         progress = f"settled in {sweeps}" if runner.stopped else f"{sweeps}, change {brief(runner.now.last_change, 2)}"
-        return f"{path}; {progress}"
+        return f"{result}; {progress}"
     assert isinstance(runner, Learner)
     episodes = _counted(runner.now.episodes, "episode")
     if runner.stopped:
         return f"diverged after {episodes}"
-    return f"{path}; {_counted(runner.now.falls, 'fall')} in {episodes}" if runner.now.falls else f"{path}; {episodes}"
+    return f"{result}; " + f"{_counted(runner.now.falls, 'fall')} in " * (runner.now.falls > 0) + episodes
+
+
+def _result(runner: Runner, verdict: Verdict | None) -> str:
+    if verdict is None:
+        return path_text(runner.level, runner.greedy_path())
+    if runner.method.target == "policy":
+        estimates = runner.state_values(runner.mdp.starts).tolist()
+        return prediction_line(policy_name(runner.settings), verdict.outcome, sum(estimates) / len(estimates))
+    return verdict_line(runner.level, runner.greedy_path(), verdict.outcome, verdict.best_value)
 
 
 def _counted(amount: int, noun: str) -> str:
     return f"{count(amount) if amount >= 1e5 else format(amount, ',')} {noun}{'s' * (amount != 1)}"
 
 
-def draw_update(app: "App", ui: Ui, rect: Rect) -> None:
+def draw_update(app: "App", verdicts: Sequence[Verdict | None], ui: Ui, rect: Rect) -> None:
     runner = app.runner
     if isinstance(runner, Planner):
         state = _state_to_explain(app, runner)
@@ -56,7 +69,7 @@ def draw_update(app: "App", ui: Ui, rect: Rect) -> None:
         assert isinstance(runner, Learner)
         heading, rows = "THIS UPDATE", _learning_rows(app, runner)
     inside = ui.panel(rect, heading)
-    _draw_standings(app, ui, take_bottom(inside, ui.px(STANDING_HEIGHT) * len(app.session.runners), ui.px(3)))
+    _draw_standings(app, verdicts, ui, take_bottom(inside, ui.px(STANDING_HEIGHT) * len(app.session.runners), ui.px(3)))
 
     spacing = min(2.2, inside.height / ui.unit / sum(row.size for row in rows))  # a row's height, in type sizes
     growth = min(spacing / 1.2, max(1.0, spacing / 1.75))
@@ -66,11 +79,12 @@ def draw_update(app: "App", ui: Ui, rect: Rect) -> None:
         ui.spans(row.line, take_top(inside, ui.px(row.size * spacing)).midleft, pixels)
 
 
-def _draw_standings(app: "App", ui: Ui, rect: Rect) -> None:
+def _draw_standings(app: "App", verdicts: Sequence[Verdict | None], ui: Ui, rect: Rect) -> None:
     """Each beside a sample of its path's line."""
     runners, samples = app.session.runners, take_left(rect, ui.px(26), ui.px(8))
     lines: list[Line] = [
-        [(f"{name}: {standing(each)}", "ink")] for name, each in zip(names(runners), runners, strict=True)
+        [(f"{name}: {standing(each, verdict)}", "ink")]
+        for name, each, verdict in zip(names(runners), runners, verdicts, strict=True)
     ]
     pixels = ui.steady_size(lines, 13, rect.width)
     for slot, line in enumerate(lines):

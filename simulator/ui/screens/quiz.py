@@ -62,7 +62,7 @@ class Quiz(Screen):
         if usual.level is not self.level:
             return usual
         routes = [
-            Route(path, PATH_COLOURS[lane], lane, "dashed" if lane else "solid", "AB"[lane])
+            Route(path, PATH_COLOURS[lane], lane, "dashed" if lane else "solid", name="AB"[lane])
             for lane, path in enumerate(self.question.paths)
         ]
         outlined = tuple((state, theme.WHITE) for state in self.question.states)

@@ -31,7 +31,7 @@ MOST_ROUTES = 4
 
 class ManySeeds(Screen):
     holds_run, shows_run = True, False
-    hint = "The wider a line, the more of the seeds have that move on their greedy path."
+    hint = "The wider a line, the more of the seeds have a greedy policy that goes that way."
 
     def __init__(self, app: "App") -> None:
         super().__init__(app)
@@ -58,15 +58,27 @@ class ManySeeds(Screen):
             raise InputError("Many seeds needs an algorithm that learns from episodes. Choose one with A.")
         self.surveys: dict[int, Survey] = {}
         self.failure, self.stop = "", threading.Event()
-        self.worker = threading.Thread(target=self._work, args=([*self.experiments.values()], self.stop), daemon=True)
+        self._found, self.finished = [self.surveys], False  # the worker puts its latest surveys in this list
+        self.worker = threading.Thread(target=self._work, args=(self.experiments, self.stop, self._found), daemon=True)
         self.worker.start()
-        self._next_look, self.finished = 0.0, False
 
-    def _work(self, experiments: list[Experiment], stop: threading.Event) -> None:
+    def _work(self, experiments: dict[int, Experiment], stop: threading.Event, found: list[dict[int, Survey]]) -> None:
+        """Surveys are made here too, since judging a thousand policies takes longer than a frame."""
+        due = 0.0
+
+        def report(last: bool = False) -> None:
+            nonlocal due
+            if not stop.is_set() and (last or time.monotonic() >= due):
+                found[0] = {
+                    slot: survey(each.level, runs) for slot, each in experiments.items() if (runs := each.results)
+                }
+                due = time.monotonic() + 0.25
+
         try:
-            carry_out(experiments, stop=stop)
+            carry_out([*experiments.values()], stop=stop, on_progress=report)
         except InputError as error:
             self.failure = str(error)
+        report(last=True)
 
     def bindings(self) -> Sequence[Key]:
         label, action = ("run again", self.begin) if self.finished else ("cancel", self.cancel)
@@ -93,10 +105,9 @@ class ManySeeds(Screen):
             except InputError:
                 self.dismiss()
                 return
-        over = self.stop.is_set() or not self.worker.is_alive()
-        if not self.finished and (over or time.monotonic() >= self._next_look):
-            self.surveys = {slot: survey(runs) for slot, each in self.experiments.items() if (runs := each.results)}
-            self._next_look, self.finished = time.monotonic() + 0.25, over
+        over = not self.worker.is_alive()  # asked first, since the worker reports once more before it ends
+        if not self.finished and (over or self.stop.is_set() or self._found[0] is not self.surveys):
+            self.surveys, self.finished = self._found[0], over or self.stop.is_set()
             self.app.revision += 1
             if self.failure:
                 self.app.tell(self.failure, is_error=True)
@@ -125,7 +136,7 @@ class ManySeeds(Screen):
             ui.fill(ui.theme.accent, take_left(bar, round(bar.width * done)), 3)
 
     def _draw_routes(self, ui: Ui, rect: Rect) -> None:
-        inside = ui.panel(rect, f"GREEDY PATHS AFTER {self.episodes:,} EPISODES")
+        inside = ui.panel(rect, f"GREEDY POLICIES AFTER {self.episodes:,} EPISODES")
         self._draw_progress(ui, inside)
         for slot, column in zip(self.experiments, columns(inside, [1] * len(self.experiments), ui.px(18)), strict=True):
             found, height = self.surveys.get(slot), min(ui.px(25), column.height // (MOST_ROUTES + 1))

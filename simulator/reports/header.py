@@ -1,0 +1,56 @@
+"""The settings that matter, as a header says them."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from simulator.reports.text import wrapped
+from simulator.settings import ALL_SETTINGS, Settings, Value
+from simulator.training.agents import initial_value, rates_for, step_cap
+from simulator.training.choices import readable, rule_values, values_in_effect
+from simulator.world.level import GRASS, PIT, START, TERMINAL, Level
+
+# At their defaults, these only say that something is switched off.
+QUIET = {"slip", "payout", "exploration", "sampling", "features", "epsilon-decay", "temperature-decay", "alpha-decay"}
+PAID_BY = {"step": (GRASS, START), "pit": (PIT,), "terminal": (TERMINAL,)}
+TITLES = {"initial-q": "initial Q"}
+
+
+def rules_header(level: Level, gamma: float) -> str:
+    return wrapped(_phrases(level, rule_values(level) | {"gamma": gamma}).values(), "; ")
+
+
+def settings_header(setups: Sequence[tuple[Level, Settings]], without: Collection[str] = (), width: int = 100) -> str:
+    """What the setups share. An automatic setting is given with the value that it came to."""
+    found: dict[str, set[str]] = {}
+    for level, settings in setups:
+        values = values_in_effect(level, settings)
+        for name, resolve in (("initial-q", initial_value), ("max-steps", step_cap)):
+            if values.get(name) == "auto":
+                values[name] = f"{readable(resolve(level, settings))}, automatic"
+        if values.get("alpha") == "decay":
+            alpha = rates_for(level, settings).alpha
+            values["alpha"] = f"{readable(alpha.start)} falling to {readable(alpha.floor)}"
+        for name, phrase in _phrases(level, values).items():
+            found.setdefault(name, set()).add(phrase)
+    shared = [
+        phrases.pop() if len(phrases) == 1 else f"{TITLES.get(name, name)} automatic"
+        for name, phrases in found.items()
+        if name not in ("algorithm", *without)
+    ]
+    return wrapped(shared, "; ", width)
+
+
+def _phrases(level: Level, values: dict[str, Value]) -> dict[str, str]:
+    return {
+        name: f"{TITLES.get(name, name)} {readable(value)}"
+        for name, value in values.items()
+        if _matters(level, name, value)
+    }
+
+
+def _matters(level: Level, name: str, value: Value) -> bool:
+    if name not in PAID_BY:
+        return name not in QUIET or value != ALL_SETTINGS[name].default
+    paying = [index for index, tile in enumerate(level.tiles) if tile.kind in PAID_BY[name] and tile.reward is None]
+    return bool(np.isin(level.cells, paying).any()) or (name == "step" and level.rules.payout == "exit")
