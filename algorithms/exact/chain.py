@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.exact.graph import Ints, Mask
-from algorithms.exact.linear import factorize
+from algorithms.exact.linear import Solver, factorize
 from algorithms.exact.model import ROUNDING, Model
+from algorithms.exact.spread import spread
 from algorithms.mdp import Floats
 
 NO_GAIN = 1e-12  # a loop whose rewards cancel to this share of their size breaks even
+VERY_LARGE = 100_000  # states
+RARE_ESCAPE = 1e-3  # if nearly every try ends in a fall, the chances that `spread` neglects may matter
 
 
 class Values(NamedTuple):
@@ -33,10 +36,22 @@ class Chain:
         )
         leak += 1 - model.gamma
         leak[self.anchors] = 1
-        self._before_fall = factorize(model.target, flow * (model.target < model.size), leak + falls)
-        # Falls would join every pit to every start, so they are solved for apart.
-        self._falls = self._before_fall.totals(falls) if falls.any() else falls
-        self._escape = max(float(self._before_fall.totals(leak)[model.starts].mean()), 1e-150) if falls.any() else 1.0
+        self._flow, self._leak, self._fall_chance = flow * (model.target < model.size), leak, falls
+
+    @cached_property
+    def _before_fall(self) -> Solver:
+        """Falls would join every pit to every start, so they are solved for apart."""
+        return factorize(self.model.target, self._flow, self._leak + self._fall_chance)
+
+    @cached_property
+    def _falls(self) -> Floats:
+        return self._before_fall.totals(self._fall_chance) if self._fall_chance.any() else self._fall_chance
+
+    @cached_property
+    def _escape(self) -> float:
+        if not self._fall_chance.any():
+            return 1.0
+        return max(float(self._before_fall.totals(self._leak)[self.model.starts].mean()), 1e-150)
 
     def _find_anchors(self) -> Ints:
         model, possible = self.model, self.moves > 0
@@ -65,6 +80,9 @@ class Chain:
         """[s]: the expected discounted number of visits from the start, until the end or an anchor."""
         begins = np.zeros(self.model.size)
         begins[self.model.starts] = 1 / len(self.model.starts)
+        visits = spread(self.model.target, self._flow, begins) if self.model.size > VERY_LARGE else None
+        if visits is not None and (escape := float(visits @ self._leak)) > RARE_ESCAPE:
+            return visits / escape
         return self._before_fall.visits(begins) / self._escape
 
     def _per_lap(self, b: Floats) -> Floats:

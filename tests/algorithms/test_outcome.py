@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from algorithms.exact import linear
+from algorithms.exact import chain, linear, spread
 from algorithms.exact.outcome import flows, outcome
 from algorithms.exact.solve import evaluate, solve
 from algorithms.mdp import END, FALL, ONWARD, Mdp
@@ -82,6 +82,17 @@ def test_levels_of_several_blocks(small, monkeypatch):
     monkeypatch.setattr(linear, "SMALL", small)
     rng = np.random.default_rng(0)
     mdp = build_mdp(random_level(rng, 14, 13, (0.87, 0.01, 0.03, 0.02, 0.05, 0.0, 0.02)))
+    check_against_dense_matrices(mdp, 0.9, rng.dirichlet(np.ones(4), len(mdp.landing)))
+
+
+@pytest.mark.usefixtures("plain")
+@pytest.mark.parametrize("passes", [1, 100_000], ids=["giving up", "to the end"])
+@pytest.mark.parametrize("seed", range(10))
+def test_the_way_for_very_large_levels(seed, passes, monkeypatch):
+    monkeypatch.setattr(chain, "VERY_LARGE", 0)
+    monkeypatch.setattr(spread, "PASSES_A_STATE", passes)
+    rng = np.random.default_rng(seed)
+    mdp = build_mdp(random_level(rng, 3, 4))
     check_against_dense_matrices(mdp, 0.9, rng.dirichlet(np.ones(4), len(mdp.landing)))
 
 
