@@ -56,7 +56,7 @@ class Document:
         return unchanged and same_level(level, self.on_disk) and settings == self.on_disk.settings
 
     def objection(self, level: Level, outdated: bool) -> str:
-        """Why this level may not replace the file unasked. Empty if it may. `outdated` says that its settings are older."""
+        """Why this level may not replace the file unasked, if so. `outdated` says that its settings are older."""
         if self.path is None:
             return "This level has no file yet."
         if self.path.resolve().parent == SHIPPED:
@@ -147,7 +147,14 @@ class Document:
         if after is not before:
             self.record(before, after)
         self.saved = self.edited = after
+        self.legend = self.legend_for(content)
         self.on_disk, self._content, self._seen = on_disk, content, content
+
+    def legend_for(self, content: bytes | None) -> list[str]:
+        """The legend, without the symbols that this new content of the file has come to define itself."""
+        added = set((content or b"").splitlines()) - set((self._content or b"").splitlines())
+        defined = {line.partition(b":")[0].strip().decode("utf-8-sig", "replace") for line in added if b":" in line}
+        return [line for line in self.legend if line.partition(":")[0].strip() not in defined]
 
     def changed_on_disk(self) -> bool:
         """True once for each change that someone else makes. A file that is gone for a moment is no change."""

@@ -119,7 +119,8 @@ def reload_level(app: "App", occasion: str = "The level file has changed") -> No
     def reload() -> None:
         document, live = app.document, app.session.setup
         assert document.path is not None
-        content, new = document.content_now(), load_level(document.path, document.legend)
+        content = document.content_now()
+        new = load_level(document.path, document.legend_for(content))
         if not document.follows_file(live.level):  # the run has gone back to before the file's last version
             old = as_set_up(live, app.display.shown)
         else:

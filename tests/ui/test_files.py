@@ -359,6 +359,14 @@ def test_unknown_symbols_are_asked_about_and_the_file_is_left_alone(user, how):
     assert (Path("foreign.txt").read_text(), load_level("foreign-1.txt").kinds[3, 0]) == (FOREIGN + "www\n", PIT)
 
 
+def test_a_legend_line_added_to_the_file_replaces_the_one_chosen_in_the_dialog(user):
+    Path("foreign.txt").write_text(FOREIGN)
+    with mock.patch.object(filing, "LegendDialog", lambda app, refusal, accept: accept(["w: pit"], False)):
+        user.drop("foreign.txt")
+    rewrite(user, Path("foreign.txt"), "w: rock\n" + FOREIGN)
+    assert (user.session.level.kinds[0, 2], user.press("e").sees("(unsaved)")) == (ROCK, False)
+
+
 def test_unknown_symbols_at_the_start_open_the_dialog_and_keep_the_flags(open_window, monkeypatch):
     opened = []
     Path("foreign.txt").write_text(FOREIGN)
