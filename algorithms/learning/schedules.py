@@ -1,5 +1,6 @@
 """Step sizes, ε and temperatures that stay constant or fall."""
 
+import math
 from typing import NamedTuple
 
 from algorithms.kernel import kernel
@@ -12,7 +13,7 @@ class Schedule(NamedTuple):
     by: int = CONSTANT
     half_life: float = 1.0
     floor: float = 0.0
-    horizons: float = 0.0  # the half-life is at least so many times the steps that a return sums over
+    stretch: float = 0.0  # the half-life is at least stretch × H√H, where a return sums over H steps
 
 
 ONE_OVER_K = Schedule(1.0, BY_VISITS, half_life=1.0)
@@ -20,17 +21,16 @@ ONE_OVER_K = Schedule(1.0, BY_VISITS, half_life=1.0)
 # Large at first, to learn fast; then small, to average out noise; never zero, to follow a change.
 DECAY = Schedule(0.5, BY_VISITS, half_life=100.0, floor=0.02)
 
-# A policy's values need about as many updates as a return has steps, so α must stay large for that long.
-PATIENT_DECAY = DECAY._replace(horizons=4.0)
+# A policy's values need at least as many updates as a return has steps, so α must stay large for longer than that.
+PATIENT_DECAY = DECAY._replace(stretch=0.25)
 
 
 @kernel
 def stretched(schedule: Schedule, gamma: float, steps: int, episodes: int) -> Schedule:
     """The schedule with the half-life that suits returns as long as those seen so far."""
     horizon = 1 / max(1 - gamma, (episodes + 1) / (steps + 1))
-    return Schedule(
-        schedule.start, schedule.by, max(schedule.half_life, schedule.horizons * horizon), schedule.floor, 0.0
-    )
+    half_life = max(schedule.half_life, schedule.stretch * horizon * math.sqrt(horizon))
+    return Schedule(schedule.start, schedule.by, half_life, schedule.floor, 0.0)
 
 
 @kernel

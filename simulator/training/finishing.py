@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from algorithms.exact.outcome import outcome
+from algorithms.exact.outcome import Outcome, outcome
 from algorithms.exact.solve import evaluate
 from algorithms.mdp import Floats
 from simulator.settings import Settings
@@ -81,14 +81,19 @@ class Yardstick:
             )
         found, best = policy.outcome, start_value(self._level, optimum(self._level, self._settings.gamma, 0.0).v)
         assert found is not None
-        ending = f"ends with chance {found.finishes:.2g} and " if found.finishes else "never ends and "
-        worth = f"is worth {_shown(found.value)}, where the best is worth {_shown(best)}"
-        return f"its greedy policy {ending * (found.finishes < 0.995)}{worth}"
+        ending = ""
+        if _rarely_stuck(found):
+            ending = f"gets stuck with chance {max(1 - found.finishes, 1e-15):.1g} and so "
+        elif found.finishes < 1:
+            ending = f"ends with chance {found.finishes:.2g} and " if found.finishes else "never ends and "
+        return f"its greedy policy {ending}is worth {_shown(found.value)}, where the best is worth {_shown(best)}"
 
     def _advice(self, policy: ReportedPolicy) -> str:
         used = self._settings.in_effect
         if used.method.plans:
             return "Give it more sweeps, or use solve."
+        if not self._evaluates and used.gamma == 1 and policy.outcome and _rarely_stuck(policy.outcome):
+            return "It loops in cells that it rarely sees. With a gamma such as 0.999 those count for little."
         if used.features not in ("table", "one-hot"):
             change = "use finer features"
         elif not isinstance(used.max_steps, str):
@@ -113,6 +118,10 @@ class Yardstick:
 def start_value(level: Level, v: Floats) -> float:
     values: list[float] = v[mdp_of(level).starts].tolist()
     return sum(values) / len(values)
+
+
+def _rarely_stuck(found: Outcome) -> bool:
+    return found.finishes > 0.99 and math.isinf(found.steps)
 
 
 def _rms(values: Floats, weights: Floats | None = None) -> float:

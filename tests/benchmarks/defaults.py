@@ -35,10 +35,10 @@ def maze(rng, rows, columns):
     return cells
 
 
-def draw_level(rng, kind):
+def draw_level(rng, kind, largest_side=LARGEST_SIDE):
     """One whose start can reach a terminal. It sets no rule but `slip`, and no setting."""
     while True:
-        shape = rng.integers(4, LARGEST_SIDE + 1, 2)
+        shape = rng.integers(4, largest_side + 1, 2)
         rocks, pits = {"open": (0, 0), "pits": (0.05, 0.08), "slippery": (0.1, 0.02)}.get(kind, (0.1, 0))
         scattered = rng.choice([".", "#", "X"], shape, p=[1 - rocks - pits, rocks, pits])
         cells = (maze(rng, *shape) if kind == "maze" else scattered).astype("U4")
