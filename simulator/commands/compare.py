@@ -7,7 +7,17 @@ from pathlib import Path
 
 import scipy.special  # noqa: F401  # if it is missing, say so before the work
 
-from simulator.commands.options import add_jobs, add_json, add_options, count, flags, inputs, notice, read_level
+from simulator.commands.options import (
+    EPISODES_DEFAULT,
+    add_jobs,
+    add_json,
+    add_options,
+    count,
+    flags,
+    inputs,
+    notice,
+    read_level,
+)
 from simulator.commands.progress import holding_signals, progress_bar
 from simulator.files import WriteError
 from simulator.reports.comparison_text import comparison_text
@@ -19,7 +29,6 @@ from simulator.reports.strict_json import json_text
 from simulator.settings import RULE_SETTINGS, Value, parse_number
 from simulator.training.choices import configure, parse_lists
 from simulator.training.comparison import METRICS, USUAL_LAST, USUAL_RUNS, Comparison
-from simulator.training.train import USUAL_EPISODES
 from simulator.world.level import Level
 from simulator.world.reach import remarks
 
@@ -28,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = f"{parser.description}. Any setting takes a list, with spaces or commas; put LEVEL first."
     add_options(parser, resume=False, nargs="+", action="extend")
     add = parser.add_argument
-    add("--episodes", type=count(), default=USUAL_EPISODES, metavar="N", help="of each run (default: %(default)s)")
+    add("--episodes", type=count(), metavar="N", help=f"of each run {EPISODES_DEFAULT}")
     add("--runs", type=count(), default=USUAL_RUNS, metavar="N", help="run i has seed + i (default: %(default)s)")
     add("--metric", choices=METRICS, help="what to plot (default: return, or error if all evaluate a policy)")
     add("--last", type=count(), default=USUAL_LAST, metavar="N", help="last episodes scored (default: %(default)s)")

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from simulator.commands.options import add_options, choose, count, inputs, notice
+from simulator.commands.options import EPISODES_DEFAULT, add_options, choose, count, inputs, notice
 from simulator.errors import InputError
 from simulator.files import replacing
 from simulator.reports.outputs import check_output, write_or_rename
@@ -18,7 +18,7 @@ WIDTHS, MOST_FRAMES, MOST_GIF_PIXELS = (200, 8000), 500, 400_000_000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="FILE", help="a .png, .svg or .gif")
-    add("--episodes", metavar="N", help="episodes or sweeps to learn first (default: 500)")
+    add("--episodes", metavar="N", help=f"episodes or sweeps to learn first {EPISODES_DEFAULT}")
     add("--overlay", choices=("q", "v", "visits", "traces", "none"), help="what the cells show (default: q or v)")
     add("--exact", action="store_true", help="lay the exact answer and the errors over the values")
     add("--no-paths", action="store_true", help="leave out the greedy paths")
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     from simulator.ui.display import Display
     from simulator.ui.film import Film
 
-    episodes = (0 if choice.resumed else 500) if args.episodes is None else int(EPISODES.parse(args.episodes))
+    episodes = (0 if choice.resumed else None) if args.episodes is None else int(EPISODES.parse(args.episodes))
     display = Display(choice.shown, args.overlay, not args.no_paths, args.exact, theme=args.theme)
     film = Film(choice.session(), display, args.width, args.alone, args.window)
     with tempfile.TemporaryDirectory() as folder:
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
             draft.write_bytes(picture)
 
     path, moved = write_or_rename(args.output, write)
-    notice(*map(caveat, film.runners), moved)
+    notice(*film.notices, *map(caveat, film.runners), moved)
     print(path)
     return 0
 

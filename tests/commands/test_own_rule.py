@@ -201,6 +201,7 @@ def test_terminals_are_worth_nothing_through_edits(plain, write):
         assert np.array_equal(*(each.agent.table.q[each.mdp.states] for each in pair))
 
 
+@pytest.mark.filterwarnings("ignore:rule.py is unfinished")
 @pytest.mark.parametrize("beside", [False, True])
 def test_each_run_starts_from_a_fresh_module(plain, write, tmp_path, beside):
     (tmp_path / "dyna.py").write_text(DYNA)
