@@ -17,7 +17,7 @@ from simulator.training.starting import optimum
 from simulator.world.level import Level
 
 MOST_STATES_AT_ONCE = 300  # a larger level is judged in the background
-MOST_STATES_LIVE = 100_000  # a larger one would slow the window even from there
+MOST_STATES_LIVE = 40_000  # a larger one would slow the window even from there
 REST = 20  # while the run is fast, wait so many times as long as the last verdict took
 
 
