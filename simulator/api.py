@@ -68,6 +68,7 @@ def train(
     jobs: int | None = None,
     curves: bool = True,
     tables: bool = True,
+    legend: Sequence[str] = (),
     **settings: Value,
 ) -> Training:
     """Learn for 500 episodes, or more while unfinished; or plan until settled.
@@ -75,7 +76,7 @@ def train(
     Run i has seed + i. Leave out curves or tables to save memory.
     """
     given = parse_choices(_as_typed(settings))
-    ruled, chosen = configure(load_level(level), given)
+    ruled, chosen = configure(load_level(level, legend), given)
     episodes = None if episodes is None else parse_count("episodes", episodes)
     result = training.train(ruled, chosen, episodes, parse_count("runs", runs), jobs=jobs, curves=curves, tables=tables)
     _warn([*idle_notices(given, [chosen]), *result.notices])
@@ -89,10 +90,11 @@ def solve(
     epsilon: float = 0.0,
     method: str = "fastest",
     policy: str = "optimal",
+    legend: Sequence[str] = (),
     **rules: Value,
 ) -> Solved:
     """The exact values of the optimal policy, the best ε-greedy one, or with policy="random" the random one."""
-    level = load_level(level, **rules)
+    level = load_level(level, legend, **rules)
     discount = parse_choice("gamma", level.settings.gamma if gamma is None else gamma)
     return solve_level(level, float(discount), float(parse_choice("epsilon", epsilon)), method, policy)
 
@@ -105,6 +107,7 @@ def compare(
     jobs: int | None = None,
     metric: str | None = None,
     last: int = USUAL_LAST,
+    legend: Sequence[str] = (),
     **settings: Value | Iterable[Value],
 ) -> Comparison:
     """Run every combination of the settings, each of which may be a list, over the same seeds."""
@@ -113,7 +116,7 @@ def compare(
         for name, values in _as_typed(settings).items()
     }
     counts = parse_count("runs", runs), None if episodes is None else parse_count("episodes", episodes)
-    comparison = Comparison(load_level(level), parse_lists(lists), *counts, metric, parse_count("last", last))
+    comparison = Comparison(load_level(level, legend), parse_lists(lists), *counts, metric, parse_count("last", last))
     comparison.run(jobs)
     _warn(comparison.notices)
     return comparison

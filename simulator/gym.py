@@ -1,5 +1,6 @@
 """Any level as a Gymnasium environment: `gymnasium.make("simulator.gym:Cliffwalk-v0", level="cliff")`."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, SupportsFloat
 
@@ -25,10 +26,12 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
 
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
 
-    def __init__(self, level: LevelLike = "cliff", render_mode: str | None = None, **rules: Value) -> None:
+    def __init__(
+        self, level: LevelLike = "cliff", render_mode: str | None = None, legend: Sequence[str] = (), **rules: Value
+    ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode must be one of {', '.join(self.metadata['render_modes'])}")
-        self.level, self.render_mode = load_level(level, **rules), render_mode
+        self.level, self.render_mode = load_level(level, legend, **rules), render_mode
         self.mdp = build_mdp(self.level)
         self.observation_space: gymnasium.Space[Any] = Discrete(self.level.cells.size)
         self.action_space: gymnasium.Space[Any] = Discrete(ACTIONS)

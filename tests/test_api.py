@@ -60,4 +60,13 @@ def test_bad_input_is_refused(function, options, words):
 
 def test_a_setting_without_effect_is_a_warning():
     with pytest.warns(UserWarning, match="n-steps has no effect"):
-        api.train("cliff", n_steps=3, episodes=1)
+        api.train("cliff", n_steps=3)
+
+
+def test_a_legend_explains_a_file_without_changing_it(tmp_path):
+    path, legend = tmp_path / "map.txt", ["0: grass", "1: rock"]
+    path.write_text("S 0 1\n1 0 0\n1 1 T\n")
+    assert api.solve(path, legend=legend).start_value == 97
+    assert api.train(path, legend=legend).runs[0].outcome.value == 97
+    with pytest.raises(api.InputError, match="read already"):
+        api.load_level(api.load_level("cliff"), legend)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from algorithms.exact.outcome import Outcome, outcome
-from algorithms.exact.solve import evaluate
+from algorithms.exact.solve import BEYOND_EXACT, evaluate
 from algorithms.mdp import Floats
 from simulator.settings import Settings
 from simulator.training.agents import mdp_of
-from simulator.training.reported import EXACT_FAILURES, ReportedPolicy
+from simulator.training.reported import ReportedPolicy
 from simulator.training.starting import optimum
+from simulator.training.verdicts import best_value_of, start_value
 from simulator.world.level import Level
 
 TOLERANCE = 0.05  # of the size of the exact values, and of the chance of ending
@@ -34,7 +35,7 @@ class Yardstick:
             else:
                 solution = optimum(level, used.gamma, epsilon)
                 self._v, self._finishes = solution.v, outcome(self._mdp, used.gamma, solution.policy).finishes
-        except EXACT_FAILURES:
+        except BEYOND_EXACT:
             self._v = np.full(level.cells.size, np.nan)
         self._start = start_value(level, self._v)
         self._finite = np.isfinite(self._v)
@@ -79,7 +80,7 @@ class Yardstick:
                 f"it values the start at {_shown(estimate)}, where the exact value is {_shown(self._start)}, "
                 f"and its RMS error is {_shown(error)}"
             )
-        found, best = policy.outcome, start_value(self._level, optimum(self._level, self._settings.gamma, 0.0).v)
+        found, best = policy.outcome, best_value_of(self._level, self._settings.gamma)
         assert found is not None
         ending = ""
         if _rarely_stuck(found):
@@ -113,11 +114,6 @@ class Yardstick:
         else:
             change = f"raise {'temperature' if used.exploration == 'softmax' else 'epsilon'} to explore more"
         return f"Give it more episodes, or {change}."
-
-
-def start_value(level: Level, v: Floats) -> float:
-    values: list[float] = v[mdp_of(level).starts].tolist()
-    return sum(values) / len(values)
 
 
 def _rarely_stuck(found: Outcome) -> bool:

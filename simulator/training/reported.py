@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.exact.outcome import Outcome, Policy, outcome
+from algorithms.exact.solve import BEYOND_EXACT
 from algorithms.mdp import ACTIONS, Floats, Mdp
 from simulator.world.level import Level
-
-EXACT_FAILURES = (OverflowError, ModuleNotFoundError)  # episodes last too long, or a huge level needs SciPy
 
 # For each set of actions, written as bits: its first action, and equal chances for all. The empty set counts as full.
 _SETS = np.unpackbits(np.array([[255], *np.arange(1, 2**ACTIONS)[:, None]], np.uint8), 1, ACTIONS, "little")
@@ -29,7 +28,7 @@ class ReportedPolicy:
     @cached_property
     def outcome(self) -> Outcome | None:
         """None on a level so large that it cannot be worked out."""
-        with suppress(*EXACT_FAILURES):
+        with suppress(*BEYOND_EXACT):
             return outcome(self.mdp, self.gamma, self.actions)
         return None
 

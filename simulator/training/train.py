@@ -26,11 +26,11 @@ from simulator.training.experiment import (
     carry_out,
     check_size,
 )
-from simulator.training.finishing import Yardstick, start_value
+from simulator.training.finishing import Yardstick
 from simulator.training.learner import Learner
-from simulator.training.reported import EXACT_FAILURES
 from simulator.training.runner import FOR_EVER, Runner
-from simulator.training.starting import given_policy, optimum, resume, start
+from simulator.training.starting import given_policy, resume, start
+from simulator.training.verdicts import best_value_of
 from simulator.world.level import Level
 
 # Is told the episodes done, and the episodes in all.
@@ -53,7 +53,7 @@ class Training:
 
     @cached_property
     def notices(self) -> list[str]:
-        return [*filter(None, [*self._notices, self._judged and self.shortfall])]
+        return [*filter(None, [*self._notices, self.shortfall if self._judged else ""])]
 
     @cached_property
     def shortfall(self) -> str:
@@ -95,10 +95,7 @@ class Training:
     @cached_property
     def best_value(self) -> float:
         """The exact value of the start under an optimal policy; NaN if it cannot be computed."""
-        try:
-            return start_value(self.level, optimum(self.level, self.settings.gamma, 0.0).v)
-        except EXACT_FAILURES:
-            return math.nan
+        return best_value_of(self.level, self.settings.gamma)
 
     @property
     def _tables(self) -> Floats:
@@ -145,7 +142,7 @@ def keeps_tables(level: Level, settings: Settings, runs: int) -> bool:
     return wanted and (runs == 1 or runs * level.cells.size <= 200_000)
 
 
-def teacher_for(level: Level, settings: Settings, _: object = None) -> Runner | None:
+def teacher_for(level: Level, settings: Settings) -> Runner | None:
     """The second algorithm, trained until it is finished, if these settings evaluate its policy."""
     if settings.in_effect.policy != "learner":
         return None

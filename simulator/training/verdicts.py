@@ -10,6 +10,7 @@ import numpy as np
 
 from algorithms.exact.outcome import Outcome, Policy, outcome
 from algorithms.exact.solve import BEYOND_EXACT
+from algorithms.mdp import Floats
 from simulator.training.agents import mdp_of
 from simulator.training.paths import Stream, is_typical, stream_of
 from simulator.training.runner import Runner
@@ -30,9 +31,13 @@ class Verdict(NamedTuple):
 def best_value_of(level: Level, gamma: float) -> float:
     """The exact value of the start under an optimal policy; NaN where the level is beyond exact answers."""
     try:
-        values: list[float] = optimum(level, gamma, 0.0).v[mdp_of(level).starts].tolist()
+        return start_value(level, optimum(level, gamma, 0.0).v)
     except BEYOND_EXACT:
         return math.nan
+
+
+def start_value(level: Level, v: Floats) -> float:
+    values: list[float] = v[mdp_of(level).starts].tolist()
     return sum(values) / len(values)
 
 

@@ -16,10 +16,8 @@ from tests.training.support import compiled, runner_on
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
-def empty(side, header=""):
-    return api.parse_level(
-        header + "\n".join(["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "T"])
-    )
+def empty(side):
+    return api.parse_level("\n".join(["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "T"]))
 
 
 def test_an_empty_grid_is_learned_by_every_seed_as_if_that_count_were_given():
