@@ -4,7 +4,7 @@ import argparse
 
 import numpy as np
 
-from simulator.commands.options import add_json, add_options, choose, notice
+from simulator.commands.options import add_json, add_options, choose
 from simulator.reports.strict_json import json_text
 from simulator.reports.text import columns, counted, listed, paragraphs, path_map
 from simulator.settings import show_value
@@ -21,8 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     choice = choose(args)
-    level, said = choice.level, remarks(choice.level)
-    notice(*(line for line in said if line not in level.notices))
+    level, said = choice.level, remarks(choice.level, choice.settings.gamma)
     values = rule_values(level) | {"gamma": choice.settings.gamma}
     values |= {**level.options, **choice.given}
     if args.json:

@@ -23,7 +23,7 @@ from simulator.training.session import MOST_NOTES, Note, Session
 from simulator.training.soundness import LARGEST_COUNT, check_counters, check_tables, require
 from simulator.training.starting import blank
 from simulator.world.level import Level
-from simulator.world.parse import parse_level
+from simulator.world.parse import parse_level, parse_literally
 from simulator.world.writing import level_text
 
 FORMAT = 1
@@ -67,6 +67,7 @@ def save_snapshot(path: Path, session: Session, shown: int = 0) -> None:
         "version": __version__,
         "title": session.level.title,
         "level": level_text(session.level),
+        "level-forms": 2,
         "tick": session.tick,
         "shown": shown,
         "notes": [note for note in session.notes if note.tick <= session.tick],
@@ -111,7 +112,7 @@ def _read(archive: zipfile.ZipFile) -> Snapshot:
         )
     require(header["format"] == FORMAT and len(header["runners"]) in (1, 2))
     require(isinstance(header["level"], str) and len(header["notes"]) <= MOST_NOTES)
-    level = parse_level(header["level"], "its level")
+    level = (parse_level if "level-forms" in header else parse_literally)(header["level"], "its level")
     level = replace(level, title=_printable(header["title"]))
 
     runners = [_read_runner(archive, slot, level, entry) for slot, entry in enumerate(header["runners"])]

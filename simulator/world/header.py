@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from simulator.errors import InputError
-from simulator.settings import ALL_SETTINGS, Setting, Value
+from simulator.settings import ALL_SETTINGS, Setting, Value, show_value
 from simulator.world.level import KIND_NAMES, LONGEST_SIDE, ROCK, Tile
 from simulator.world.lines import DELIMITERS, PADDING, Line, excerpt, unquote
 from simulator.world.symbols import can_be_symbol, looks_numeric, parse_reward
 
 FORMAT = 1
 LONGEST_TEXT = 500
+SPACE = "space"  # its name in a legend
 TEXT_KEYS = ("title", "note")
 KEYS = (*TEXT_KEYS, "format", "wind", *ALL_SETTINGS)
 
@@ -28,6 +29,7 @@ _KEY = r"(?:--)?[^\W\d_][\w -]{0,40}?"
 _ENTRY = re.compile(rf"(\S|{_KEY})[^\S\n]*+[:=：＝][,;]?\s*+")
 _TWO_CELLS = re.compile(rf"({_KEY}) *+[{DELIMITERS}]\s*+")
 _KIND = re.compile(rf"((?ai:{'|'.join(KIND_NAMES)}))(?![^\W\d])[\s,;]*")
+_LONG_SYMBOL = re.compile(rf"([^\s#]\S{{1,29}}?) *+[:=：＝][,;]?\s*+(?={_KIND.pattern})")
 _FORMAT = Setting("version of the level format", limits=(1, 10**9), whole=True, name="format")
 _PUSH = Setting("upward push", limits=(0, LONGEST_SIDE), whole=True, name="wind")
 
@@ -40,10 +42,7 @@ class Entry(NamedTuple):
     value: str
     offset: int  # of the value in the line's unquoted text
     comment: str  # what follows the value
-
-    @property
-    def is_legend(self) -> bool:
-        return len(self.key) == 1
+    is_legend: bool
 
     @property
     def names_kind(self) -> bool:
@@ -62,19 +61,35 @@ class Header:
 def find_entry(line: Line) -> Entry | None:
     """The line as a key and a value, if it has that shape. The key may be unknown."""
     text = line.unquoted
-    match = _ENTRY.match(text)
+    long = _LONG_SYMBOL.match(text)
+    if long and not (can_be_symbol(long[1]) and (long[1] in KIND_NAMES or key_name(long[1]) not in KEYS)):
+        long = None
+    match = long or _ENTRY.match(text)
     if not match:
         match = _TWO_CELLS.match(text)
         if not match or len(match[1]) == 1 or key_name(match[1]) not in KEYS:
             return None
     rest = text[match.end() :]
-    key = match[1] if len(match[1]) == 1 and _KIND.match(rest) else key_name(match[1])
+    key = match[1] if long or (len(match[1]) == 1 and _KIND.match(rest)) else key_name(match[1])
     # A title may hold a #, so only a wide gap starts a comment there.
     value = rest.partition("  # " if key in TEXT_KEYS else "#")[0].rstrip(PADDING)
-    entry = Entry(line, key, unquote(value), match.end(), rest[len(value) :])
+    entry = Entry(line, key, unquote(value), match.end(), rest[len(value) :], bool(long) or len(key) == 1)
     if entry.is_legend and not entry.names_kind and (key == "#" or not re.match(r"[-+−]?[^\W_]", value)):
         return None
     return entry
+
+
+def legend_key(symbol: str) -> str:
+    return SPACE if symbol == " " else symbol
+
+
+def legend_value(tile: Tile) -> str:
+    kind, reward = tile.meaning
+    return KIND_NAMES[kind] + ("" if reward is None else f" {show_value(float(reward))}")
+
+
+def legend_line(tile: Tile) -> str:
+    return f"{legend_key(tile.symbol)}: {legend_value(tile)}"
 
 
 def key_name(typed: str) -> str:
@@ -145,7 +160,7 @@ def _legend_tile(symbol: str, meaning: str) -> Tile:
     kind, reward = KIND_NAMES.index(match[1].lower()), meaning[match.end() :]
     if reward and kind == ROCK:
         raise InputError(f"a rock is never entered, so it has no reward; write '{symbol}: rock'")
-    return Tile(kind, parse_reward(reward) if reward else None, symbol)
+    return Tile(kind, parse_reward(reward) if reward else None, " " if symbol == SPACE else symbol)
 
 
 def _wind(text: str) -> tuple[int, ...]:
@@ -161,11 +176,13 @@ def _wind(text: str) -> tuple[int, ...]:
 def _unknown_key(entry: Entry) -> str:
     nearest = nearest_key(entry.key) or next((word for word in entry.key.split("-") if word in KEYS), None)
     if entry.key in KIND_NAMES or _KIND.match(entry.value):
-        mend = "a legend line is one character and then a kind, as in 'w: rock'"
+        mend = "a legend line is one symbol and then a kind, as in 'w: rock'"
     elif entry.key in ("episodes", "runs"):
         mend = f"it belongs on the command line, as --{entry.key}"
-    elif not entry.value:
+    elif not entry.value.strip("\"'\\"):
         mend = "a map needs no heading; remove this line, or begin it with '# ' or 'title: '"
+    elif entry.value.startswith(("[", "{")) or "([" in entry.value:
+        mend = "if this is the map, keep one whole list of rows in the file, and no other code"
     elif nearest:
         mend = f"did you mean {nearest}?"
     else:

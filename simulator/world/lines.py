@@ -1,7 +1,8 @@
 """The lines of a level file and the cells on a line, as typed or as a spreadsheet saves them."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -10,9 +11,13 @@ from simulator.world.level import LONGEST_SIDE
 
 MOST_LINES = 20_000
 LONGEST_LINE = 50_000
+TOO_LARGE = f"a map has at most {LONGEST_SIDE:,} × {LONGEST_SIDE:,} cells"
 DELIMITERS = ",;\t"
 PADDING = DELIMITERS + " \v\f\x1a\xa0\u2009\u200b\u202f\u3000\ufeff"
 
+# What changes the character before it: accents, variation selectors, a keycap, skin tones.
+MODIFIERS = re.compile("[\u0300-\u036f\ufe00-\ufe0f\u20e3\U0001f3fb-\U0001f3ff]")
+_CHARACTER = re.compile(f".(?:{MODIFIERS.pattern}|\u200d.)*+")
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"')
 _SEPARATING_COMMA = re.compile(r",(?:(?![0-9])|(?<![0-9],))")
 _WORD_BETWEEN_COMMAS = re.compile(r'(?<=")[-+−]?[0-9]++,[0-9]++(?=")|[^\s,;"]+')
@@ -24,6 +29,11 @@ class Line:
     source: str
     number: int  # from 1, as editors count
     raw: str
+    cells: Sequence[str] | None = None  # where they are not simply its words or characters
+    packed: bool = False  # whether those cells are characters, so that a digit is no number
+
+    def with_cells(self, cells: Sequence[str], packed: bool = True) -> "Line":
+        return replace(self, cells=cells, packed=packed)
 
     @cached_property
     def text(self) -> str:
@@ -60,15 +70,20 @@ class Line:
         return _WORD_WITH_DECIMAL_COMMAS if decimal else _WORD_BETWEEN_COMMAS
 
 
+def characters(text: str) -> Sequence[str]:
+    """As the eye counts them: an emoji is one, however it is composed."""
+    return text if text.isascii() else _CHARACTER.findall(text)
+
+
 def split_lines(text: str) -> list[str]:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-def filled_lines(text: str, source: str) -> list[Line]:
-    """The lines that hold more than spaces and empty cells."""
+def filled_lines(text: str, source: str, first: int = 1) -> list[Line]:
+    """The lines that hold more than spaces and empty cells, numbered from `first`."""
     filled = (
         Line(source, number, raw)
-        for number, raw in enumerate(split_lines(text), 1)
+        for number, raw in enumerate(split_lines(text), first)
         if len(raw) > LONGEST_LINE or (raw and _WORD_BETWEEN_COMMAS.search(raw.strip(PADDING)))
     )
     lines = list(islice(filled, MOST_LINES + 1))

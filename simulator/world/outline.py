@@ -5,15 +5,19 @@ A line that may be a row with a typo in it counts as a row, so that it is refuse
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from simulator.errors import InputError
+from simulator.world.floor import as_characters
 from simulator.world.header import KEYS, Entry, Header, find_entry, read_header, refuse_setting_without_colon
 from simulator.world.level import START
-from simulator.world.lines import PADDING, Line, filled_lines
-from simulator.world.symbols import LAKE_TILES, USUAL_TILES, Symbols, looks_numeric
+from simulator.world.lines import PADDING, Line, filled_lines, split_lines
+from simulator.world.lists import find_list
+from simulator.world.symbols import BORROWED_TILES, LAKE_TILES, USUAL_TILES, Symbols, looks_numeric
 
+_SIZE = re.compile(r"([0-9]{1,4})(?:(?:[\s,;]+|\s*[x×]\s*)([0-9]{1,4}))?")
+_IMPORT = re.compile(r"(?:from \S+ )?import \S")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _NUMBERED_TITLE = re.compile(r"[^\W\d_]+ [0-9.]+ ?: [^\W\d_]")  # Lesson 3: the cliff
 _SEPARATOR_HINT = re.compile(r"sep=[,;]?")  # Excel's first line
@@ -29,23 +33,111 @@ class Outline:
     title: Line | None  # a plain line on top
     comments: list[Line]
     rows: list[Line]
+    wrapping: list[Line] = field(default_factory=list)  # a list's lines or a size line, which go with these very rows
 
 
-def read_outline(text: str, source: str) -> Outline:
-    lines = [line for line in filled_lines(text, source) if not _SEPARATOR_HINT.fullmatch(line.unquoted)]
+def read_outline(text: str, source: str, first: int = 1, literally: bool = False) -> Outline:
+    """`first` is the number of the first line. `literally` leaves out the forms of other people's maps."""
+    lines = [line for line in filled_lines(text, source, first) if not _SEPARATOR_HINT.fullmatch(line.unquoted)]
     if not lines:
         raise InputError(f"{source}, line 1, column 1: the file is empty; write a map such as S..T")
+    if literally:
+        return _plain(lines, literally=True)
+    spaces = enumerate(split_lines(text), first)
+    blanks = [Line(source, number, raw) for number, raw in spaces if raw and not raw.strip(" ")]
+    return _listed(lines) or _sized(lines, blanks) or _with_floor(_plain(lines), blanks)
+
+
+def _listed(lines: list[Line]) -> Outline | None:
+    """The map as a list, if the rest of the file is header, comments and imports."""
+    listing = find_list(lines)
+    if listing is None:
+        return None
+    taken = {line.number for line in listing.lines}
+    entries, others = _split_off_entries([line for line in lines if line.number not in taken])
+    imports = [line for line in others if _IMPORT.match(line.text)]
+    comments = [line for line in others if _has_hash(line)]
+    if len(imports) + len(comments) < len(others) or any(entry.key == "[" for entry in entries):
+        return None
+    header = read_header(entries)
+    symbols = Symbols([*USUAL_TILES, *header.legend.values()], BORROWED_TILES)
+    rows = [row if row.cells or row.words else row.with_cells(row.raw) for row in listing.rows]
+    rows = as_characters(rows, [], symbols, has_margins=False) or rows
+    return _lake_if_it_is(Outline(header, symbols, False, None, comments, rows, [*imports, *listing.lines]))
+
+
+def _sized(lines: list[Line], blanks: list[Line]) -> Outline | None:
+    """The map below a line that gives its size."""
+    top = next((line for line in lines if not _has_hash(line) and not find_entry(line)), None)
+    size = top and _SIZE.fullmatch(top.unquoted)
+    if not top or not size or top is lines[-1] or (not size[2] and size[1] in ("0", "1")):
+        return None
+    try:
+        outline = _with_floor(_plain([line for line in lines if line is not top]), blanks)
+    except InputError:
+        return None
+    height, width = len(outline.rows), len(outline.symbols.cells(outline.rows[0]))
+    fits = len(outline.symbols.cells(top)) == width
+    if outline.rows[0].number < top.number or (fits and outline.header.legend.keys() >= set(top.words)):
+        return None
+    if sorted(map(int, size.groups(size[1]))) == sorted((height, width)):
+        return replace(outline, wrapping=[top])
+    if size[2] and not fits:
+        raise top.refusal(f"this is not the size of the map below, {height} × {width}; correct the line, or remove it")
+    return None
+
+
+def _with_floor(outline: Outline, blanks: list[Line]) -> Outline:
+    symbols, title = outline.symbols, outline.title
+    if title and _shares_unknown_symbols(title, outline.rows, symbols):
+        outline = replace(outline, title=None, rows=[title, *outline.rows])
+    rows = outline.rows
+    walls = [line for line in outline.comments if _may_be_floor(line, rows[0], symbols)]
+    among = [line for line in walls if rows[0].number < line.number < rows[-1].number]
+    surely = sorted([*rows, *(line for line in among if len(line.raw) == len(rows[0].raw))], key=lambda row: row.number)
+    if floored := as_characters(surely, [*walls, *blanks], symbols):
+        numbers = {row.number for row in floored}
+        comments = [line for line in outline.comments if line.number not in numbers]
+        outline = replace(outline, rows=floored, comments=comments)
+    return _lake_if_it_is(outline)
+
+
+def _shares_unknown_symbols(line: Line, rows: list[Line], symbols: Symbols) -> bool:
+    """A line of letters is a row after all, if it is as wide as the others and they have its letters too."""
+    if len(symbols.cells(line)) != len(symbols.cells(rows[0])) and len(line.raw) != len(rows[0].raw):
+        return False
+    unknown = set(filter(str.isalpha, line.text)).difference(symbols.tiles)
+    return any(not unknown.isdisjoint(row.text) and not symbols.spell(row) for row in rows)
+
+
+def _may_be_floor(comment: Line, row: Line, symbols: Symbols) -> bool:
+    if _prose(comment, symbols) or any(map(looks_numeric, comment.words)):
+        return len(comment.text) == len(row.text) and comment.text.endswith("#")
+    return True
+
+
+def _lake_if_it_is(outline: Outline) -> Outline:
+    if outline.header.legend:
+        return outline
+    lake, used = Symbols(LAKE_TILES), set[str]()
+    for row in outline.rows:
+        used.update(outline.symbols.cells(row))
+        if not lake.tiles.keys() >= used:
+            return outline
+    return replace(outline, symbols=lake, is_lake=True) if used - {"S", "s"} else outline
+
+
+def _plain(lines: list[Line], literally: bool = False) -> Outline:
     entries, others = _split_off_entries(lines)
     header = read_header(entries)
-    symbols = Symbols([*USUAL_TILES, *header.legend.values()])
-    is_lake = not header.legend and _is_lake(others, symbols)
-    if is_lake:
-        symbols = Symbols(LAKE_TILES)
+    usual = Symbols([*USUAL_TILES, *header.legend.values()], () if literally else BORROWED_TILES)
+    symbols = Symbols(LAKE_TILES) if not header.legend and _is_lake(others, usual) else usual
 
     model = _model_row(others, symbols)
     if model is None:
         raise lines[-1].refusal("the file has no map; add rows such as S..T below this line")
-    top = next((line for line in lines if not _has_hash(line)), model)
+    legend = {entry.line.number for entry in entries if entry.is_legend}  # it may have been pasted above the title
+    top = next((line for line in lines if not _has_hash(line) and line.number not in legend), model)
     is_titled = top.number < model.number and top in others and _is_title(top, model, symbols)
     if is_titled:
         refuse_setting_without_colon(top)
@@ -53,7 +145,7 @@ def read_outline(text: str, source: str) -> Outline:
 
     # The map lies between two header lines, or an end of the file.
     fences = [entry.line.number for entry in entries] + [top.number] * is_titled
-    above = max((number for number in fences if number < model.number), default=0)
+    above = max((number for number in fences if number < model.number), default=lines[0].number - 1)
     below = min((number for number in fences if number > model.number), default=lines[-1].number + 1)
     rows: list[Line] = []
     comments: list[Line] = []
@@ -70,7 +162,8 @@ def read_outline(text: str, source: str) -> Outline:
     comments += [line for line in rows if line.number in banners]
     rows = [line for line in rows if line.number not in banners]
     _refuse_boxed_comment(rows, comments)
-    return Outline(header, symbols, is_lake, top if is_titled else None, comments, rows)
+    outline = Outline(header, usual, False, top if is_titled else None, comments, rows)
+    return _lake_if_it_is(outline) if literally else outline
 
 
 def _split_off_entries(lines: list[Line]) -> tuple[list[Entry], list[Line]]:
@@ -161,6 +254,8 @@ def _is_rock_row(line: Line, model: Line, symbols: Symbols) -> bool:
     if symbols.spell(line):
         if len(cells) == 1:
             return width == 1
+        if line.text.upper() == "# G" and symbols.tiles["G"] not in symbols.defined:
+            return width == 2 or len(model.text) == 3
         is_figures = any(map(looks_numeric, cells[1:])) and not _ground_words(cells[1:])  # as in "# 4 x 3"
         return not (is_figures and symbols.is_packed(model) and not symbols.is_packed(line))
     text, words = line.unquoted[:_GLANCE], _prose(line, symbols)

@@ -4,27 +4,71 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from simulator.errors import InputError
-from simulator.world.grid import read_grid
-from simulator.world.header import one_line
+from simulator.world.grid import read_grid, refuse_column_numbers
+from simulator.world.header import SPACE, find_entry, one_line, read_header
 from simulator.world.level import KIND_NAMES, START, Level
+from simulator.world.lines import Line, excerpt, filled_lines, split_lines
 from simulator.world.outline import Outline, read_outline
-from simulator.world.symbols import LAKE_NOTICE, LAKE_VALUES, USUAL_TILES
+from simulator.world.proposal import UnknownSymbolsError, doubtful_tiles, refusal_over
+from simulator.world.symbols import LAKE_NOTICE, LAKE_VALUES, USUAL_TILES, is_word
 
 LARGEST_FILE = 16 * 2**20
 
 
 def parse_level(text: str, source: str = "level", legend: Sequence[str] = ()) -> Level:
-    """`source` names the file in messages and, by its stem, gives the default title."""
+    """`source` names the file in messages and, by its stem, gives the default title.
+
+    The lines of `legend` become part of the level's text. Each beats any earlier one, and the file's, for its symbol.
+    """
+    try:
+        return _parse(text, source, legend)
+    except UnknownSymbolsError as refusal:
+        _parse(text, source, [*legend, *refusal.legend])  # any fault that no legend mends is reported first
+        raise
+
+
+def parse_literally(text: str, source: str) -> Level:
+    """As version 1.0 read it: spaces always separate cells, and a number is always a terminal."""
     refuse_oversize(len(text), source)
-    text = "".join(f"{line}\n" for line in legend) + text
-    outline = read_outline(text, source)
+    return _level(read_outline(text, source, literally=True), text, source, trusts_numbers=True)
+
+
+def _parse(text: str, source: str, legend: Sequence[str]) -> Level:
+    refuse_oversize(len(text), source)
+    text, added = _pasted(legend, text, source)
+    outline = read_outline(text, source, first=1 - added)
+    refuse_column_numbers(outline)
+    return _level(outline, text, source)
+
+
+def _pasted(legend: Sequence[str], text: str, source: str) -> tuple[str, int]:
+    """The text with the legend on top, and by how many lines it has grown."""
+    given = {}
+    for typed in split_lines(legend if isinstance(legend, str) else "\n".join(legend)):
+        entry = find_entry(Line("the legend", 1, typed))
+        if entry and entry.is_legend:
+            read_header([entry])
+            given[entry.key] = typed.strip()
+        elif typed.strip():
+            raise InputError(f"{excerpt(typed)} is not a legend line; write SYMBOL: KIND [REWARD], as in '0: grass'")
+    if not given:
+        return text, 0
+    lines = split_lines(text)
+    for entry in map(find_entry, filled_lines(text, source)):
+        if entry and entry.names_kind and entry.key in given:
+            lines[entry.line.number - 1] = ""
+    return ("\r\n" if "\r\n" in text else "\n").join([*given.values(), *lines]), len(given)
+
+
+def _level(outline: Outline, text: str, source: str, trusts_numbers: bool = False) -> Level:
     header = outline.header
     cells, tiles = read_grid(outline)
+    if doubtful := doubtful_tiles(outline, cells, tiles, trusts_numbers):
+        raise refusal_over(doubtful, outline, cells, tiles)
     plain_title = one_line(outline.title.unquoted) if outline.title else ""
     title = header.texts.get("title") or plain_title or default_title(source)
-    notices = (LAKE_NOTICE,) if outline.is_lake else _case_notices(outline)
     note = header.texts.get("note", "")
-    level = Level(title, cells, tiles, wind=header.wind, note=note, text=text, notices=notices)
+    level = Level(title, cells, tiles, wind=header.wind, note=note, text=text, notices=_notices(outline))
     level = level.changed({**LAKE_VALUES, **header.values} if outline.is_lake else header.values)
 
     if not (level.kinds == START).any():
@@ -47,14 +91,17 @@ def refuse_oversize(size: int, source: str) -> None:
         raise InputError(f"{source}: a level file is at most {LARGEST_FILE // 2**20} MB; use a smaller one")
 
 
-def _case_notices(outline: Outline) -> tuple[str, ...]:
-    """A legend line for t leaves T as it is, which may surprise if the map has only T."""
-    legend, notices = outline.header.legend, []
-    for usual in USUAL_TILES:
-        lower = usual.symbol.lower()
-        if lower in legend and usual.symbol not in legend:
-            used = {cell for line in outline.rows for cell in set(outline.symbols.cells(line))}
-            if usual.symbol in used and lower not in used:
-                meaning = f"{usual.symbol} is still a plain {KIND_NAMES[usual.kind]}"
-                notices.append(f"the legend defines {lower}, which the map does not use; {meaning}")
+def _notices(outline: Outline) -> tuple[str, ...]:
+    """A legend line for t, or for the word goal, leaves T as it is, which may surprise if the map has only T."""
+    if outline.is_lake:
+        return (LAKE_NOTICE,)
+    legend = outline.header.legend
+    words = [symbol for symbol in legend if is_word(symbol) and symbol != SPACE]
+    twins = [usual for usual in USUAL_TILES if usual.symbol.lower() in legend and usual.symbol not in legend]
+    used = {cell for line in outline.rows for cell in set(outline.symbols.cells(line))} if words or twins else set()
+    unused = "the legend defines {}, which the map does not use"
+    notices = [unused.format(word) for word in words if word not in used]
+    for kind, _, symbol in twins:
+        if symbol in used and symbol.lower() not in used:
+            notices.append(f"{unused.format(symbol.lower())}; {symbol} is still a plain {KIND_NAMES[kind]}")
     return tuple(notices)

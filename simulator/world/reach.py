@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from algorithms.mdp import ONWARD, Mdp
 from simulator.settings import show_value
 from simulator.world.dynamics import build_mdp
-from simulator.world.level import TERMINAL, Level
+from simulator.world.level import KIND_NAMES, TERMINAL, Level, Tile
 
 _WIDE_FRONTIER = 24  # from here on, a step of the search is faster in NumPy than in plain Python
 
@@ -24,6 +24,11 @@ def remarks(level: Level, gamma: float | None = None) -> list[str]:
 def reachable(level: Level) -> NDArray[np.bool_]:
     """[row, column]: whether some run of moves from a start lands there."""
     return _reached(level, build_mdp(level))
+
+
+def reachable_among(kinds: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """The same for a bare map of kinds."""
+    return reachable(Level("", kinds.astype(np.int32), tuple(map(Tile, range(len(KIND_NAMES))))))
 
 
 def _out_of_reach(level: Level, reached: NDArray[np.bool_]) -> str:

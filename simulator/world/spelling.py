@@ -9,7 +9,8 @@ import numpy as np
 from simulator.errors import InputError
 from simulator.settings import show_value
 from simulator.world.level import TERMINAL, Level, Tile
-from simulator.world.symbols import USUAL_TILES, Symbols, can_be_symbol, looks_numeric
+from simulator.world.lines import MODIFIERS
+from simulator.world.symbols import USUAL_TILES, Symbols, can_be_symbol, is_word, looks_numeric
 
 _SPARE_SYMBOLS = "ABCDEFGHIJKLMNOPQRUVWYZ~*@&$!?^"
 _MORE_SYMBOLS = range(0x4E00, 0x9FA0)
@@ -48,13 +49,15 @@ def used_tiles(level: Level) -> list[Tile]:
 def completed_legend(legend: Mapping[str, Tile], tiles: list[Tile]) -> dict[str, Tile]:
     """`legend` with the lines added or changed that make each tile's symbol mean that tile."""
     symbols = Symbols([*USUAL_TILES, *legend.values()])
-    misread = {tile.symbol: tile for tile in tiles if len(tile.symbol) == 1 and not _reads_back(tile, symbols)}
+    misread = {tile.symbol: tile for tile in tiles if not _reads_back(tile, symbols)}
     # A new line for w also changes what W means, so look again.
     return completed_legend({**legend, **misread}, tiles) if misread else dict(legend)
 
 
 def _can_keep_symbol(tile: Tile) -> bool:
-    return can_be_symbol(tile.symbol) or _reads_back(tile, _USUAL)
+    """Spaces and words are spelled anew, and so is a mark that would merge with the cell before it."""
+    fits = can_be_symbol(tile.symbol) and not is_word(tile.symbol) and not MODIFIERS.match(tile.symbol)
+    return fits or _reads_back(tile, _USUAL)
 
 
 def _reads_back(tile: Tile, symbols: Symbols) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from simulator.errors import InputError
 from simulator.settings import LARGEST_REWARD, RULE_SETTINGS, Value
 from simulator.world.level import GRASS, LONGEST_SIDE, PIT, ROCK, START, TERMINAL, Tile
-from simulator.world.lines import PADDING, Line
+from simulator.world.lines import MODIFIERS, PADDING, Line, characters
 
 USUAL_TILES = (
     Tile(GRASS, None, "."),
@@ -16,6 +16,8 @@ USUAL_TILES = (
     Tile(ROCK, None, "#"),
     Tile(GRASS, None, "_"),
 )
+# What these mean in other people's maps, if no legend says otherwise.
+BORROWED_TILES = (Tile(TERMINAL, None, "G"), Tile(GRASS, None, " "))
 LAKE_TILES = (Tile(GRASS, None, "F"), Tile(START, None, "S"), Tile(TERMINAL, 0.0, "H"), Tile(TERMINAL, None, "G"))
 LAKE_VALUES: Mapping[str, Value] = {"step": 0.0, "terminal": 1.0, "slip": 2 / 3, "gamma": 0.99}
 LAKE_NOTICE = (
@@ -23,18 +25,21 @@ LAKE_NOTICE = (
     "step 0, H terminal 0, G terminal 1, slip 2/3 and gamma 0.99, unless set otherwise"
 )
 
+EMOJI_SELECTOR = "\ufe0f"
+
 _NUMBER_CHARACTERS = "0123456789+-−–.,/%eE"
 _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]++(?:\.[0-9]++)?")
 
 
 class Symbols:
-    """A symbol means what it is defined as, or failing that what its other case is defined as."""
+    """A symbol means what it is defined as, or failing that what another way to write it is defined as."""
 
-    def __init__(self, tiles: Sequence[Tile]) -> None:
+    def __init__(self, tiles: Sequence[Tile], fallbacks: Sequence[Tile] = ()) -> None:
         defined = {tile.symbol: tile for tile in tiles}
-        self.tiles = {symbol.swapcase(): tile for symbol, tile in defined.items() if len(symbol.swapcase()) == 1}
+        self.tiles = {other: tile for tile in (*fallbacks, *defined.values()) for other in _spellings(tile.symbol)}
         self.tiles |= defined
         self.defined = tuple(defined.values())
+        self._splits_emoji = any(map(MODIFIERS.fullmatch, defined))
 
     def tile(self, cell: str) -> Tile | None:
         """The meaning of a symbol or number. A number that cannot be a reward raises an InputError."""
@@ -48,14 +53,24 @@ class Symbols:
         return Tile(TERMINAL, parse_reward(cell), cell.replace(",", ".").replace("−", "-").replace("–", "-"))
 
     def is_packed(self, line: Line) -> bool:
-        """Whether each character is a cell. A number alone on a line is one cell."""
+        """Whether each character is a cell. A number or a named word alone on a line is one cell."""
+        if line.cells is not None:
+            return line.packed
         word = line.words[0]
-        return len(line.words) == 1 and (not looks_numeric(word) or self.tiles.keys() >= set(word))
+        if len(line.words) > 1 or (word in self.tiles and len(characters(word)) > 1):
+            return False
+        return not looks_numeric(word) or self.tiles.keys() >= set(word)
 
     def cells(self, line: Line) -> Sequence[str]:
-        return line.words[0][: LONGEST_SIDE + 1] if self.is_packed(line) else line.words
+        if line.cells is not None:
+            return line.cells
+        if not self.is_packed(line):
+            return line.words
+        return (line.words[0] if self._splits_emoji else characters(line.words[0]))[: LONGEST_SIDE + 1]
 
     def offset_of_cell(self, line: Line, index: int) -> int:
+        if line.cells is not None:
+            return index - len(line.indent) if line.packed else 0
         return line.offset_of_word(0) + index if self.is_packed(line) else line.offset_of_word(index)
 
     def spell(self, line: Line) -> bool:
@@ -69,7 +84,21 @@ def looks_numeric(word: str) -> bool:
 
 
 def can_be_symbol(text: str) -> bool:
-    return len(text) == 1 and text.isprintable() and text not in PADDING + '"'
+    """One character, or among separated cells a number or a word."""
+    if len(characters(text)) == 1:
+        return text.replace("\u200d", "").isprintable() and text[0] not in PADDING + '"\u200d'
+    return len(text) <= 30 and (looks_numeric(text) or text.isalnum())
+
+
+def is_word(symbol: str) -> bool:
+    return len(characters(symbol)) > 1 and not looks_numeric(symbol)
+
+
+def _spellings(symbol: str) -> list[str]:
+    """In either case, and with or without an emoji's variation selector."""
+    bare = symbol.replace(EMOJI_SELECTOR, "") or symbol
+    other_case = [symbol.swapcase()] if len(symbol.swapcase()) == 1 else []
+    return [symbol, *other_case] if symbol.isascii() else [symbol, *other_case, bare, bare + EMOJI_SELECTOR]
 
 
 def parse_reward(text: str) -> float:

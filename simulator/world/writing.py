@@ -1,20 +1,19 @@
 """Level -> level text, changing as little as possible of the text that it was read from."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from algorithms.mdp import Floats
 from simulator.errors import InputError
 from simulator.settings import RULE_SETTINGS, show_value
-from simulator.world.header import Header, one_line
-from simulator.world.level import KIND_NAMES, Level, Tile
-from simulator.world.lines import DELIMITERS, PADDING, split_lines, unquote
+from simulator.world.header import Header, legend_value, one_line
+from simulator.world.level import TERMINAL, Level, Tile
+from simulator.world.lines import DELIMITERS, MODIFIERS, PADDING, Line, characters, split_lines, unquote
 from simulator.world.outline import Outline, read_outline
 from simulator.world.parse import default_title, parse_level
 from simulator.world.spelling import completed_legend, spelled_tiles, used_tiles
-from simulator.world.symbols import USUAL_TILES, Symbols
+from simulator.world.symbols import USUAL_TILES, Symbols, is_word, looks_numeric
 
 _BARE_MAP = "S\n"
 
@@ -30,22 +29,49 @@ def level_text(level: Level, source: str = "level") -> str:
 
     An unedited level gives its own text, with a title line added if it was named after another file than `source`.
     """
-    if _describes(level.text, level, source):
-        return level.text
-    with suppress(InputError):
-        outline = read_outline(level.text, source)
-        text = _revised(level.text, outline, level, source)
-        if not outline.comments or _describes(text, level, source):
-            return text
-        # Beside the edited map, a comment such as "# . ." would be taken for a row.
-        lines = split_lines(level.text)
-        for comment in outline.comments:
-            if not (comment.text.startswith("# ") and comment.text[2:5].isalpha()) or "." in comment.words:
-                lines[comment.number - 1] = f"# comment: {comment.text}"
-        text = _revised("\n".join(lines), outline, level, source)
+    for text in _drafts(level, source):
         if _describes(text, level, source):
             return text
-    return _revised(_BARE_MAP, read_outline(_BARE_MAP, source), level, source)
+    return _afresh(level, source)
+
+
+def _drafts(level: Level, source: str) -> Iterator[str]:
+    """Texts that may describe the level, those that keep most of its own text first."""
+    yield level.text
+    try:
+        outline = read_outline(level.text, source)
+    except InputError:
+        return
+    if not outline.is_lake:
+        yield _revised(level.text, outline, level, source, outline.header.legend, rows=None)
+    # Beside the edited map, a comment such as "# . ." would be taken for a row.
+    guarded = split_lines(level.text)
+    for comment in outline.comments:
+        if not (comment.text.startswith("# ") and comment.text[2:5].isalpha()) or "." in comment.words:
+            guarded[comment.number - 1] = f"# comment: {comment.text}"
+    for plainly in (False, True):
+        legend = _legend_for(level, outline.header.legend, plainly)
+        rows = _row_texts(level, [] if plainly or outline.rows[0].cells else outline.rows, legend)
+        for text in (level.text, "\n".join(guarded)):
+            yield _revised(text, outline, level, source, legend, rows)
+
+
+def _afresh(level: Level, source: str) -> str:
+    legend = _legend_for(level, {}, plainly=True)
+    outline = read_outline(_BARE_MAP, source)
+    return _revised(_BARE_MAP, outline, level, source, legend, _row_texts(level, [], legend))
+
+
+def _legend_for(level: Level, old: Mapping[str, Tile], plainly: bool) -> dict[str, Tile]:
+    """`plainly` names the first numbers too, so that they are not taken for floor, a size or column numbers."""
+    tiles = used_tiles(level)
+    kept = {symbol: tile for symbol, tile in old.items() if not is_word(symbol) and not MODIFIERS.match(symbol)}
+    if plainly:
+        spelled = spelled_tiles(level)
+        numbers = [tile for tile in tiles if looks_numeric(tile.symbol) and tile.kind == TERMINAL]
+        named = [*numbers[:1], *(spelled[index] for index in level.cells[0])]
+        kept |= {tile.symbol: tile for tile in named if looks_numeric(tile.symbol)}
+    return completed_legend(kept, tiles)
 
 
 def _describes(text: str, level: Level, source: str) -> bool:
@@ -66,11 +92,12 @@ def _own_rewards(level: Level) -> Floats:
     return np.array([tile.meaning[1] for tile in level.tiles], np.float64)[level.cells]
 
 
-def _revised(text: str, outline: Outline, level: Level, source: str) -> str:
-    """`text`, with the lines that no longer hold for `level` replaced."""
+def _revised(
+    text: str, outline: Outline, level: Level, source: str, legend: Mapping[str, Tile], rows: list[str] | None
+) -> str:
+    """`text`, with the header lines that no longer hold for `level` replaced, and the map too if `rows` are given."""
     lines = [[line] for line in split_lines(text)]
-    old, tiles = outline.header, used_tiles(level)
-    legend = completed_legend(old.legend, tiles)
+    old = outline.header
     stated = _stated(old)
     wanted = _stated(_header_for(level, old, legend))
     if "title" not in stated:
@@ -85,12 +112,14 @@ def _revised(text: str, outline: Outline, level: Level, source: str) -> str:
             comment = entry.comment and "  # " + entry.comment.lstrip(PADDING + "#")
             lines[entry.line.number - 1] = [f"{start}{wanted[key]}{comment}"] if key in wanted else []
 
-    rows = _row_texts(level, outline, Symbols([*USUAL_TILES, *legend.values()]), tiles)
-    for index, line in enumerate(outline.rows):
-        lines[line.number - 1] = rows[index:] if line is outline.rows[-1] else rows[index : index + 1]
+    if rows is not None:
+        for line in (*outline.wrapping, *outline.rows):
+            lines[line.number - 1] = []
+        for index, line in enumerate(outline.rows):
+            lines[line.number - 1] += rows[index:] if line is outline.rows[-1] else rows[index : index + 1]
 
     added = [f"{key}: {value}" for key, value in wanted.items() if key not in old.entries]
-    top = outline.rows[0].number
+    top = min(line.number for line in (*outline.wrapping, outline.rows[0]))
     header_lines = [entry.line for entry in old.entries.values()] + ([outline.title] if outline.title else [])
     above = [line.number for line in header_lines if line.number < top]
     if above:
@@ -114,10 +143,7 @@ def _stated(header: Header) -> dict[str, str]:
     stated |= {key: show_value(value) for key, value in header.values.items()}
     if header.wind or "wind" in header.entries:
         stated["wind"] = " ".join(map(str, header.wind)) or "none"
-    for symbol, tile in header.legend.items():
-        kind, reward = tile.meaning
-        stated[symbol] = KIND_NAMES[kind] + ("" if reward is None else f" {show_value(float(reward))}")
-    return stated
+    return stated | {key: legend_value(tile) for key, tile in header.legend.items()}
 
 
 def _quoted_if_needed(text: str) -> str:
@@ -125,11 +151,14 @@ def _quoted_if_needed(text: str) -> str:
     return text if survives else '"' + text.replace('"', '""') + '"'
 
 
-def _row_texts(level: Level, outline: Outline, symbols: Symbols, tiles: list[Tile]) -> list[str]:
-    """The map, indented and separated as it was. Numbers turn a packed map into a separated one."""
-    rows, indent = map_symbols(level), outline.rows[0].indent
-    separated = next((line for line in outline.rows if len(line.words) > 1), None)
-    if separated is None and all(tile.symbol in symbols.tiles for tile in tiles):
+def _row_texts(level: Level, old: list[Line], legend: Mapping[str, Tile]) -> list[str]:
+    """The map, indented and separated as the `old` rows were. Numbers turn a packed map into a separated one."""
+    rows, indent = map_symbols(level), old[0].indent if old else ""
+    separated = next((line for line in old if len(line.words) > 1), None)
+    known = Symbols([*USUAL_TILES, *legend.values()]).tiles
+    if separated is None and all(
+        tile.symbol in known and len(characters(tile.symbol)) == 1 for tile in used_tiles(level)
+    ):
         return [indent + "".join(row) for row in rows]
     between = separated.text[: separated.offset_of_word(1)].replace(separated.words[0], "", 1) if separated else ""
     for delimiter in DELIMITERS[::-1]:

@@ -41,7 +41,7 @@ def test_writing_keeps_comments_settings_and_layout():
 
 
 def test_a_new_reward_is_a_number_among_numbers():
-    assert level_text(paint(parse_level("S . -1"), [(0, 1)], Tile(TERMINAL, 2.5))) == "S +2.5 -1"
+    assert level_text(paint(parse_level(". S -1"), [(0, 0)], Tile(TERMINAL, 2.5))) == "+2.5 S -1"
 
 
 def test_a_title_from_the_file_name_is_written_only_for_another_file():

@@ -1,16 +1,183 @@
-"""The dialog for a map with unknown symbols: say what each one is."""
+"""The dialog for a map with unknown symbols: say what each one is, and see the map change."""
 
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from simulator.ui.screens.dialogs import Question
-from simulator.world.proposal import UnknownSymbolsError
+import numpy as np
+import pygame
+from pygame import Rect
+
+from simulator.errors import InputError
+from simulator.settings import show_value
+from simulator.ui.drawing import theme
+from simulator.ui.drawing.widgets import Ui, columns, take_bottom, take_left, take_right, take_top
+from simulator.ui.screens.screen import Key, Screen, key
+from simulator.world.header import legend_key, legend_line
+from simulator.world.level import KIND_NAMES, ROCK, START, Tile
+from simulator.world.proposal import MOST_SYMBOLS, UnknownSymbolsError
+from simulator.world.symbols import parse_reward
 
 if TYPE_CHECKING:
     from simulator.ui.app import App
 
+ROW = 32
+COLOURS = (theme.GRASS, theme.LEARNERS[1], theme.BLACK, theme.GOAL, theme.ROCK_GROUND)  # by kind
+SMALLEST_LETTERED_CELL = 14  # pixels
 
-class LegendDialog(Question):
+
+class LegendDialog(Screen):
     def __init__(self, app: "App", refusal: UnknownSymbolsError, accept: Callable[[list[str], bool], object]) -> None:
-        answers = {"Open": lambda: accept(refusal.legend, False), "Save as": lambda: accept(refusal.legend, True)}
-        super().__init__(app, ", ".join(refusal.legend), answers)
+        """`accept` is given the legend's lines, and whether the level is to be saved under a new name."""
+        super().__init__(app)
+        self.refusal, self.accept = refusal, accept
+        self.counts = np.bincount(refusal.cells.ravel(), minlength=len(refusal.tiles))
+        known = [
+            index for index in np.flatnonzero(self.counts)[:MOST_SYMBOLS].tolist() if index not in refusal.proposed
+        ]
+        self.listed = [*refusal.proposed, *known]  # indices of tiles
+        self.kinds = np.array([tile.kind for tile in refusal.tiles], np.uint8)
+        rewards = {index: refusal.tiles[index].reward for index in self.listed}
+        self.rewards = {index: "" if reward is None else show_value(reward) for index, reward in rewards.items()}
+        self.chosen, self.first, self.problem = self.listed[0], 0, ""
+
+    def bindings(self) -> Sequence[Key]:
+        return [
+            key("↑", "up", "", partial(self.scroll, -1), repeats=True),
+            key("↓", "down tab", "", partial(self.scroll, 1), repeats=True),
+            key("←", "left", "", partial(self.turn, -1)),
+            key("→", "right space", "", partial(self.turn, 1)),
+            key("Enter", "return", "", partial(self.finish, False)),
+            key("Ctrl+S", "ctrl+s", "", partial(self.finish, True)),
+        ]
+
+    def typed(self, name: str, text: str) -> bool:
+        if name == "backspace":
+            self.rewards[self.chosen] = self.rewards[self.chosen][:-1]
+        elif text and text in "0123456789+-.,/" and self.kinds[self.chosen] != ROCK:
+            self.rewards[self.chosen] = (self.rewards[self.chosen] + text)[:20]
+        self.problem = ""
+        return name != "escape"
+
+    def scroll(self, by: int) -> None:
+        self.chosen = self.listed[(self.listed.index(self.chosen) + by) % len(self.listed)]
+
+    def turn(self, by: int) -> None:
+        self.choose(self.chosen, (int(self.kinds[self.chosen]) + by) % len(KIND_NAMES))
+
+    def choose(self, index: int, kind: int | None = None) -> None:
+        self.chosen, self.problem = index, ""
+        if kind is not None and kind != self.kinds[index]:
+            self.kinds[index], self.rewards[index] = kind, ""
+
+    def legend(self) -> list[str]:
+        """A line for each symbol that was in doubt or has been changed."""
+        if START not in self.kinds[self.counts > 0]:
+            raise InputError("Choose a symbol as the start.")
+        lines = []
+        for index in self.listed:
+            old, typed = self.refusal.tiles[index], self.rewards[index]
+            try:
+                tile = Tile(int(self.kinds[index]), parse_reward(typed) if typed else None, old.symbol)
+            except InputError as error:
+                raise InputError(f"For {legend_key(old.symbol)}, {error}.") from None
+            if index in self.refusal.proposed or tile != old:
+                lines.append(legend_line(tile))
+        return lines
+
+    def finish(self, save_as: bool) -> None:
+        try:
+            legend = self.legend()
+        except InputError as error:
+            self.problem = str(error)
+        else:
+            self.dismiss()
+            self.accept(legend, save_as)
+
+    def size(self, ui: Ui) -> tuple[int, int]:
+        return ui.px(1040), ui.px(max(420, 170 + ROW * len(self.listed)))
+
+    def draw(self, ui: Ui, rect: Rect) -> None:
+        inside = self.frame(ui, rect, f"What do the symbols in {PurePath(self.refusal.source).name} mean?")
+        foot = take_bottom(inside, ui.px(46), ui.px(6)).inflate(0, -ui.px(10))
+        opening, saving = (take_right(foot, ui.px(160), ui.px(10)) for _ in range(2))
+        ui.button(opening, "Open (Enter)", partial(self.finish, False), chosen=theme.LEARNERS[1])
+        ui.button(saving, "Save as (Ctrl+S)", partial(self.finish, True))
+        advice = "These are guesses. Arrows choose; type a reward if it has its own. The file stays as it is."
+        colour = ui.theme.warning if self.problem else ui.theme.quiet
+        ui.label(self.problem or advice, foot.midleft, 13, colour, room=foot.width)
+        picture, table = columns(inside, [2, 3], ui.px(16))
+        self.draw_map(ui, picture)
+        self.draw_table(ui, table)
+
+    def draw_table(self, ui: Ui, rect: Rect) -> None:
+        heading = take_top(rect, ui.px(22))
+        room, place = max(1, rect.height // ui.px(ROW)), self.listed.index(self.chosen)
+        self.first = min(max(self.first, place - room + 1), place)
+        more = f" {place + 1} of {len(self.listed)}" if room < len(self.listed) else ""
+        ui.label(f"symbol{more}", (heading.left + ui.px(8), heading.centery), 12, ui.theme.quiet, bold=True)
+        ui.caption("reward", take_right(heading, ui.px(80)), 12, ui.theme.quiet, bold=True)
+        for index in self.listed[self.first : self.first + room]:
+            row = take_top(rect, ui.px(ROW))
+            ui.clickable(row, partial(self.choose, index))
+            if index == self.chosen:
+                ui.fill(ui.theme.raised, row)
+            row.inflate_ip(-ui.px(8), -ui.px(6))
+            name, count = take_left(row, ui.px(130)), take_left(row, ui.px(52), ui.px(10))
+            text = _name(self.refusal.tiles[index].symbol)
+            ui.label(text, (name.left + ui.px(4), name.centery), 15, room=name.width - ui.px(4), bold=True)
+            ui.label(f"×{self.counts[index]:,}", count.midright, 12, ui.theme.quiet, room=count.width, anchor="right")
+            field = take_right(row, ui.px(72), ui.px(8))
+            if self.kinds[index] != ROCK:
+                ui.fill(ui.theme.page, field)
+                ui.caption(
+                    self.rewards[index] or "usual", field, 13, ui.theme.ink if self.rewards[index] else ui.theme.quiet
+                )
+            for kind, button in enumerate(columns(row, [1] * len(KIND_NAMES), ui.px(3))):
+                if kind == self.kinds[index]:
+                    _swatch(ui, button, kind)
+                else:
+                    ui.button(
+                        button, KIND_NAMES[kind], partial(self.choose, index, kind), size=13, ground=ui.theme.page
+                    )
+
+    def draw_map(self, ui: Ui, rect: Rect) -> None:
+        cells = self.refusal.cells
+        height, width = cells.shape
+        size = min(rect.width / width, rect.height / height, ui.px(56))
+        size = int(size) if size >= 4 else size
+        board = Rect(0, 0, max(1, width * size), max(1, height * size))
+        board.center = rect.center
+        if size < SMALLEST_LETTERED_CELL:
+            pixels = np.array(COLOURS, np.uint8)[self.kinds][cells.T]
+            ui.canvas.surface.blit(pygame.transform.scale(pygame.surfarray.make_surface(pixels), board.size), board)
+            return
+        for (row, column), index in np.ndenumerate(cells):
+            cell, colour = (
+                Rect(board.left + column * size, board.top + row * size, size, size),
+                COLOURS[self.kinds[index]],
+            )
+            if index in self.listed:
+                ui.clickable(cell, partial(self.choose, int(index)))
+            if index == self.chosen:
+                ui.fill(ui.theme.ink, cell, 0)
+            ui.fill(colour, cell.inflate((-4, -4) if index == self.chosen else (-2, -2)), 0)
+            symbol = self.refusal.tiles[index].symbol
+            if symbol.isascii():
+                ui.label(
+                    symbol, cell.center, size * 0.5 / ui.unit, theme.ink_on(colour), room=size - 4, anchor="centre"
+                )
+
+
+def _swatch(ui: Ui, rect: Rect, kind: int) -> None:
+    ui.fill(ui.theme.ink, rect)
+    ui.fill(COLOURS[kind], rect.inflate(-2, -2))
+    ui.caption(KIND_NAMES[kind], rect, 13, theme.ink_on(COLOURS[kind]), bold=True)
+
+
+def _name(symbol: str) -> str:
+    """The font has no emoji, so they go by name."""
+    is_picture = unicodedata.category(symbol[0]) == "So"
+    return unicodedata.name(symbol[0]).lower() if is_picture else legend_key(symbol)
