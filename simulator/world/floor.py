@@ -21,13 +21,13 @@ def as_characters(rows: list[Line], spare: list[Line], symbols: Symbols, has_mar
     """
     if any(row.cells and not row.packed for row in rows) or len(rows) > LONGEST_SIDE:
         return None
-    if any(mark in row.text for row in rows for mark in DELIMITERS + '"'):
+    if any(mark in row.raw.lstrip() for row in rows for mark in DELIMITERS + '"'):
         return None
     if all(_MINIGRID.fullmatch(row.text) for row in rows):
         return [row.with_cells(row.text[::2]) for row in rows]
-    if len({len(row.text) for row in rows}) == 1 and all(len(row.words) == 1 for row in rows):
-        if any(row.text.isdigit() and len(row.text) > 1 and row.text not in symbols.tiles for row in rows):
-            return [row.with_cells(characters(row.text)) for row in rows]  # 0110 is four cells
+    is_block = len({len(row.text) for row in rows}) == 1 and all(len(row.words) == 1 for row in rows)
+    if is_block and any(row.text.isdigit() and len(row.text) > 1 and row.text not in symbols.tiles for row in rows):
+        return [row.with_cells(characters(row.text)) for row in rows]  # 0110 is four cells
     sure = _joined(rows, [line for line in spare if not line.text])
     grid, whole = _cut(sure, trim=has_margins), _cut(sure, trim=False)
     if not _has_floor(whole) or max(map(len, grid)) > LONGEST_SIDE or not _means_floor(rows, grid, whole, symbols):

@@ -16,7 +16,7 @@ from simulator.world.lines import PADDING, Line, filled_lines, split_lines
 from simulator.world.lists import find_list
 from simulator.world.symbols import BORROWED_TILES, LAKE_TILES, USUAL_TILES, Symbols, looks_numeric
 
-_SIZE = re.compile(r"([0-9]{1,4})(?:(?:[\s,;]+|\s*[x×]\s*)([0-9]{1,4}))?")
+_SIZE = re.compile(r"([1-9][0-9]{0,3})(?:(?:[\s,;]+|\s*[x×]\s*)([0-9]{1,4}))?")
 _IMPORT = re.compile(r"(?:from \S+ )?import \S")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _NUMBERED_TITLE = re.compile(r"[^\W\d_]+ [0-9.]+ ?: [^\W\d_]")  # Lesson 3: the cliff
@@ -70,7 +70,7 @@ def _sized(lines: list[Line], blanks: list[Line]) -> Outline | None:
     """The map below a line that gives its size."""
     top = next((line for line in lines if not _has_hash(line) and not find_entry(line)), None)
     size = top and _SIZE.fullmatch(top.unquoted)
-    if not top or not size or top is lines[-1] or (not size[2] and size[1] in ("0", "1")):
+    if not top or not size or top is lines[-1] or top.unquoted == "1":
         return None
     try:
         outline = _with_floor(_plain([line for line in lines if line is not top]), blanks)
@@ -93,7 +93,8 @@ def _with_floor(outline: Outline, blanks: list[Line]) -> Outline:
         outline = replace(outline, title=None, rows=[title, *outline.rows])
     rows = outline.rows
     walls = [line for line in outline.comments if _may_be_floor(line, rows[0], symbols)]
-    among = [line for line in walls if rows[0].number < line.number < rows[-1].number]
+    is_foreign = not all(map(symbols.spell, rows))
+    among = [line for line in walls if is_foreign or rows[0].number < line.number < rows[-1].number]
     surely = sorted([*rows, *(line for line in among if len(line.raw) == len(rows[0].raw))], key=lambda row: row.number)
     if floored := as_characters(surely, [*walls, *blanks], symbols):
         numbers = {row.number for row in floored}
@@ -203,7 +204,9 @@ def _model_row(lines: list[Line], symbols: Symbols) -> Line | None:
     best, best_score = None, (False, False, False)
     for line in lines:
         spelled = symbols.spell(line)
-        score = (spelled and not starts.isdisjoint(symbols.cells(line)), spelled, not _has_hash(line))
+        has_start = spelled and not starts.isdisjoint(symbols.cells(line))
+        is_figures = _has_hash(line) and any(map(looks_numeric, line.words))  # as in "# 4 x 3"
+        score = (has_start, has_start or (spelled and not is_figures), not _has_hash(line))
         if all(score):
             return line
         if any(score) and score >= best_score:

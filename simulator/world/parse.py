@@ -23,7 +23,11 @@ def parse_level(text: str, source: str = "level", legend: Sequence[str] = ()) ->
     try:
         return _parse(text, source, legend)
     except UnknownSymbolsError as refusal:
-        _parse(text, source, [*legend, *refusal.legend])  # any fault that no legend mends is reported first
+        # A fault that no legend mends is reported first. A line may also turn out to be a row, with more symbols.
+        try:
+            _parse(text, source, [*legend, *refusal.legend])
+        except UnknownSymbolsError as further:
+            raise further.after(refusal) from None
         raise
 
 

@@ -38,7 +38,13 @@ class UnknownSymbolsError(InputError):
         self.source, self.cells, self.tiles = source, cells, tuple(tiles)  # the map, as that legend would have it
         self.proposed = tuple(proposed)  # indices into `tiles`
         self.legend = [legend_line(tiles[index]) for index in proposed]
+        self.cause = message
         super().__init__("\n".join([message, *self.legend]))
+
+    def after(self, earlier: "UnknownSymbolsError") -> "UnknownSymbolsError":
+        """This refusal, with the legend that was proposed before it."""
+        kept = [index for index, tile in enumerate(self.tiles) if legend_line(tile) in earlier.legend]
+        return UnknownSymbolsError(self.cause, self.source, self.cells, self.tiles, sorted({*kept, *self.proposed}))
 
 
 def doubtful_tiles(
@@ -68,7 +74,7 @@ def doubtful_tiles(
 def refusal_over(doubtful: list[int], outline: Outline, cells: NDArray[np.int32], tiles: Sequence[Tile]) -> InputError:
     unknown = [tiles[index].symbol for index in doubtful if tiles[index].kind == UNKNOWN]
     first = next((index for index in doubtful if tiles[index].kind == UNKNOWN), doubtful[0])
-    row, column = divmod(int(np.argmax(cells == first)), cells.shape[1])
+    row, column = divmod(int(np.argmax(cells == first)), int(cells.shape[1]))
     line = outline.rows[row]
     offset = outline.symbols.offset_of_cell(line, column)
     names = [f"'{symbol}'" if can_be_symbol(symbol) else excerpt(symbol) for symbol in unknown[:MOST_SYMBOLS]]

@@ -58,8 +58,10 @@ class LegendDialog(Screen):
             self.rewards[self.chosen] = self.rewards[self.chosen][:-1]
         elif text and text in "0123456789+-.,/" and self.kinds[self.chosen] != ROCK:
             self.rewards[self.chosen] = (self.rewards[self.chosen] + text)[:20]
+        else:
+            return False
         self.problem = ""
-        return name != "escape"
+        return True
 
     def scroll(self, by: int) -> None:
         self.chosen = self.listed[(self.listed.index(self.chosen) + by) % len(self.listed)]
