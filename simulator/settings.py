@@ -149,7 +149,7 @@ class Settings(_Group):
     )
     temperature_decay: str = _setting("none", "temperature falls with episodes, or with visits to the state", *_DECAYS)
     alpha: float | str = _setting(
-        "decay", "step size α; decay falls from 0.5 to 0.02", "decay", "1/k", limits=(0, 1), stops=_CHANCES[1:]
+        "decay", "step size α; decay falls from 0.5 with visits", "decay", "1/k", limits=(0, 1), stops=_CHANCES[1:]
     )
     alpha_decay: str = _setting("none", "a numeric α falls with episodes, or with visits to the pair", *_DECAYS)
     half_life: int = _count(100, "episodes or visits after which a falling value is halved", 1, 10**9)

@@ -22,7 +22,8 @@ ONE_OVER_K = Schedule(1.0, BY_VISITS, half_life=1.0)
 DECAY = Schedule(0.5, BY_VISITS, half_life=100.0, floor=0.02)
 
 # A policy's values need at least as many updates as a return has steps, so α must stay large for longer than that.
-PATIENT_DECAY = DECAY._replace(stretch=0.25)
+# Then it falls further, as the values themselves are the answer, and not only their order.
+PATIENT_DECAY = DECAY._replace(stretch=0.25, floor=0.001)
 
 
 @kernel

@@ -9,7 +9,8 @@ from simulator.training.runner import FOR_EVER, Runner
 
 USUAL_EPISODES = 500
 STEP_BUDGET = 2_000_000_000  # for all the runs of one command
-STEPS_A_STATE = 200_000  # for one run of a method that improves a policy
+STEPS_A_STATE = 200_000  # for one run
+EPISODES_A_STATE = 200  # for one run that evaluates a policy, if that is more
 STEPS_FOR_USUAL_EPISODES = 10_000_000  # what a run may spend on those, however many runs share the budget
 PLAIN_COST, TRACE_COST = 400, 20  # how many times slower a step is in plain Python, and with traces
 MOST_TRIAL_RUNS = 10
@@ -30,9 +31,11 @@ def step_budget(runner: Runner, runs: int, usual: bool) -> int:
     cost *= TRACE_COST if "lam" in method.symbols else 1 + used.planning_steps * ("model" in method.memory)
     cost *= used.tilings if used.features != "table" else 1
     share = STEP_BUDGET // (cost * runs)
-    if method.target != "policy":
-        return FOR_EVER // 2 if usual else min(share, STEPS_A_STATE * len(runner.mdp.states) // cost)
-    return min(STEP_BUDGET // cost, max(share, STEPS_FOR_USUAL_EPISODES)) if usual else share
+    evaluates, now = method.target == "policy", runner.now
+    if usual:
+        return min(STEP_BUDGET // cost, max(share, STEPS_FOR_USUAL_EPISODES)) if evaluates else FOR_EVER // 2
+    a_state = max(STEPS_A_STATE // cost, EPISODES_A_STATE * now.steps // max(now.episodes, 1) if evaluates else 0)
+    return min(share, a_state * len(runner.mdp.states))
 
 
 def learn_enough(runners: Sequence[Runner], advance: Advance, runs: int = 1, most_episodes: int = FOR_EVER) -> Need:
@@ -43,11 +46,12 @@ def learn_enough(runners: Sequence[Runner], advance: Advance, runs: int = 1, mos
     count, usual, nearly = USUAL_EPISODES, True, False
     while True:
         for runner in runners:
+            between_episodes = runner.now.steps
             # In slices, since the budget shrinks if the rule turns out not to compile.
             while runner.now.episodes < episodes_before + count and not runner.stopped:
                 left = steps_before + step_budget(runner, runs, usual) - runner.now.steps
                 if left <= 0:
-                    advance(runner, runner.now.episodes + 1, FOR_EVER)
+                    advance(runner, runner.now.episodes + (runner.now.steps > between_episodes), FOR_EVER)
                     count, most_episodes = runner.now.episodes - episodes_before, 0
                     break
                 advance(runner, episodes_before + count, runner.now.steps + min(left, max(runner.now.steps, 100_000)))

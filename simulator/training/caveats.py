@@ -73,6 +73,6 @@ def unsuited(level: Level, settings: Settings) -> str:
     if method.target != "policy" and not method.plans and used.gamma == 1 and level.rules.step >= 0:
         return "With γ = 1 and steps that cost nothing, a detour or a loop looks as good as the direct way. Lower γ."
     large_alpha = not isinstance(used.alpha, str) and used.alpha >= 0.3 and used.alpha_decay == "none"
-    if large_alpha and used.algorithm in ("n-step-sarsa", "monte-carlo", "td-policy-iteration"):
+    if large_alpha and used.algorithm in ("n-step-sarsa", "monte-carlo"):
         return f"A constant α this large leaves {method.title} noisy, so its greedy path often loops. Try α decay."
     return ""

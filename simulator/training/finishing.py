@@ -43,15 +43,14 @@ class Yardstick:
     def passes(self, policy: ReportedPolicy) -> bool:
         if not math.isfinite(self._start):
             return True
+        margin = TOLERANCE * max(abs(self._start), _rms(self._v[self._finite]))
         if self._evaluates:
-            error, size = self._error(policy)
             miss = abs(start_value(self._level, policy.estimates) - self._start)
-            return max(error, miss) <= TOLERANCE * max(size, abs(self._start)) or size == 0
-        size = max(abs(self._start), _rms(self._v[self._finite]))
+            return max(self._error(policy), miss) <= margin or margin == 0
         found = policy.outcome
         if found is None:
             return True
-        return found.value >= self._start - TOLERANCE * size - 1e-12 and found.finishes >= self._finishes - TOLERANCE
+        return found.value >= self._start - margin - 1e-12 and found.finishes >= self._finishes - TOLERANCE
 
     def shortfall(self, policies: Sequence[ReportedPolicy], episodes: int) -> str:
         """How far these runs are from the exact answer, and what to change. Nothing if they are finished."""
@@ -68,14 +67,13 @@ class Yardstick:
         heading = f"{self._settings.method.title} is unfinished after {episodes:,} {unit}{which}"
         return f"{heading}: {self._distance(failed[0])}. {self._advice(failed[0])}"
 
-    def _error(self, policy: ReportedPolicy) -> tuple[float, float]:
-        """The root mean square of the errors and of the exact values. A state counts as often as it was visited."""
-        exact, visits = self._v[self._finite], policy.visits[self._finite]
-        return _rms(policy.estimates[self._finite] - exact, visits), _rms(exact, visits)
+    def _error(self, policy: ReportedPolicy) -> float:
+        """The root mean square error, in which a state counts as often as it was visited."""
+        return _rms(policy.estimates[self._finite] - self._v[self._finite], policy.visits[self._finite])
 
     def _distance(self, policy: ReportedPolicy) -> str:
         if self._evaluates:
-            estimate, error = start_value(self._level, policy.estimates), self._error(policy)[0]
+            estimate, error = start_value(self._level, policy.estimates), self._error(policy)
             return (
                 f"it values the start at {_shown(estimate)}, where the exact value is {_shown(self._start)}, "
                 f"and its RMS error is {_shown(error)}"
@@ -104,7 +102,7 @@ class Yardstick:
         elif self._evaluates and used.gamma == 1 and policy.outcome and policy.outcome.steps > LONG_EPISODE:
             change = f"lower gamma, since it takes {_shown(policy.outcome.steps)} steps on average to reach a terminal"
         elif self._evaluates:
-            change = "set a small alpha, such as 0.005, to average out the noise"
+            change = "set alpha to 1/k, to average out the noise"
         elif used.gamma == 1 and self._level.rules.step >= 0:
             change = "lower gamma"
         elif not isinstance(used.initial_q, str):

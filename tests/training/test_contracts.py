@@ -143,7 +143,7 @@ def test_divergence_stops_the_run_with_finite_values_and_a_reason(plain, setting
     ("level", "algorithm", "words"),
     [
         ("random-walk", "q-learning", "Lower γ"),
-        ("cliff-book", "td-policy-iteration", "constant α"),
+        ("cliff-book", "monte-carlo", "constant α"),
         ("frozen-lake", "dyna-q", "wrong model"),
     ],
 )

@@ -48,6 +48,17 @@ def test_td0_finds_the_value_of_the_maze():
     assert learned.v[:, 0, 0].mean() == pytest.approx(-2779, rel=0.05)
 
 
+@pytest.mark.parametrize("level", ["random-walk", "frozen-lake"])
+def test_td0_averages_out_the_noise_of_short_episodes(level):
+    assert api.train(level, algorithm="td0", runs=10).shortfall == ""
+
+
+def test_a_step_size_that_stays_noisy_is_given_up_soon():
+    learned = api.train("random-walk", alpha=0.9, runs=5)
+    assert "set alpha to decay" in learned.shortfall
+    assert learned.runs[0].steps < 1.1 * budget.STEPS_A_STATE * 5
+
+
 @pytest.mark.parametrize("seed", [0, 100, 200])
 def test_a_few_noisy_seeds_do_not_prolong_the_classic_examples(seed):
     assert api.compare("cliff-book", runs=20, seed=seed).episodes == 500
