@@ -166,7 +166,7 @@ def test_saving_an_earlier_map_keeps_the_later_one_to_redo(editing, own_level):
 def test_a_long_message_is_shown_whole_in_readable_type_until_it_is_clicked(open_window, tmp_path):
     folder = tmp_path / ("long" * 50)
     folder.mkdir()
-    (folder / "broken.txt").write_text("S.?T\n")
+    (folder / "broken.txt").write_text("slip: 7\nS..T\n")
     user = open_window(size=(900, 600))
     user.drop(folder / "broken.txt")
     lines = [(text, rect, clip) for text, rect, clip in user.words() if text in user.app.message.text and len(text) > 3]
