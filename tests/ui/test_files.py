@@ -2,15 +2,13 @@
 
 import os
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pygame
 import pytest
 
 from simulator.commands.main import main
-from simulator.ui import filing, tuning
-from simulator.ui.screens.legend import LegendDialog
+from simulator.ui import keys, tuning
 from simulator.world.level import GRASS, PIT, ROCK, START, TERMINAL
 from simulator.world.loading import find_level, load_level
 from tests.ui.monkey import run_filing_monkey
@@ -349,10 +347,7 @@ FOREIGN = "S.w\n.wT\n...\n"
 def test_unknown_symbols_are_asked_about_and_the_file_is_left_alone(user, how):
     Path("foreign.txt").write_text(FOREIGN)
     user.drop("foreign.txt") if how == "drop" else user.press("l").click_on("foreign.txt")
-    assert isinstance(user.app.dialog, LegendDialog)
-    user.app.dialog.dismiss()
-    with mock.patch.object(filing, "LegendDialog", lambda app, refusal, accept: accept(["w: pit"], False)):
-        user.drop("foreign.txt")
+    user.press("left", "left").click_on("Open (Enter)")
     rewrite(user, Path("foreign.txt"), FOREIGN + "www\n")
     assert user.session.level.kinds[3].tolist() == [PIT] * 3
     user.press("e", "ctrl+s", "return")
@@ -361,8 +356,8 @@ def test_unknown_symbols_are_asked_about_and_the_file_is_left_alone(user, how):
 
 def test_a_legend_line_added_to_the_file_replaces_the_one_chosen_in_the_dialog(user):
     Path("foreign.txt").write_text(FOREIGN)
-    with mock.patch.object(filing, "LegendDialog", lambda app, refusal, accept: accept(["w: pit"], False)):
-        user.drop("foreign.txt")
+    user.drop("foreign.txt")
+    assert user.press("left", "left", "return").session.level.kinds[0, 2] == PIT
     rewrite(user, Path("foreign.txt"), "w: rock\n" + FOREIGN)
     assert (user.session.level.kinds[0, 2], user.press("e").sees("(unsaved)")) == (ROCK, False)
 
@@ -371,11 +366,10 @@ def test_unknown_symbols_at_the_start_open_the_dialog_and_keep_the_flags(open_wi
     opened = []
     Path("foreign.txt").write_text(FOREIGN)
     monkeypatch.setattr("simulator.ui.loop.run_window", lambda app, size: opened.append(app))
-    monkeypatch.setattr(filing, "LegendDialog", lambda app, refusal, accept: mock.Mock(accept=accept))
     assert main(["foreign.txt", "--gamma", "0.5", "--slip", "0.1"]) == 0
     (app,) = opened
-    app.dialog.accept(["w: rock"], True)
-    app.dialog.submit()
+    keys.press(app, "ctrl+s")
+    keys.press(app, "return")
     level = load_level("foreign-1.txt")
     assert (level.kinds[0, 2], level.settings.gamma, level.rules.slip) == (ROCK, 0.5, 0.1)
 
