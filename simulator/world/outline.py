@@ -131,7 +131,7 @@ def _lake_if_it_is(outline: Outline) -> Outline:
 def _plain(lines: list[Line], literally: bool = False) -> Outline:
     entries, others = _split_off_entries(lines)
     header = read_header(entries)
-    usual = Symbols([*USUAL_TILES, *header.legend.values()], () if literally else BORROWED_TILES)
+    usual = Symbols([*USUAL_TILES, *header.legend.values()], () if literally else BORROWED_TILES, literally)
     symbols = Symbols(LAKE_TILES) if not header.legend and _is_lake(others, usual) else usual
 
     model = _model_row(others, symbols)

@@ -34,11 +34,13 @@ _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]++(?:\.[0-9]++)?")
 class Symbols:
     """A symbol means what it is defined as, or failing that what another way to write it is defined as."""
 
-    def __init__(self, tiles: Sequence[Tile], fallbacks: Sequence[Tile] = ()) -> None:
+    def __init__(self, tiles: Sequence[Tile], fallbacks: Sequence[Tile] = (), literally: bool = False) -> None:
         defined = {tile.symbol: tile for tile in tiles}
         self.tiles = {other: tile for tile in (*fallbacks, *defined.values()) for other in _spellings(tile.symbol)}
         self.tiles |= defined
         self.defined = tuple(defined.values())
+        numbers = [] if literally else [symbol for symbol in defined if _PLAIN_NUMBER.fullmatch(symbol)]
+        self._by_value = {float(symbol): defined[symbol] for symbol in numbers if symbol[0] != "+"}
         self._splits_emoji = any(map(MODIFIERS.fullmatch, defined))
 
     def tile(self, cell: str) -> Tile | None:
@@ -47,10 +49,14 @@ class Symbols:
             return self.tiles[cell]
         # Most numbers need none of the tolerances, and a map may hold a million of them.
         if _PLAIN_NUMBER.fullmatch(cell) and abs(reward := float(cell)) <= LARGEST_REWARD:
-            return Tile(TERMINAL, reward + 0.0, cell)
-        if not looks_numeric(cell):
+            symbol = cell
+        elif looks_numeric(cell):
+            reward, symbol = parse_reward(cell), cell.replace(",", ".").replace("−", "-").replace("–", "-")
+        else:
             return None
-        return Tile(TERMINAL, parse_reward(cell), cell.replace(",", ".").replace("−", "-").replace("–", "-"))
+        # A legend line for 1 also holds for 1.0, as NumPy writes it, but +1 is always a reward.
+        named = None if cell[0] == "+" else self._by_value.get(reward)
+        return named or Tile(TERMINAL, reward + 0.0, symbol)
 
     def is_packed(self, line: Line) -> bool:
         """Whether each character is a cell. A number or a named word alone on a line is one cell."""

@@ -90,6 +90,7 @@ def test_a_listed_lake_is_the_bare_lake():
         ('import numpy as np/m = np.array([/["S", "."],/[".", "T"]/], dtype=str)', "S./.T"),
         ('note: ["a", "b"]/ST', "ST"),
         ("0: terminal 0/S 0 0/0 X 0/0 0 5", "STT/TXT/TTT"),
+        ("0: grass/1: rock/S 0.0 1.0e+00 +1", "S.#T"),
         ("❄: grass/S❄️❄T", "S..T"),
     ],
 )
