@@ -9,8 +9,7 @@ from simulator.training.runner import FOR_EVER, Runner
 
 USUAL_EPISODES = 500
 STEP_BUDGET = 2_000_000_000  # for all the runs of one command
-STEPS_A_STATE = 200_000  # for one run
-EPISODES_A_STATE = 200  # for one run that evaluates a policy, if that is more
+STEPS_A_STATE, EVALUATION_STEPS_A_STATE = 200_000, 10_000_000  # for one run that improves a policy, or evaluates one
 STEPS_FOR_USUAL_EPISODES = 10_000_000  # what a run may spend on those, however many runs share the budget
 PLAIN_COST, TRACE_COST = 400, 20  # how many times slower a step is in plain Python, and with traces
 MOST_TRIAL_RUNS = 10
@@ -31,11 +30,11 @@ def step_budget(runner: Runner, runs: int, usual: bool) -> int:
     cost *= TRACE_COST if "lam" in method.symbols else 1 + used.planning_steps * ("model" in method.memory)
     cost *= used.tilings if used.features != "table" else 1
     share = STEP_BUDGET // (cost * runs)
-    evaluates, now = method.target == "policy", runner.now
+    evaluates = method.target == "policy"
     if usual:
         return min(STEP_BUDGET // cost, max(share, STEPS_FOR_USUAL_EPISODES)) if evaluates else FOR_EVER // 2
-    a_state = max(STEPS_A_STATE // cost, EPISODES_A_STATE * now.steps // max(now.episodes, 1) if evaluates else 0)
-    return min(share, a_state * len(runner.mdp.states))
+    a_state = EVALUATION_STEPS_A_STATE if evaluates else STEPS_A_STATE
+    return min(share, a_state * len(runner.mdp.states) // cost)
 
 
 def learn_enough(runners: Sequence[Runner], advance: Advance, runs: int = 1, most_episodes: int = FOR_EVER) -> Need:

@@ -53,10 +53,11 @@ def test_td0_averages_out_the_noise_of_short_episodes(level):
     assert api.train(level, algorithm="td0", runs=10).shortfall == ""
 
 
-def test_a_step_size_that_stays_noisy_is_given_up_soon():
+def test_a_step_size_that_stays_noisy_is_given_up_and_named(monkeypatch):
+    monkeypatch.setattr(budget, "EVALUATION_STEPS_A_STATE", 100_000)
     learned = api.train("random-walk", alpha=0.9, runs=5)
     assert "set alpha to decay" in learned.shortfall
-    assert learned.runs[0].steps < 1.1 * budget.STEPS_A_STATE * 5
+    assert learned.runs[0].steps < 1.1 * 100_000 * 5
 
 
 @pytest.mark.parametrize("seed", [0, 100, 200])
