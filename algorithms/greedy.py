@@ -1,6 +1,6 @@
 """Questions about one row of a table of action values."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.mdp import ACTIONS, Floats
 
 

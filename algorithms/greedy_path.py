@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.engine.kernel import kernel
 from algorithms.greedy import first_best
-from algorithms.kernel import kernel
 from algorithms.learning.linear import Table, refresh
 from algorithms.mdp import ACTIONS, END, FALL, Indices, Mdp
 from algorithms.planning.bellman import action_value, value_of_start

@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from simulator.errors import InputError
+from simulator.experiments import training
+from simulator.experiments.comparison import DEFAULT_LAST, DEFAULT_RUNS, Comparison
+from simulator.experiments.training import Training
+from simulator.judging.solving import Solved, solve_level
 from simulator.reports.look import Look
 from simulator.reports.saving import save_comparison
+from simulator.session.choices import configure, idle_notices, parse_choice, parse_choices, parse_count, parse_lists
 from simulator.settings import RULE_SETTINGS, Value
-from simulator.training import train as training
-from simulator.training.choices import configure, idle_notices, parse_choice, parse_choices, parse_count, parse_lists
-from simulator.training.comparison import USUAL_LAST, USUAL_RUNS, Comparison
-from simulator.training.solving import Solved, solve_level
-from simulator.training.train import Training
 from simulator.world import loading
+from simulator.world.format.parse import parse_level
 from simulator.world.level import Level
-from simulator.world.parse import parse_level
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -103,10 +103,10 @@ def compare(
     level: LevelLike,
     *,
     episodes: int | None = None,
-    runs: int = USUAL_RUNS,
+    runs: int = DEFAULT_RUNS,
     jobs: int | None = None,
     metric: str | None = None,
-    last: int = USUAL_LAST,
+    last: int = DEFAULT_LAST,
     legend: Sequence[str] = (),
     **settings: Value | Iterable[Value],
 ) -> Comparison:

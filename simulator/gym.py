@@ -13,7 +13,7 @@ from simulator.errors import InputError
 from simulator.reports.text import columns
 from simulator.settings import Value
 from simulator.world.dynamics import build_mdp
-from simulator.world.writing import map_symbols
+from simulator.world.format.writing import map_symbols
 
 if TYPE_CHECKING:
     from simulator.ui.picture import Viewer

@@ -14,7 +14,7 @@ from simulator.errors import InputError
 Value = float | int | str
 
 LARGEST_REWARD = 1e100
-MOST_EPISODE_STEPS = 10_000_000
+MAX_EPISODE_STEPS = 10_000_000
 
 _DECIMAL = r"(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"([+-]?) ?({_DECIMAL}) ?(?:(%)|/ ?({_DECIMAL}))?")
@@ -184,7 +184,7 @@ class Settings(_Group):
         restarts=True,
     )
     max_steps: int | str = _count(
-        "auto", "step cap of an episode; auto grows with the level, from 1,000", 1, MOST_EPISODE_STEPS, "auto"
+        "auto", "step cap of an episode; auto grows with the level, from 1,000", 1, MAX_EPISODE_STEPS, "auto"
     )
     sweeps: str = _setting(
         "synchronous", "backups read the last sweep, or the newest values", "synchronous", "in-place"

@@ -1,6 +1,6 @@
 import pytest
 
-from simulator.training.engine import Engine
+from simulator.session.stride import Engine
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from algorithms.compiler import fastest, prepare
-from algorithms.kernel import F
+from algorithms.engine.compiler import fastest, prepare
+from algorithms.engine.kernel import F
 
 
 class _Stopped(threading.local):

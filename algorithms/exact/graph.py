@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.engine.kernel import kernel
 from algorithms.exact.clock import run
-from algorithms.kernel import kernel
 
 Mask = NDArray[np.bool_]
 Ints = NDArray[np.intp]

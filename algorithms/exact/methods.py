@@ -5,20 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from algorithms import compiler
+from algorithms.engine import compiler
 from algorithms.exact import synchronous
 from algorithms.exact.bound import Bound
 from algorithms.exact.graph import SMALL, Ints
 from algorithms.exact.improvement import PolicyIteration
 from algorithms.exact.model import ROUNDING, Answer, Model
-from algorithms.exact.outward import Outward, low_start
 from algorithms.exact.routes import head_for
+from algorithms.exact.wavefront import Outward, low_start
 from algorithms.mdp import Floats
 
 Result = tuple[Answer, int]
 
 # What a named method may spend before the fastest one takes over.
-MOST_SWEEPS, MOST_BACKUPS, MOST_EVALUATED_STATES = 5000, 300_000_000, 2_000_000
+MAX_SWEEPS, MAX_BACKUPS, MAX_EVALUATED_STATES = 5000, 300_000_000, 2_000_000
 NEARLY_TIED = 1e-7  # relative
 
 
@@ -32,7 +32,7 @@ def fastest(model: Model) -> Result:
 
 
 def iterate(method: Callable[[Model], synchronous.Sweeps], model: Model) -> Result:
-    v, sweeps, settled = _sweep(method, model, min(MOST_SWEEPS, MOST_BACKUPS // model.size))
+    v, sweeps, settled = _sweep(method, model, min(MAX_SWEEPS, MAX_BACKUPS // model.size))
     if answer := Bound(model).certify(v):
         return answer, sweeps
     if settled:
@@ -43,7 +43,7 @@ def iterate(method: Callable[[Model], synchronous.Sweeps], model: Model) -> Resu
 
 def policy_iteration(model: Model) -> Result:
     iteration, actions = PolicyIteration(model), head_for(model, model.allowed, model.allowed.argmax(axis=0))
-    while (iteration.rounds + 1) * model.size <= MOST_EVALUATED_STATES:
+    while (iteration.rounds + 1) * model.size <= MAX_EVALUATED_STATES:
         if answer := iteration.step(actions):
             return answer, iteration.rounds
         actions = iteration.actions

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.engine.kernel import kernel
 from algorithms.exact.chain import Chain
 from algorithms.exact.clock import run
 from algorithms.exact.graph import SMALL, Mask
 from algorithms.exact.model import Model
-from algorithms.kernel import kernel
 from algorithms.mdp import END, ONWARD, Floats, Indices, Mdp
 
 Policy = Floats | NDArray[np.integer[Any]]  # probabilities [s, a], or one action for each state [s]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.kernel import Record
+from algorithms.engine.kernel import Record
 from algorithms.learning.linear import Table
 from algorithms.learning.schedules import Schedule
 from algorithms.mdp import Floats

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value
 from algorithms.greedy_path import Trail, walk
-from algorithms.kernel import kernel
 from algorithms.learning.agent import NONE, Agent
 from algorithms.learning.experience import begin_episode, draw_start
 from algorithms.learning.exploration import state_visits

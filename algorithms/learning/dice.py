@@ -6,7 +6,7 @@ be saved and rewound, and starting one of many thousand runs costs nothing.
 
 import hashlib
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import Progress
 
 MULTIPLIER = 2_083_801_278

@@ -1,7 +1,7 @@
 """Double Q-learning (section 6.7): one table picks the best next action, and the other says what it is worth."""
 
+from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_action
-from algorithms.kernel import kernel
 from algorithms.learning.agent import Agent, Update
 from algorithms.learning.dice import uniform
 from algorithms.mdp import Floats

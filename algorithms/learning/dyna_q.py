@@ -1,6 +1,6 @@
 """Dyna-Q (section 8.2): Q-learning from each real step, and again from steps remembered."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning import q_learning
 from algorithms.learning.agent import NONE, Agent, Step, Update
 from algorithms.learning.dice import one_of

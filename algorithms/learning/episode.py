@@ -1,6 +1,6 @@
 """The steps of the current episode, for rules that update later than they move."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import NONE, Agent, Step, Update
 
 

@@ -1,6 +1,6 @@
 """Expected SARSA (section 6.6): SARSA without the luck of the next action."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import Agent, Update
 from algorithms.learning.exploration import expected_value
 from algorithms.mdp import Floats

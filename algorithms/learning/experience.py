@@ -1,6 +1,6 @@
 """Moving in the world, and keeping count of steps and episodes."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import GREEDY, NONE, Agent, Progress, Step, Update
 from algorithms.learning.dice import one_of, uniform
 from algorithms.learning.exploration import weighted_choice

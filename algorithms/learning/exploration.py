@@ -2,8 +2,8 @@
 
 import math
 
+from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_action, best_value, first_best, mean_value
-from algorithms.kernel import kernel
 from algorithms.learning.agent import BY_POLICY, EXPLORATORY, GREEDY, TIE, Agent
 from algorithms.learning.dice import uniform
 from algorithms.learning.schedules import BY_VISITS, scheduled

@@ -6,7 +6,7 @@ afterwards takes the rule's own α δ down the gradient.
 
 from typing import NamedTuple
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.mdp import Floats, Indices
 
 

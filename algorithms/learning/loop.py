@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import GREEDY, NONE, SAMPLED, Agent, Step, Update
 from algorithms.learning.dice import one_of
 from algorithms.learning.experience import draw_move, draw_next_state, end_episode, make_step, report

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
+from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value
-from algorithms.kernel import kernel
 from algorithms.learning.agent import Agent
 from algorithms.learning.batch import Batch
 from algorithms.learning.linear import refresh

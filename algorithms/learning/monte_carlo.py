@@ -1,6 +1,6 @@
 """On-policy first-visit Monte Carlo control (section 5.4): wait for the end, then learn from the real returns."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import Agent, Step, Update
 from algorithms.learning.episode import no_update, remember
 from algorithms.learning.schedules import scheduled

@@ -1,6 +1,6 @@
 """n-step SARSA (section 7.2): wait for n real rewards before leaning on an estimate."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import Agent, Step, Update
 from algorithms.learning.episode import no_update, remember
 from algorithms.mdp import Floats

@@ -1,7 +1,7 @@
 """Watkins's Q(λ) (section 12.10): each Q-learning error reaches back as far as the actions were greedy."""
 
+from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value
-from algorithms.kernel import kernel
 from algorithms.learning import traces
 from algorithms.learning.agent import Agent, Step, Update
 from algorithms.mdp import Floats

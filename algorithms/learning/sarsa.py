@@ -1,6 +1,6 @@
 """SARSA (section 6.4): learn the value of what is really done next, exploration included."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import Update
 from algorithms.mdp import Floats
 

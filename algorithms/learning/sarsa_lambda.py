@@ -1,6 +1,6 @@
 """Sarsa(λ) (section 12.7): each SARSA error also reaches the pairs taken before."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning import traces
 from algorithms.learning.agent import Agent, Step, Update
 from algorithms.mdp import Floats

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 
 CONSTANT, BY_TIME, BY_VISITS = range(3)
 

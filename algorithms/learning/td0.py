@@ -1,6 +1,6 @@
 """TD(0) (section 6.1): learn the state values of a given policy."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import Update
 from algorithms.mdp import Floats
 

@@ -1,6 +1,6 @@
 """TD(λ) (section 12.2): each TD error also reaches the states visited before."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning import traces
 from algorithms.learning.agent import Agent, Update
 from algorithms.mdp import Floats

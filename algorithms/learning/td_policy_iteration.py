@@ -1,7 +1,7 @@
 """Generalized policy iteration (section 4.6): TD(0) evaluates a policy for k episodes, then the model improves it."""
 
+from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value, mean_value
-from algorithms.kernel import kernel
 from algorithms.learning import td0
 from algorithms.learning.agent import Agent, Update
 from algorithms.learning.exploration import exploration_rate

@@ -1,6 +1,6 @@
 """Eligibility traces (chapter 12), kept as a list of the live ones, so that a step costs the same on any map."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import Agent
 
 FAINTEST = 1e-6  # a trace below this is dropped

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Any, cast
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.learning.agent import Agent, Step, Update
 from algorithms.learning.exploration import exploration_rate
 from algorithms.mdp import Mdp

@@ -1,6 +1,6 @@
 """The Bellman equation's right-hand side (sections 3.5 and 3.6)."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.mdp import ACTIONS, END, FALL, Floats, Mdp
 
 

@@ -1,6 +1,6 @@
 """Iterative policy evaluation (section 4.1): v and q of a given policy."""
 
-from algorithms.kernel import kernel
+from algorithms.engine.kernel import kernel
 from algorithms.mdp import ACTIONS, Mdp
 from algorithms.planning.bellman import look_ahead
 from algorithms.planning.sweep import Plan

@@ -1,7 +1,7 @@
 """Policy iteration (section 4.3): evaluate the policy, make it greedy, and repeat until it stays as it is."""
 
+from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value
-from algorithms.kernel import kernel
 from algorithms.mdp import ACTIONS, Floats, Mdp
 from algorithms.planning import policy_evaluation
 from algorithms.planning.bellman import look_ahead

@@ -1,7 +1,7 @@
 """Q-value iteration (exercise 4.10): value iteration on the action values."""
 
+from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value
-from algorithms.kernel import kernel
 from algorithms.mdp import ACTIONS, Mdp
 from algorithms.planning.bellman import action_value
 from algorithms.planning.sweep import Plan, note_change

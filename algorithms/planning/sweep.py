@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from algorithms.engine.kernel import Record, kernel
 from algorithms.exact.graph import Mask
-from algorithms.kernel import Record, kernel
 from algorithms.mdp import Floats, Mdp
 from algorithms.planning.bellman import value_of_start
 

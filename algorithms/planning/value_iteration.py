@@ -1,7 +1,7 @@
 """Value iteration (section 4.4)."""
 
+from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value
-from algorithms.kernel import kernel
 from algorithms.mdp import Mdp
 from algorithms.planning.bellman import look_ahead
 from algorithms.planning.sweep import Plan

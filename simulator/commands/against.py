@@ -5,10 +5,10 @@ from contextlib import redirect_stdout
 
 from algorithms.learning.agent import NONE
 from algorithms.table import Algorithm
+from simulator.experiments.rule_check import Difference, replay
 from simulator.reports.strict_json import json_text, nullable
 from simulator.reports.text import columns, counted, number
 from simulator.settings import Settings
-from simulator.training.replay import Difference, replay
 from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.level import Level
 

@@ -7,11 +7,11 @@ import numpy as np
 from simulator.commands.options import add_json, add_options, choose
 from simulator.reports.strict_json import json_text
 from simulator.reports.text import columns, counted, listed, paragraphs, path_map
+from simulator.session.choices import rule_values
 from simulator.settings import show_value
-from simulator.training.choices import rule_values
+from simulator.world.format.spelling import spelled_tiles
 from simulator.world.level import KIND_NAMES, ROCK, Level
 from simulator.world.reach import remarks
-from simulator.world.spelling import spelled_tiles
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -19,6 +19,7 @@ from simulator.commands.options import (
     read_level,
 )
 from simulator.commands.progress import holding_signals, progress_bar
+from simulator.experiments.comparison import DEFAULT_LAST, DEFAULT_RUNS, METRICS, Comparison
 from simulator.files import WriteError
 from simulator.reports.comparison_text import comparison_text
 from simulator.reports.look import PLOTS, Look
@@ -26,9 +27,8 @@ from simulator.reports.outputs import check_output, write_or_rename
 from simulator.reports.records import comparison_record
 from simulator.reports.saving import ROWS, check_format, write_comparison
 from simulator.reports.strict_json import json_text
+from simulator.session.choices import configure, parse_lists
 from simulator.settings import RULE_SETTINGS, Value, parse_number
-from simulator.training.choices import configure, parse_lists
-from simulator.training.comparison import METRICS, USUAL_LAST, USUAL_RUNS, Comparison
 from simulator.world.level import Level
 from simulator.world.reach import remarks
 
@@ -38,9 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser, resume=False, nargs="+", action="extend")
     add = parser.add_argument
     add("--episodes", type=count(), metavar="N", help=f"of each run {EPISODES_DEFAULT}")
-    add("--runs", type=count(), default=USUAL_RUNS, metavar="N", help="run i has seed + i (default: %(default)s)")
+    add("--runs", type=count(), default=DEFAULT_RUNS, metavar="N", help="run i has seed + i (default: %(default)s)")
     add("--metric", choices=METRICS, help="what to plot (default: return, or error if all evaluate a policy)")
-    add("--last", type=count(), default=USUAL_LAST, metavar="N", help="last episodes scored (default: %(default)s)")
+    add("--last", type=count(), default=DEFAULT_LAST, metavar="N", help="last episodes scored (default: %(default)s)")
     add("-o", "--output", type=Path, nargs="+", action="extend", default=[], metavar="FILE",
         help="write .csv, .json, .png, .svg or .pdf")  # fmt: skip
     add("--per", choices=ROWS, default=ROWS[0], help="what a row of the CSV is (default: %(default)s)")

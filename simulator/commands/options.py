@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simulator.errors import InputError
+from simulator.session.choices import configure, idle_notices, parse_choices, parse_count
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Settings, Value, show_value
-from simulator.training.choices import configure, idle_notices, parse_choices, parse_count
 from simulator.world.level import Level
 from simulator.world.loading import find_level, load_level
 from simulator.world.reach import remarks
 
 if TYPE_CHECKING:
-    from simulator.training.session import Session
+    from simulator.session.timeline import Session
 
 EPISODES_DEFAULT = "(default: 500, or more while the result is unfinished)"
 
@@ -32,9 +32,9 @@ class Choice(NamedTuple):
 
     def session(self) -> "Session":
         """Two runners: those resumed, or the chosen algorithm and its rival."""
-        from simulator.training.checkpoints import Setup
-        from simulator.training.resuming import with_rival
-        from simulator.training.session import Session
+        from simulator.session.checkpoints import Setup
+        from simulator.session.resuming import with_rival
+        from simulator.session.timeline import Session
 
         if self.resumed:
             return with_rival(self.resumed)
@@ -128,8 +128,8 @@ def inputs(args: argparse.Namespace) -> list[Path]:
 
 
 def _resumed(args: argparse.Namespace, given: dict[str, Value]) -> Choice | None:
-    from simulator.training.resuming import resume_session
-    from simulator.training.snapshot import is_snapshot
+    from simulator.session.resuming import resume_session
+    from simulator.session.snapshot.file import is_snapshot
 
     named = None if args.level is None else find_level(args.level)
     path = args.resume or (named if named and is_snapshot(named) else None)

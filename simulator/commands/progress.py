@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 
-from simulator.training.train import Progress, silent
+from simulator.experiments.training import Progress, silent
 
 # Ctrl+C, kill, a closed terminal, and on Windows Ctrl+Break.
 STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]

@@ -12,7 +12,7 @@ from simulator.settings import Setting
 
 EPISODES = Setting("", limits=(0, 1e10), whole=True, name="episodes")
 FORMATS = (".png", ".svg", ".gif")
-WIDTHS, MOST_FRAMES, MOST_GIF_PIXELS = (200, 8000), 500, 400_000_000
+WIDTHS, MAX_FRAMES, MAX_GIF_PIXELS = (200, 8000), 500, 400_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     choice = choose(args, rival=True)
     check_output(args.output, inputs(args), args.legend)
 
-    from simulator.training.caveats import caveat
+    from simulator.explain.caveats import caveat
     from simulator.ui.display import Display
     from simulator.ui.film import Film
 
@@ -66,7 +66,7 @@ def _check(args: argparse.Namespace, kind: str) -> None:
         raise InputError(f"cannot write {args.output}: the name must end in .png, .svg or .gif")
     if not WIDTHS[0] <= args.width <= WIDTHS[1]:
         raise InputError(f"--width must be from {WIDTHS[0]} to {WIDTHS[1]}")
-    if kind == ".gif" and (args.frames > MOST_FRAMES or args.frames * args.width**2 > MOST_GIF_PIXELS):
-        raise InputError(f"a GIF has at most {MOST_FRAMES} frames, and frames × width² at most {MOST_GIF_PIXELS:,}")
+    if kind == ".gif" and (args.frames > MAX_FRAMES or args.frames * args.width**2 > MAX_GIF_PIXELS):
+        raise InputError(f"a GIF has at most {MAX_FRAMES} frames, and frames × width² at most {MAX_GIF_PIXELS:,}")
     if args.window and (kind == ".svg" or args.alone):
         raise InputError("--window shows both learners, as a PNG or a GIF; leave out --alone or the .svg")

@@ -19,18 +19,18 @@ from simulator.commands.options import (
 )
 from simulator.commands.progress import CleanInterrupt, holding_signals, progress_bar
 from simulator.errors import InputError
+from simulator.experiments.rule_check import REFERENCES
+from simulator.experiments.training import DEFAULT_EPISODES, Training, go_on, teacher_for, train
 from simulator.files import WriteError
 from simulator.reports.outputs import check_output, write_or_rename
 from simulator.reports.records import training_record
 from simulator.reports.strict_json import json_text
 from simulator.reports.text import counted
 from simulator.reports.training_text import training_text
-from simulator.training.checkpoints import Checkpoint, Setup
-from simulator.training.replay import REFERENCES
-from simulator.training.session import Session
-from simulator.training.snapshot import SUFFIX, save_snapshot
-from simulator.training.starting import start
-from simulator.training.train import USUAL_EPISODES, Training, go_on, teacher_for, train
+from simulator.session.checkpoints import Checkpoint, Setup
+from simulator.session.create_runner import start
+from simulator.session.snapshot.file import SUFFIX, save_snapshot
+from simulator.session.timeline import Session
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     if args.against:
         if choice.resumed or args.save:
             raise InputError("--against starts afresh and keeps nothing; leave out --resume and --save")
-        return check_against(level, settings, ALGORITHMS[args.against], args.episodes or USUAL_EPISODES, args.json)
+        return check_against(level, settings, ALGORITHMS[args.against], args.episodes or DEFAULT_EPISODES, args.json)
     unit = "sweeps" if settings.method.plans else "episodes"
     if args.save:
         _check_save(args.save, choice, args)

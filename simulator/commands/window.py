@@ -5,9 +5,9 @@ import re
 
 from simulator.commands.options import add_options, choose, flags, notice
 from simulator.errors import InputError
-from simulator.training.choices import parse_choices
+from simulator.session.choices import parse_choices
+from simulator.world.format.proposal import UnknownSymbolsError
 from simulator.world.loading import find_level
-from simulator.world.proposal import UnknownSymbolsError
 
 
 def window_size(text: str) -> tuple[int, int]:
@@ -50,8 +50,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _ask_for_legend(args: argparse.Namespace, refusal: UnknownSymbolsError) -> None:
     """Open the window on a blank level, with the dialog for the map's symbols over it."""
-    from simulator.training.checkpoints import Setup
-    from simulator.training.session import Session
+    from simulator.session.checkpoints import Setup
+    from simulator.session.timeline import Session
     from simulator.ui import filing
     from simulator.ui.app import App
     from simulator.ui.display import Display

@@ -2,10 +2,10 @@
 
 import math
 
+from simulator.experiments.comparison import METRICS, Comparison, Estimate
+from simulator.explain.verdict import ends_text, is_best, mean_outcome, percent
 from simulator.reports.header import settings_header
 from simulator.reports.text import columns, counted, number, paragraphs
-from simulator.reports.verdict_text import ends_text, is_best, mean_outcome, percent
-from simulator.training.comparison import METRICS, Comparison, Estimate
 
 
 def comparison_text(comparison: Comparison) -> str:

@@ -14,16 +14,16 @@ from matplotlib.figure import Figure
 
 from algorithms.mdp import Floats
 from simulator import __version__
+from simulator.experiments.comparison import METRICS, Comparison, Estimate, Variant, estimate
 from simulator.reports.header import settings_header
 from simulator.reports.look import Look
 from simulator.reports.text import counted
-from simulator.training.choices import readable
-from simulator.training.comparison import METRICS, Comparison, Estimate, Variant, estimate
+from simulator.session.choices import readable
 
 COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe and Ito's
 DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^Dv"
-MOST_POINTS = 2000
+MAX_POINTS = 2000
 
 # Users' titles stay text: never mathematics, and never outlines.
 _STYLE: Any = {
@@ -62,7 +62,7 @@ def write_figure(figure: Figure, path: Path) -> None:
 
 
 def _curves(axes: Axes, comparison: Comparison, look: Look) -> None:
-    width = min(max(look.smooth, math.ceil(comparison.episodes / MOST_POINTS)), comparison.episodes)
+    width = min(max(look.smooth, math.ceil(comparison.episodes / MAX_POINTS)), comparison.episodes)
     starts = np.arange(0, comparison.episodes, width)
     sizes = np.diff(starts, append=comparison.episodes)
     for index, variant in enumerate(comparison.variants):
@@ -80,7 +80,7 @@ def _curves(axes: Axes, comparison: Comparison, look: Look) -> None:
 
 
 def _timeline(axes: Axes, comparison: Comparison, look: Look) -> None:
-    episodes = np.unique(np.linspace(0, comparison.episodes, MOST_POINTS).round().astype(int))
+    episodes = np.unique(np.linspace(0, comparison.episodes, MAX_POINTS).round().astype(int))
     for index, variant in enumerate(comparison.variants):
         elapsed = np.pad(variant.curves("steps").cumsum(axis=1), ((0, 0), (1, 0)))
         (mean, margin), pen = estimate(elapsed[:, episodes]), _pen(index)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from simulator.reports.text import wrapped
+from simulator.session.choices import readable, rule_values, values_in_effect
+from simulator.session.hyperparameters import initial_value, rates_for, step_cap
 from simulator.settings import ALL_SETTINGS, Settings, Value
-from simulator.training.agents import initial_value, rates_for, step_cap
-from simulator.training.choices import readable, rule_values, values_in_effect
 from simulator.world.level import GRASS, PIT, START, TERMINAL, Level
 
 # At their defaults, these only say that something is switched off.

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from simulator.errors import InputError
-from simulator.training.comparison import Comparison
+from simulator.experiments.comparison import Comparison
 
 PLOTS = ("curves", "sweep", "timeline")
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from algorithms.exact.outcome import Outcome
 from simulator import __version__
+from simulator.experiments.comparison import Comparison, Estimate, Variant, estimate
+from simulator.experiments.experiment import Run
+from simulator.experiments.training import Training
 from simulator.reports.strict_json import nullable
+from simulator.session.choices import values_in_effect
 from simulator.settings import ALL_SETTINGS, Value, show_value
-from simulator.training.choices import values_in_effect
-from simulator.training.comparison import Comparison, Estimate, Variant, estimate
-from simulator.training.experiment import Run
-from simulator.training.train import Training
+from simulator.world.format.writing import level_text
 from simulator.world.level import Level
-from simulator.world.writing import level_text
 
 _BLOCK = 10_000  # episodes that are turned into Python numbers at once
 

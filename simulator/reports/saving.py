@@ -5,12 +5,12 @@ import warnings
 from pathlib import Path
 
 from simulator.errors import InputError
+from simulator.experiments.comparison import Comparison
 from simulator.files import replacing
 from simulator.reports.look import Look
 from simulator.reports.outputs import check_output, write_or_rename
 from simulator.reports.records import comparison_record, write_csv
 from simulator.reports.strict_json import json_text
-from simulator.training.comparison import Comparison
 
 FIGURES = (".png", ".svg", ".pdf")
 FORMATS = (".csv", ".json", *FIGURES)

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from algorithms.exact.outcome import Policy, flows
 from algorithms.mdp import Floats
+from simulator.session.choices import readable
+from simulator.session.hyperparameters import mdp_of
+from simulator.session.paths import GreedyPath
 from simulator.settings import Value
-from simulator.training.agents import mdp_of
-from simulator.training.choices import readable
-from simulator.training.paths import GreedyPath
+from simulator.world.format.writing import map_symbols
 from simulator.world.level import GRASS, TERMINAL, Level
-from simulator.world.writing import map_symbols
 
 ARROWS = "^>v<"
 LONGEST_PRINTED_SIDE = 100

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from simulator.errors import InputError
+from simulator.explain.caveats import divergence
+from simulator.judging.answers import Answer, Oracle
+from simulator.session.checkpoints import Setup
+from simulator.session.learner import Learner
+from simulator.session.runner import Runner
+from simulator.session.timeline import Goal, Session
 from simulator.settings import Settings
-from simulator.training.answers import Answer, Oracle
-from simulator.training.caveats import divergence
-from simulator.training.checkpoints import Setup
-from simulator.training.learner import Learner
-from simulator.training.runner import Runner
-from simulator.training.session import Goal, Session
 from simulator.ui import desktop, filing
 from simulator.ui.board.camera import Camera
 from simulator.ui.board.walker import is_eventful
@@ -117,7 +117,7 @@ class App:
         self.message = Message(text, is_error, time.monotonic() + seconds)
         self.revision += 1
 
-    def hush(self) -> None:
+    def clear_message(self) -> None:
         self.message = Message()
         self.revision += 1
 
@@ -139,7 +139,7 @@ class App:
             yield
         finally:
             if work and self.message.text == work:
-                self.hush()
+                self.clear_message()
 
     def open(self, mode: Screen | None) -> None:
         if self.mode:
@@ -182,7 +182,7 @@ class App:
                 self.goal, pace.paused = None, True
                 self.tell(explanation, is_error=True)
 
-    def look_around(self) -> None:
+    def poll(self) -> None:
         """Take up what has happened in the background: compiling, solving, and changes to the level file."""
         self._follow_compiler()
         answers = [
@@ -194,10 +194,10 @@ class App:
             self._announce_remark(remark)
             self.solved, self.remark, self.revision = answers, remark, self.revision + 1
         if self.message.text and time.monotonic() > self.message.until:
-            self.hush()
+            self.clear_message()
         self._watch_file()
         if self.mode:
-            self.mode.look_around()
+            self.mode.poll()
 
     def _announce_remark(self, remark: str) -> None:
         """A new remark is shown at once, even where a hint has its usual place. It never hides another message."""

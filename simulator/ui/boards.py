@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from pygame import Rect
 
-from simulator.training.learner import Learner
-from simulator.training.verdicts import Verdict
+from simulator.judging.verdicts import Verdict
+from simulator.session.learner import Learner
 from simulator.ui.app import App
 from simulator.ui.board.board import Board
 from simulator.ui.board.camera import View
-from simulator.ui.board.readings import Scale
+from simulator.ui.board.overlays import Scale
 from simulator.ui.board.walker import Pose, draw_walker, pose_of
 from simulator.ui.drawing.canvas import PixelCanvas, Point
 from simulator.ui.drawing.theme import LEARNERS

@@ -10,7 +10,7 @@ from simulator.errors import InputError
 from simulator.ui.display import Display
 from simulator.ui.drawing.theme import BLACK, GRASS, LEARNERS
 
-USUAL_SIZE, USUAL_DESKTOP = (1280, 720), (1920, 1080)
+DEFAULT_SIZE, DEFAULT_DESKTOP = (1280, 720), (1920, 1080)
 
 
 def open_display(size: tuple[int, int] | None = None) -> pygame.Surface:
@@ -47,9 +47,9 @@ def toggle_full_screen(display: Display) -> None:
 def _first_size() -> tuple[int, int]:
     """The usual size, but smaller on a desktop that cannot hold it, and larger on a very fine one."""
     across, down = pygame.display.get_desktop_sizes()[0]
-    fits, in_proportion = (min(across / width, down / height) for width, height in (USUAL_SIZE, USUAL_DESKTOP))
+    fits, in_proportion = (min(across / width, down / height) for width, height in (DEFAULT_SIZE, DEFAULT_DESKTOP))
     scale = max(min(fits, 1.0), in_proportion)
-    return round(USUAL_SIZE[0] * scale), round(USUAL_SIZE[1] * scale)
+    return round(DEFAULT_SIZE[0] * scale), round(DEFAULT_SIZE[1] * scale)
 
 
 def _icon() -> pygame.Surface:

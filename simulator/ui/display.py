@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from algorithms.learning.agent import NONE
 from simulator.errors import InputError
+from simulator.judging.answers import Answer
+from simulator.judging.verdicts import Verdict
+from simulator.session.learner import Learner
+from simulator.session.runner import Runner
 from simulator.settings import Settings
-from simulator.training.answers import Answer
-from simulator.training.learner import Learner
-from simulator.training.runner import Runner
-from simulator.training.verdicts import Verdict
 from simulator.ui.board.board import Scene
 from simulator.ui.board.camera import View
-from simulator.ui.board.readings import Layer, natural_layer, read, scale_for
+from simulator.ui.board.overlays import Layer, natural_layer, read, scale_for
 from simulator.ui.board.routes import Route
 from simulator.ui.drawing.theme import LEARNERS, WHITE
 

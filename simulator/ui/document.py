@@ -16,13 +16,13 @@ import numpy as np
 
 from simulator.files import replacing
 from simulator.settings import Settings
+from simulator.world.format.parse import LARGEST_FILE
+from simulator.world.format.writing import level_text
 from simulator.world.level import Level
 from simulator.world.loading import SHIPPED
-from simulator.world.parse import LARGEST_FILE
-from simulator.world.writing import level_text
 
-MOST_UNDO_CELLS = 20_000_000
-MOST_UNDOS = 500
+MAX_UNDO_CELLS = 20_000_000
+MAX_UNDOS = 500
 
 
 @dataclass(eq=False)
@@ -103,7 +103,7 @@ class Document:
         if not (self._descends(before, self.edited) or same_level(before, self.edited)):
             self._done.append(self.edited)  # edited from the past: the later map can still be had by undoing
         self._done.append(before)
-        del self._done[: -min(MOST_UNDOS, MOST_UNDO_CELLS // after.cells.size)]
+        del self._done[: -min(MAX_UNDOS, MAX_UNDO_CELLS // after.cells.size)]
         self.edited, self._undone = after, []
 
     def travel(self, shown: Level, back: bool) -> Level | None:

@@ -10,18 +10,18 @@ import pygame
 
 from simulator.errors import InputError
 from simulator.files import replacing
+from simulator.session.checkpoints import Setup
+from simulator.session.choices import configure
+from simulator.session.resuming import with_rival
+from simulator.session.snapshot.file import SUFFIX, is_snapshot, load_snapshot, save_snapshot
 from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS, Settings, Value
-from simulator.training.checkpoints import Setup
-from simulator.training.choices import configure
-from simulator.training.resuming import with_rival
-from simulator.training.snapshot import SUFFIX, is_snapshot, load_snapshot, save_snapshot
 from simulator.ui.display import describe
 from simulator.ui.document import Document, same_level, unused_path
 from simulator.ui.screens.dialogs import Prompt, Question
 from simulator.ui.screens.legend import LegendDialog
+from simulator.world.format.proposal import UnknownSymbolsError
 from simulator.world.level import Level
 from simulator.world.loading import load_level
-from simulator.world.proposal import UnknownSymbolsError
 
 if TYPE_CHECKING:
     from simulator.ui.app import App
@@ -221,7 +221,7 @@ def save_run(app: "App") -> None:
 
 
 def save_picture(app: "App") -> None:
-    app.hush()
+    app.clear_message()
     app.show_now()  # without the help, if that is where it was asked for
     picture = pygame.display.get_surface()
     assert picture is not None

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pygame
 
-from simulator.training.answers import answer_to
-from simulator.training.session import Session
-from simulator.training.targets import target_of
-from simulator.training.train import go_on, rehearse
+from simulator.experiments.training import go_on, rehearse
+from simulator.judging.answers import answer_to
+from simulator.judging.targets import target_of
+from simulator.session.timeline import Session
 from simulator.ui.app import App
 from simulator.ui.display import Display, check_layer
 from simulator.ui.document import Document

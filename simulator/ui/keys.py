@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from simulator.ui import desktop, filing, transport, tuning, viewing
-from simulator.ui.board.readings import Layer
+from simulator.ui.board.overlays import Layer
 from simulator.ui.display import check_layer
 from simulator.ui.screens.drive import Drive
 from simulator.ui.screens.editor import Editor

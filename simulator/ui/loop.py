@@ -62,7 +62,7 @@ class Loop:
 
     def frame(self) -> None:
         self.show()
-        self.app.look_around()
+        self.app.poll()
         now = time.perf_counter()
         self._deadline = max(self._deadline + (RESTING_FRAME if self.app.at_rest else FRAME), now - FRAME)
         passed, self._last = min(now - self._last, LONGEST_FRAME), now

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from simulator.training.finishing import Yardstick
-from simulator.training.runner import FOR_EVER, Runner
-from simulator.ui.drawing.numbers import count
+from simulator.explain.numbers import count
+from simulator.judging.finishing import Yardstick
+from simulator.session.runner import FOR_EVER, Runner
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 200, 1000, 10_000, 100_000, 1_000_000, math.inf)
 FASTEST_WATCHABLE = 30

@@ -7,14 +7,14 @@ import pygame
 from numpy.typing import NDArray
 
 from simulator.errors import InputError
-from simulator.training.answers import Answer
-from simulator.training.runner import Runner
-from simulator.training.verdicts import Verdict, verdict_on
+from simulator.judging.answers import Answer
+from simulator.judging.verdicts import Verdict, verdict_on
+from simulator.session.runner import Runner
 from simulator.ui.board.board import Board, Scene, draw_above_cells
 from simulator.ui.board.camera import Camera, View
+from simulator.ui.board.cell_style import looks
 from simulator.ui.board.cells import draw_cell
-from simulator.ui.board.looks import looks
-from simulator.ui.board.readings import MOST_DETAILED_CELLS, SMALLEST_DETAIL, is_detailed
+from simulator.ui.board.overlays import MAX_DETAILED_CELLS, SMALLEST_DETAIL, is_detailed
 from simulator.ui.board.walker import Pose, draw_walker
 from simulator.ui.desktop import open_display
 from simulator.ui.display import Display, names
@@ -57,7 +57,7 @@ class Poster:
 
     def check_svg(self) -> None:
         if not is_detailed(self.view):
-            limit = f"{MOST_DETAILED_CELLS} cells, of {SMALLEST_DETAIL} pixels or more"
+            limit = f"{MAX_DETAILED_CELLS} cells, of {SMALLEST_DETAIL} pixels or more"
             raise InputError(f"an SVG holds up to {limit}; raise --width, or write a PNG")
 
     def svg(self, runners: Sequence[Runner], answer: Answer | None) -> bytes:

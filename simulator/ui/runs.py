@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from simulator.training.session import Session
+from simulator.session.timeline import Session
 from simulator.ui.board.camera import Camera
 from simulator.ui.document import Document
 from simulator.ui.pace import Pace

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from algorithms.planning.sweep import Sweep
-from simulator.training.session import Goal
+from simulator.session.timeline import Goal
 
 if TYPE_CHECKING:
     from simulator.ui.app import App

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from algorithms.table import find_algorithm
 from simulator.errors import InputError
+from simulator.session.checkpoints import Setup
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value
-from simulator.training.checkpoints import Setup
 from simulator.ui.display import describe
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pygame
 from pygame import Rect
 
-from simulator.training.verdicts import Judge, Verdict
+from simulator.judging.verdicts import Judge, Verdict
 from simulator.ui.app import App
 from simulator.ui.boards import Boards
 from simulator.ui.drawing.theme import THEMES

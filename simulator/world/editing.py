@@ -7,14 +7,14 @@ from itertools import chain
 import numpy as np
 
 from simulator.errors import InputError
+from simulator.world.format.symbols import DEFAULT_TILES
 from simulator.world.level import GRASS, LONGEST_SIDE, START, TERMINAL, Cell, Level, Tile
-from simulator.world.symbols import USUAL_TILES
 
 
 def blank_level(rows: int = 5, columns: int = 8) -> Level:
     """Grass, with the start at the bottom left and, if there is room, a terminal at the top right."""
     _check_size(rows, columns)
-    grass = Level("New level", np.zeros((rows, columns), np.int32), USUAL_TILES)
+    grass = Level("New level", np.zeros((rows, columns), np.int32), DEFAULT_TILES)
     level = paint(grass, [(rows - 1, 0)], Tile(START))
     return paint(level, [(0, columns - 1)], Tile(TERMINAL)) if rows * columns > 1 else level
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from simulator.errors import InputError
+from simulator.world.format.lines import split_lines
+from simulator.world.format.parse import LARGEST_FILE, parse_level, refuse_oversize
 from simulator.world.level import Level
-from simulator.world.lines import split_lines
-from simulator.world.parse import LARGEST_FILE, parse_level, refuse_oversize
 
 SHIPPED = Path(__file__).resolve().parents[2] / "levels"
 

@@ -10,8 +10,8 @@ import pytest
 from algorithms.exact.solve import METHODS, evaluate, solve
 from algorithms.mdp import END, ONWARD
 from simulator.world.dynamics import build_mdp
+from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
-from simulator.world.parse import parse_level
 
 every_method = pytest.mark.parametrize("method", METHODS)
 BOOK = ". . . +1\n. # . -1\nS . . ."
@@ -176,7 +176,7 @@ def test_small_levels_import_neither_numba_nor_scipy():
 import sys
 from algorithms.exact.solve import METHODS, solve
 from simulator.world.dynamics import build_mdp
-from simulator.world.parse import parse_level
+from simulator.world.format.parse import parse_level
 mdp = build_mdp(parse_level("slip: 0.2\\nS" + ("." * 29 + "\\n.") * 29 + "." * 28 + "T"))
 assert all(solve(mdp, 1, 0.1, method).policy.sum() == 899 for method in METHODS)
 assert not {"numba", "scipy"} & set(sys.modules)

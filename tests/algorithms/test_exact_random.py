@@ -6,7 +6,7 @@ from decimal import Decimal, localcontext
 import numpy as np
 import pytest
 
-from algorithms import compiler
+from algorithms.engine import compiler
 from algorithms.exact import linear, methods
 from algorithms.exact.solve import METHODS, evaluate, solve
 from algorithms.mdp import FALL, ONWARD

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from algorithms.exact.solve import evaluate, solve
-from simulator.training.snapshot import load_snapshot, save_snapshot
-from simulator.training.targets import target_of
+from simulator.judging.targets import target_of
+from simulator.session.snapshot.file import load_snapshot, save_snapshot
+from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
-from simulator.world.parse import parse_level
 from tests.algorithms.test_exact_random import random_level
 from tests.training.support import PLANNERS, compiled, go_on, runner_on, session_bits, session_on
 

@@ -8,8 +8,8 @@ from algorithms.exact.outcome import flows, outcome
 from algorithms.exact.solve import evaluate, solve
 from algorithms.mdp import END, FALL, ONWARD, Mdp
 from simulator.world.dynamics import build_mdp
+from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
-from simulator.world.parse import parse_level
 from tests.algorithms.test_exact_random import random_level
 
 

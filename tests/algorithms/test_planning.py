@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from algorithms.planning.sweep import EVALUATING, IMPROVING
-from simulator.training.targets import target_of
+from simulator.judging.targets import target_of
+from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
-from simulator.world.parse import parse_level
 from tests.training.support import PLANNERS, YARD, runner_on
 
 pytestmark = pytest.mark.usefixtures("plain")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from algorithms.learning.agent import NONE
-from simulator.world.parse import parse_level
+from simulator.world.format.parse import parse_level
 from tests.training.support import LEARNERS, YARD, experience_of, runner_on, table_of
 
 pytestmark = pytest.mark.usefixtures("plain")

@@ -12,7 +12,7 @@ import numpy as np
 
 from algorithms.exact.solve import evaluate, solve
 from simulator import api
-from simulator.training.agents import mdp_of
+from simulator.session.hyperparameters import mdp_of
 
 KINDS = ("open", "maze", "pits", "slippery", "terminals")
 ALGORITHMS = ("q-learning", "sarsa", "td0", "value-iteration")

@@ -19,9 +19,9 @@ import numpy as np
 from algorithms.exact.solve import evaluate, solve
 from algorithms.mdp import ACTIONS
 from algorithms.table import ALGORITHMS
-from simulator.training.agents import mdp_of
-from simulator.training.experiment import Experiment, carry_out
-from simulator.training.starting import start
+from simulator.experiments.experiment import Experiment, carry_out
+from simulator.session.create_runner import start
+from simulator.session.hyperparameters import mdp_of
 from simulator.world.editing import blank_level
 from simulator.world.loading import load_level, shipped_levels
 

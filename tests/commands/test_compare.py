@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from simulator.training import experiment
+from simulator.experiments import experiment
 
 pytestmark = pytest.mark.usefixtures("plain")
 

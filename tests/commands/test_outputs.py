@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from simulator import api
-from simulator.training.comparison import Comparison
-from simulator.training.learner import Learner
-from simulator.training.snapshot import load_snapshot
+from simulator.experiments.comparison import Comparison
+from simulator.session.learner import Learner
+from simulator.session.snapshot.file import load_snapshot
 
 pytestmark = pytest.mark.usefixtures("plain")
 

@@ -3,19 +3,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from algorithms import compiler
+from algorithms.engine import compiler
 from algorithms.table import OWN_RULES
 from simulator import api
 from simulator.errors import InputError
+from simulator.explain.caveats import caveat
+from simulator.own_code import rule_limits
+from simulator.own_code.own_rule import load_rule
+from simulator.session.checkpoints import Setup
+from simulator.session.learner import Learner
+from simulator.session.timeline import Goal, Session
 from simulator.settings import Settings
-from simulator.training import rule_limits
-from simulator.training.caveats import caveat
-from simulator.training.checkpoints import Setup
-from simulator.training.learner import Learner
-from simulator.training.own_rule import load_rule
-from simulator.training.session import Goal, Session
+from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
-from simulator.world.parse import parse_level
 
 RULE = """\
 import numpy as np

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from algorithms.table import ALGORITHMS
-from simulator.training.checkpoints import Setup
-from simulator.training.learner import Learner
-from simulator.training.resuming import resume_session, with_rival
-from simulator.training.session import Goal, Session
-from simulator.training.snapshot import load_snapshot, save_snapshot
+from simulator.session.checkpoints import Setup
+from simulator.session.learner import Learner
+from simulator.session.resuming import resume_session, with_rival
+from simulator.session.snapshot.file import load_snapshot, save_snapshot
+from simulator.session.timeline import Goal, Session
 from simulator.world.loading import load_level
 
 pytestmark = pytest.mark.usefixtures("plain")

@@ -10,9 +10,9 @@ import pytest
 
 from algorithms.exact.outcome import Outcome
 from simulator import api
-from simulator.reports.verdict_text import is_best, percent, verdict_rows
-from simulator.training.agents import mdp_of
-from simulator.training.paths import stream_of
+from simulator.explain.verdict import is_best, percent, verdict_rows
+from simulator.session.hyperparameters import mdp_of
+from simulator.session.paths import stream_of
 
 pytestmark = pytest.mark.usefixtures("plain")
 

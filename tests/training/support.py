@@ -8,11 +8,11 @@ import numpy as np
 from algorithms.learning.agent import NONE
 from algorithms.mdp import END
 from algorithms.table import ALGORITHMS
-from simulator.training.checkpoints import Setup
-from simulator.training.experiment import Experiment, carry_out
-from simulator.training.session import Goal, Session
-from simulator.training.starting import start
-from simulator.world.parse import parse_level
+from simulator.experiments.experiment import Experiment, carry_out
+from simulator.session.checkpoints import Setup
+from simulator.session.create_runner import start
+from simulator.session.timeline import Goal, Session
+from simulator.world.format.parse import parse_level
 
 LEARNERS = [name for name, method in ALGORITHMS.items() if not method.plans]
 PLANNERS = [name for name, method in ALGORITHMS.items() if method.plans]

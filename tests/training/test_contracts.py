@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from algorithms.table import ALGORITHMS
+from simulator.explain.caveats import caveat
+from simulator.session.create_runner import start
+from simulator.session.runner import FOR_EVER
 from simulator.settings import LEARNER_SETTINGS
-from simulator.training.caveats import caveat
-from simulator.training.runner import FOR_EVER
-from simulator.training.starting import start
+from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level, shipped_levels
-from simulator.world.parse import parse_level
 from tests.training.support import LEARNERS, YARD, bits, compiled, runner_on, runs_on, table_of
 
 FALLING = {"alpha": 0.4, "alpha_decay": "time", "half_life": 5, "temperature_decay": "visits", "epsilon_decay": "time"}

@@ -5,10 +5,10 @@ import pytest
 
 from algorithms.exact.solve import evaluate
 from simulator import api
-from simulator.training import budget
-from simulator.training.budget import Need, common_count
-from simulator.training.starting import start
-from simulator.training.train import go_on, rehearse
+from simulator.experiments import budget
+from simulator.experiments.budget import Need, common_count
+from simulator.experiments.training import go_on, rehearse
+from simulator.session.create_runner import start
 from simulator.ui.pace import TOUR_CLOSING, TOUR_EPISODES, TOUR_LONGEST_SECONDS, Pace
 from tests.benchmarks.defaults import KINDS, draw_level, is_finished
 from tests.training.support import compiled, runner_on

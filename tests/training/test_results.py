@@ -12,10 +12,10 @@ import pytest
 import algorithms
 from algorithms.exact.solve import evaluate, solve
 from simulator.errors import InputError
-from simulator.training.agents import mdp_of
-from simulator.training.experiment import Experiment, carry_out
+from simulator.experiments.experiment import Experiment, carry_out
+from simulator.session.hyperparameters import mdp_of
+from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level, shipped_levels
-from simulator.world.parse import parse_level
 from tests.training.support import compiled, runner_on, runs_on
 
 

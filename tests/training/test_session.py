@@ -8,17 +8,16 @@ import pytest
 
 from algorithms.table import ALGORITHMS
 from simulator.errors import InputError
+from simulator.session import checkpoints, history, timeline
+from simulator.session.checkpoints import Setup
+from simulator.session.learner import Learner
+from simulator.session.snapshot.file import load_snapshot, save_snapshot
+from simulator.session.timeline import Goal
 from simulator.settings import LEARNER_SETTINGS
-from simulator.training import checkpoints, history
-from simulator.training import session as timeline
-from simulator.training.checkpoints import Setup
-from simulator.training.learner import Learner
-from simulator.training.session import Goal
-from simulator.training.snapshot import load_snapshot, save_snapshot
 from simulator.world.editing import paint, resize
+from simulator.world.format.parse import parse_level
 from simulator.world.level import Tile
 from simulator.world.loading import load_level
-from simulator.world.parse import parse_level
 from tests.training.support import YARD, bits, compiled, go_on, session_bits, session_on, table_of
 
 
@@ -99,9 +98,9 @@ def check_random_operations(algorithm, seed, folder):
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_every_moment_looks_the_same_each_time_it_is_reached(plain, monkeypatch, tmp_path, algorithm, seed):
     if seed % 2:
-        monkeypatch.setattr(checkpoints, "MOST_CHECKPOINTS", 3)
-        monkeypatch.setattr(timeline, "MOST_EVENTS", 15)
-        monkeypatch.setattr(history, "MOST_MARKS", 8)
+        monkeypatch.setattr(checkpoints, "MAX_CHECKPOINTS", 3)
+        monkeypatch.setattr(timeline, "MAX_EVENTS", 15)
+        monkeypatch.setattr(history, "MAX_MARKS", 8)
     check_random_operations(algorithm, seed, tmp_path)
 
 
@@ -167,14 +166,14 @@ def test_driving_a_learner_of_sampled_pairs_does_not_stick_on_a_terminal(plain):
 
 
 def test_a_long_run_keeps_bounded_memory_and_a_checkpoint_near_the_present(monkeypatch):
-    monkeypatch.setattr(checkpoints, "MOST_BYTES", 100_000)
+    monkeypatch.setattr(checkpoints, "MAX_BYTES", 100_000)
     session = session_on(load_level("cliff"), "q-learning")
     compiled(session.runners[0])
     for _ in range(100):
         go_on(session, 100_000)._save()
     end, learner = session_bits(go_on(session, 1)), session.runners[0]
     assert sum(each.size for each in session._checkpoints.saved) <= 100_000
-    assert history.MOST_MARKS / 2 <= len(learner.history.rows) <= history.MOST_MARKS
+    assert history.MAX_MARKS / 2 <= len(learner.history.rows) <= history.MAX_MARKS
     assert learner.history.per_episode("steps").mean() == pytest.approx(end[0] / learner.now.episodes, rel=0.01)
     goal = session.rewind(session.tick - 2)
     assert goal.tick - session.tick <= 1_000_000

@@ -10,10 +10,10 @@ import pytest
 
 from algorithms.table import ALGORITHMS
 from simulator.errors import InputError
-from simulator.training import snapshot
-from simulator.training.caveats import caveat
-from simulator.training.learner import Learner
-from simulator.training.snapshot import is_snapshot, load_snapshot, save_snapshot
+from simulator.explain.caveats import caveat
+from simulator.session.learner import Learner
+from simulator.session.snapshot import file as snapshot
+from simulator.session.snapshot.file import is_snapshot, load_snapshot, save_snapshot
 from tests.training.support import YARD, go_on, session_bits, session_on
 
 pytestmark = pytest.mark.usefixtures("plain")
@@ -85,7 +85,7 @@ def test_missing_cut_and_oversized_files_are_refused(path, monkeypatch):
         load_snapshot(path)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(HEADER, members[HEADER] + b" " * 200_000)
-    monkeypatch.setattr(snapshot, "MOST_BYTES", 100_000)
+    monkeypatch.setattr(snapshot, "MAX_BYTES", 100_000)
     with pytest.raises(InputError, match="unpacked, it is larger"):
         load_snapshot(path)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from unittest import mock
 
 from simulator.errors import InputError
-from simulator.training.session import Session
+from simulator.session.timeline import Session
 from simulator.ui import filing
 from simulator.ui.screens.dialogs import Question
-from simulator.world.parse import parse_level
+from simulator.world.format.parse import parse_level
 
 
 def look_of(level):

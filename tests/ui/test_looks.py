@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from simulator.explain.numbers import brief, count, number, squeezed
 from simulator.ui.drawing import fonts
-from simulator.ui.drawing.numbers import brief, count, number, squeezed
 from simulator.ui.drawing.theme import GREENS, MAGNITUDES, THEMES
 from simulator.ui.panels.chart import Series, draw_chart
 from tests.ui.monkey import run_monkey

@@ -2,7 +2,7 @@
 
 import threading
 
-from simulator.training import verdicts
+from simulator.judging import verdicts
 
 
 def test_the_lake_is_judged_with_its_slips(open_window):

@@ -9,7 +9,7 @@ import pygame
 import pytest
 
 from algorithms.table import ALGORITHMS
-from simulator.training.train import train
+from simulator.experiments.training import train
 from simulator.ui.board.walker import pose_of
 from simulator.ui.events import key_name
 from simulator.ui.keys import GROUPS

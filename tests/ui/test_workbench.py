@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from algorithms.table import OWN_RULES
-from simulator.training.own_rule import load_rule
-from simulator.training.train import train
+from simulator.experiments.training import train
+from simulator.own_code.own_rule import load_rule
 from simulator.ui.panels.tooltip import cell_facts
 from simulator.ui.screens import seeds
 
@@ -181,7 +181,7 @@ def test_a_policy_that_cannot_be_worked_out_is_refused_and_changes_nothing(open_
 
     user = open_window(algorithm="td0", policy="optimal").learn(50)
     before = user.session.setup, user.state()
-    monkeypatch.setattr("simulator.training.starting.solve", too_long)
+    monkeypatch.setattr("simulator.session.create_runner.solve", too_long)
     user.press("e").click(user.at(0, 1))
     assert user.sees("episodes last too long")
     assert (user.session.setup, user.state(), user.app.document.unsaved) == (*before, False)
@@ -201,7 +201,7 @@ def test_the_tooltip_leaves_a_planners_sums_in_sight(open_window):
 
 @pytest.mark.parametrize("body", ["while True: pass", "update(q, s, a)", "1 / 0"])
 def test_a_rule_that_fails_or_never_returns_leaves_the_window_usable(open_window, monkeypatch, tmp_path, body):
-    monkeypatch.setattr("simulator.training.rule_limits.MAX_SECONDS", 0.2)
+    monkeypatch.setattr("simulator.own_code.rule_limits.MAX_SECONDS", 0.2)
     (tmp_path / "broken.py").write_text(f"def update(q, s, a):\n    {body}\n")
     with mock.patch.dict(OWN_RULES):
         user = open_window(algorithm=load_rule("broken.py")).wait(1)

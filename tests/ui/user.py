@@ -5,8 +5,8 @@ from unittest import mock
 
 import pygame
 
-from simulator.training.checkpoints import Setup
-from simulator.training.session import Goal, Session
+from simulator.session.checkpoints import Setup
+from simulator.session.timeline import Goal, Session
 from simulator.ui.app import App
 from simulator.ui.desktop import open_display
 from simulator.ui.display import Display
@@ -94,7 +94,7 @@ class User:
         """Let the window's own time pass, as fast as it can be computed."""
         for _ in range(round(seconds / frame)):
             self.app.go_on(frame, 10.0 if self.app.pace.speed < 1e6 else 0.01)
-        self.app.look_around()
+        self.app.poll()
         self.loop.show()
         return self
 

@@ -2,7 +2,7 @@ import pytest
 
 from algorithms.mdp import END, FALL, ONWARD
 from simulator.world.dynamics import ACTION_NAMES, build_mdp
-from simulator.world.parse import parse_level
+from simulator.world.format.parse import parse_level
 from simulator.world.reach import reachable, remarks
 
 

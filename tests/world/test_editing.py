@@ -2,9 +2,9 @@ import pytest
 
 from simulator.errors import InputError
 from simulator.world.editing import blank_level, move_tile, paint, resize
+from simulator.world.format.parse import parse_level
+from simulator.world.format.writing import level_text, map_symbols
 from simulator.world.level import GRASS, PIT, ROCK, TERMINAL, Tile
-from simulator.world.parse import parse_level
-from simulator.world.writing import level_text, map_symbols
 
 
 def picture(level):

@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 
 from simulator import api
 from simulator.errors import InputError
-from simulator.training.checkpoints import Setup
-from simulator.training.session import Session
-from simulator.training.snapshot import load_snapshot, save_snapshot
+from simulator.session.checkpoints import Setup
+from simulator.session.snapshot.file import load_snapshot, save_snapshot
+from simulator.session.timeline import Session
 from simulator.world.editing import paint
+from simulator.world.format.parse import parse_level
+from simulator.world.format.proposal import UnknownSymbolsError
+from simulator.world.format.writing import level_text
 from simulator.world.level import ROCK, START, Tile
-from simulator.world.parse import parse_level
-from simulator.world.proposal import UnknownSymbolsError
 from simulator.world.reach import remarks
-from simulator.world.writing import level_text
 
 quick = settings(max_examples=200, derandomize=True, database=None, deadline=None)
 

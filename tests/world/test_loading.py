@@ -7,10 +7,10 @@ import pytest
 from algorithms.mdp import END, FALL
 from simulator.errors import InputError
 from simulator.world.dynamics import build_mdp
+from simulator.world.format.parse import LARGEST_FILE, parse_level
+from simulator.world.format.writing import level_text
 from simulator.world.loading import find_level, load_level, shipped_levels
-from simulator.world.parse import LARGEST_FILE, parse_level
 from simulator.world.reach import remarks
-from simulator.world.writing import level_text
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "levels.md").read_text(encoding="utf-8")
 

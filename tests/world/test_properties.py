@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from simulator.errors import InputError
 from simulator.world.dynamics import build_mdp
 from simulator.world.editing import paint, resize
-from simulator.world.header import one_line
+from simulator.world.format.header import one_line
+from simulator.world.format.parse import parse_level
+from simulator.world.format.writing import level_text
 from simulator.world.level import ROCK, START, Tile
-from simulator.world.parse import parse_level
-from simulator.world.writing import level_text
 
 quick = settings(max_examples=100, derandomize=True, database=None, deadline=None)
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import pygame
 
 from simulator.ui.board.camera import View
+from simulator.ui.board.cell_style import Look, looks, shows_numbers
 from simulator.ui.board.cells import draw_cell
-from simulator.ui.board.looks import Look, looks, shows_numbers
+from simulator.ui.board.overlays import Reading, Scale, is_detailed
 from simulator.ui.board.raster import draw_raster
-from simulator.ui.board.readings import Reading, Scale, is_detailed
 from simulator.ui.board.routes import Route, Traffic, draw_route, draw_traffic
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, PixelCanvas, frame

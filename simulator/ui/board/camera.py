@@ -11,7 +11,7 @@ from simulator.ui.drawing.canvas import Point
 from simulator.world.level import Cell
 
 LARGEST_CELL = 260
-MOST_SAMPLES = 170_000
+MAX_SAMPLES = 170_000
 
 
 class View(NamedTuple):
@@ -38,7 +38,7 @@ class View(NamedTuple):
     def states(self) -> Indices:
         """[row, column]: the states in view, or an even sample of them where there are too many to show."""
         rows, columns = self.rows, self.columns
-        share = min(1.0, self.size, math.sqrt(MOST_SAMPLES / max(1, len(rows) * len(columns))))
+        share = min(1.0, self.size, math.sqrt(MAX_SAMPLES / max(1, len(rows) * len(columns))))
         down, across = (
             np.linspace(span.start, span.stop - 1, math.ceil(len(span) * share)).round().astype(np.uint32)
             for span in (rows, columns)

@@ -1,10 +1,10 @@
 """One cell, drawn in full."""
 
 from algorithms.mdp import ACTIONS
-from simulator.ui.board.looks import SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES, Look, small_type
+from simulator.explain.numbers import brief, squeezed
+from simulator.ui.board.cell_style import SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES, Look, small_type
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrowhead, frame, scaled
-from simulator.ui.drawing.numbers import brief, squeezed
 from simulator.ui.drawing.theme import Colour, ink_on, mix
 from simulator.world.dynamics import OFFSETS
 from simulator.world.level import PIT, ROCK, START, TERMINAL

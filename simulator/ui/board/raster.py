@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from algorithms.mdp import ACTIONS
 from simulator.ui.board.camera import View
-from simulator.ui.board.looks import tile_grounds
-from simulator.ui.board.readings import SMALLEST_ARROWS, Reading, Scale
+from simulator.ui.board.cell_style import tile_grounds
+from simulator.ui.board.overlays import SMALLEST_ARROWS, Reading, Scale
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import PixelCanvas, arrowhead
 from simulator.world.level import ROCK, START, Level

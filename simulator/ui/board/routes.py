@@ -7,14 +7,14 @@ import numpy as np
 
 from algorithms.greedy_path import FALLS, LOOPS
 from algorithms.mdp import Indices
-from simulator.training.paths import GreedyPath, Stream
+from simulator.session.paths import GreedyPath, Stream
 from simulator.ui.board.camera import View
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrowhead
 from simulator.ui.drawing.theme import Colour
 from simulator.world.dynamics import OFFSETS
 
-MOST_SEGMENTS = 3000
+MAX_SEGMENTS = 3000
 SMALLEST_STREAM_ARROWS = 24  # cell size, in pixels
 Style = Literal["solid", "dashed", "dotted"]
 
@@ -72,7 +72,7 @@ def draw_route(canvas: Canvas, view: View, route: Route, numbers: int) -> None:
 
 def _draw_stream(canvas: Canvas, view: View, route: Route, stream: Stream, widest: float, numbers: int) -> None:
     """An arrow for each move, the wider the more episodes make it."""
-    moves = stream.moves[:MOST_SEGMENTS].tolist()
+    moves = stream.moves[:MAX_SEGMENTS].tolist()
     left = {here for here, _ in moves}
     for (here, there), share in zip(moves, stream.shares.tolist(), strict=False):
         start, end = (in_lane(view, state, route.lane, numbers) for state in (here, there))
@@ -87,7 +87,7 @@ def _draw_stream(canvas: Canvas, view: View, route: Route, stream: Stream, wides
 
 def draw_traffic(canvas: Canvas, view: View, traffic: Traffic) -> None:
     """A share is written where it differs from that of the move before."""
-    moves = list(zip(traffic.moves[:MOST_SEGMENTS].tolist(), traffic.shares, strict=False))
+    moves = list(zip(traffic.moves[:MAX_SEGMENTS].tolist(), traffic.shares, strict=False))
     arriving, left = {there: share for (_, there), share in reversed(moves)}, {here for (here, _), _ in moves}
     labels = []
     for (here, there), share in moves:
@@ -125,8 +125,8 @@ def _visible_stretches(view: View, states: Indices) -> list[list[int]]:
         for (one, other), span in ((rows.T, view.rows), (columns.T, view.columns)):
             seen &= (np.maximum(one, other) >= span.start) & (np.minimum(one, other) < span.stop)
         stretches = stretches[seen]
-    if len(stretches) > MOST_SEGMENTS:
-        corners = np.append(corners[:: len(corners) // MOST_SEGMENTS + 1], corners[-1])
+    if len(stretches) > MAX_SEGMENTS:
+        corners = np.append(corners[:: len(corners) // MAX_SEGMENTS + 1], corners[-1])
         stretches = np.stack([corners[:-1], corners[1:]], axis=1)
     pairs: list[list[int]] = stretches.tolist()
     return pairs

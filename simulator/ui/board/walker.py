@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from algorithms.learning.agent import NONE
 from algorithms.mdp import FALL
-from simulator.training.learner import Learner
+from simulator.session.learner import Learner
 from simulator.ui.board.camera import View
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas

@@ -7,8 +7,8 @@ import numpy as np
 from algorithms.mdp import ACTIONS, Floats, Mdp
 from algorithms.planning.bellman import action_value, value_after
 from algorithms.planning.sweep import IMPROVING
-from simulator.training.planner import Planner
-from simulator.ui.drawing.numbers import bracketed, brief, number, place, useful_decimals
+from simulator.explain.numbers import bracketed, brief, number, place, useful_decimals
+from simulator.session.planner import Planner
 from simulator.ui.drawing.widgets import Line
 from simulator.world.dynamics import ACTION_NAMES
 

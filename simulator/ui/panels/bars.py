@@ -5,13 +5,13 @@ from functools import partial
 
 from pygame import Rect
 
-from simulator.training.planner import Planner
-from simulator.training.runner import Runner
-from simulator.training.verdicts import Verdict
+from simulator.explain.numbers import brief
+from simulator.judging.verdicts import Verdict
+from simulator.session.planner import Planner
+from simulator.session.runner import Runner
 from simulator.ui import tuning
 from simulator.ui.app import App
 from simulator.ui.display import describe, names
-from simulator.ui.drawing.numbers import brief
 from simulator.ui.drawing.theme import LEARNERS, Colour
 from simulator.ui.drawing.widgets import Ui, columns, take_left
 from simulator.ui.keys import BY_CAP, KEYS

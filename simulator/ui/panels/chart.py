@@ -8,11 +8,11 @@ import numpy as np
 from pygame import Rect
 
 from algorithms.mdp import Floats
-from simulator.ui.drawing.numbers import brief, count
+from simulator.explain.numbers import brief, count
 from simulator.ui.drawing.theme import Colour, mix
 from simulator.ui.drawing.widgets import Ui, take_bottom, take_left, take_right
 
-MOST_POINTS = 260
+MAX_POINTS = 260
 FAR_OFF = 20  # chart heights; a line to a point further off looks the same
 
 
@@ -100,7 +100,7 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, from_zer
 
 
 def _draw_series(ui: Ui, axes: Axes, series: Series) -> None:
-    picks = np.linspace(0, len(series.x) - 1, min(len(series.x), MOST_POINTS)).round().astype(int)
+    picks = np.linspace(0, len(series.x) - 1, min(len(series.x), MAX_POINTS)).round().astype(int)
     x, y = series.x[picks], series.y[picks]
     points, faint = np.stack([axes.across(x), axes.down(y)], axis=1), mix(series.colour, ui.theme.panel, 0.68)
     if series.band is not None and len(x) > 1 and np.isfinite(y + series.band[picks]).all():

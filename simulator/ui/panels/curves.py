@@ -8,11 +8,11 @@ import numpy as np
 from pygame import Rect
 
 from algorithms.mdp import Floats
-from simulator.training.history import History
-from simulator.training.learner import Learner
-from simulator.training.paths import MOSTLY_SLIPS
-from simulator.training.runner import Runner
-from simulator.training.targets import differ, rms_error
+from simulator.judging.targets import differ, rms_error
+from simulator.session.history import History
+from simulator.session.learner import Learner
+from simulator.session.paths import MOSTLY_SLIPS
+from simulator.session.runner import Runner
 from simulator.ui import transport
 from simulator.ui.display import names
 from simulator.ui.drawing.widgets import Ui, take_right, take_top

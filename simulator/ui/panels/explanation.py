@@ -8,8 +8,8 @@ import numpy as np
 from algorithms.learning import q_learning, sarsa
 from algorithms.learning.agent import NONE, Progress
 from algorithms.mdp import END, FALL
-from simulator.training.learner import Learner
-from simulator.ui.drawing.numbers import bracketed, brief, number, place, useful_decimals
+from simulator.explain.numbers import bracketed, brief, number, place, useful_decimals
+from simulator.session.learner import Learner
 from simulator.ui.drawing.widgets import Line
 from simulator.world.dynamics import ACTION_NAMES
 

@@ -2,12 +2,12 @@
 
 from pygame import Rect
 
-from simulator.training.answers import Answer
-from simulator.training.caveats import caveat
+from simulator.explain.caveats import caveat
+from simulator.judging.answers import Answer
 from simulator.ui.app import App
 from simulator.ui.board.camera import View
-from simulator.ui.board.looks import SMALLEST_FOUR_NUMBERS, SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES
-from simulator.ui.board.readings import Scale, is_detailed
+from simulator.ui.board.cell_style import SMALLEST_FOUR_NUMBERS, SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES
+from simulator.ui.board.overlays import Scale, is_detailed
 from simulator.ui.display import names
 from simulator.ui.drawing.widgets import Span, Ui, columns, take_right
 
@@ -65,7 +65,7 @@ def _is_one_line(ui: Ui, text: str, width: int) -> bool:
 def draw_note(app: App, note: Span, scale: Scale | None, ui: Ui, rect: Rect) -> None:
     text, colour = note[0], getattr(ui.theme, note[1])
     if app.message.text:
-        ui.clickable(rect, app.hush)
+        ui.clickable(rect, app.clear_message)
     if not _is_one_line(ui, text, rect.width):
         ui.paragraph(text, rect, SIZE, colour)
         return

@@ -6,8 +6,8 @@ from pygame import Rect
 
 from algorithms.learning.agent import NONE
 from algorithms.planning.sweep import IMPROVING
-from simulator.training.learner import Learner
-from simulator.training.planner import Planner
+from simulator.session.learner import Learner
+from simulator.session.planner import Planner
 from simulator.ui.drawing.widgets import Ui, take_top
 
 if TYPE_CHECKING:

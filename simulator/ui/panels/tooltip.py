@@ -3,10 +3,10 @@
 import numpy as np
 from pygame import Rect, Surface
 
-from simulator.training.answers import Answer
-from simulator.training.learner import Learner
-from simulator.training.runner import Runner
-from simulator.ui.drawing.numbers import brief, count, number, place
+from simulator.explain.numbers import brief, count, number, place
+from simulator.judging.answers import Answer
+from simulator.session.learner import Learner
+from simulator.session.runner import Runner
 from simulator.ui.drawing.widgets import Ui
 from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.level import KIND_NAMES, ROCK, Cell

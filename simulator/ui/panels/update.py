@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from pygame import Rect
 
 from algorithms.learning.agent import NONE
-from simulator.reports.verdict_text import path_text, prediction_line, verdict_line
-from simulator.training.learner import Learner
-from simulator.training.planner import Planner
-from simulator.training.runner import Runner
-from simulator.training.targets import policy_name
-from simulator.training.verdicts import Verdict
+from simulator.explain.numbers import brief, count
+from simulator.explain.verdict import path_text, prediction_line, verdict_line
+from simulator.judging.targets import policy_name
+from simulator.judging.verdicts import Verdict
+from simulator.session.learner import Learner
+from simulator.session.planner import Planner
+from simulator.session.runner import Runner
 from simulator.ui.display import names
-from simulator.ui.drawing.numbers import brief, count
 from simulator.ui.drawing.widgets import Line, Ui, take_bottom, take_left, take_top
 from simulator.ui.panels.backup import backup_heading, backup_lines
 from simulator.ui.panels.explanation import afterthought, other_rule, step_in_words, update_in_symbols

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from simulator.errors import InputError
-from simulator.training.learner import Learner
+from simulator.session.learner import Learner
 from simulator.ui.screens.screen import Key, Screen, key
 from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.level import Cell

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from pygame import Rect
 
 from simulator.errors import InputError
+from simulator.session.checkpoints import Setup
 from simulator.settings import ALL_SETTINGS, Setting, Value
-from simulator.training.checkpoints import Setup
 from simulator.ui import filing
 from simulator.ui.board.board import Scene
 from simulator.ui.document import Document
@@ -20,7 +20,7 @@ from simulator.ui.screens.options import ROW, setting_row, shown, type_setting
 from simulator.ui.screens.screen import Key, Screen, key
 from simulator.world import editing
 from simulator.world.dynamics import ACTION_NAMES, OFFSETS
-from simulator.world.header import one_line
+from simulator.world.format.header import one_line
 from simulator.world.level import GRASS, LONGEST_SIDE, PIT, ROCK, START, TERMINAL, Cell, Level, Tile
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ BRUSHES = {"grass": GRASS, "rock": ROCK, "pit": PIT, "terminal": TERMINAL, "star
 SWATCHES = {GRASS: theme.GRASS, ROCK: theme.ROCK, PIT: theme.BLACK, TERMINAL: theme.GOAL, START: theme.WHITE}
 RULES = ("step", "pit", "terminal", "slip")
 GAP = 6
-MOST_OUTLINED = 2000  # cells of a stroke
+MAX_OUTLINED = 2000  # cells of a stroke
 _REWARD = ALL_SETTINGS["step"]
 OWN_REWARD = Setting("", ("usual",), _REWARD.limits, stops=_REWARD.stops, name="reward")
 
@@ -192,7 +192,7 @@ class Editor(Screen):
             for (row, at), colour in marked
             if row < level.rows and at < level.columns
         ]
-        return usual._replace(outlined=tuple(inside[-MOST_OUTLINED:]))
+        return usual._replace(outlined=tuple(inside[-MAX_OUTLINED:]))
 
     def draw(self, ui: Ui, rect: Rect) -> None:
         inside = self.frame(ui, rect, "Edit the level" + " (unsaved)" * (not filing.is_saved(self.app)))

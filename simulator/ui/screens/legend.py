@@ -15,10 +15,10 @@ from simulator.settings import show_value
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.widgets import Ui, columns, take_bottom, take_left, take_right, take_top
 from simulator.ui.screens.screen import Key, Screen, key
-from simulator.world.header import legend_key, legend_line
+from simulator.world.format.header import legend_key, legend_line
+from simulator.world.format.proposal import MAX_SYMBOLS, UnknownSymbolsError
+from simulator.world.format.symbols import parse_reward
 from simulator.world.level import KIND_NAMES, ROCK, START, Tile
-from simulator.world.proposal import MOST_SYMBOLS, UnknownSymbolsError
-from simulator.world.symbols import parse_reward
 
 if TYPE_CHECKING:
     from simulator.ui.app import App
@@ -34,9 +34,7 @@ class LegendDialog(Screen):
         super().__init__(app)
         self.refusal, self.accept = refusal, accept
         self.counts = np.bincount(refusal.cells.ravel(), minlength=len(refusal.tiles))
-        known = [
-            index for index in np.flatnonzero(self.counts)[:MOST_SYMBOLS].tolist() if index not in refusal.proposed
-        ]
+        known = [index for index in np.flatnonzero(self.counts)[:MAX_SYMBOLS].tolist() if index not in refusal.proposed]
         self.listed = [*refusal.proposed, *known]  # indices of tiles
         self.kinds = np.array([tile.kind for tile in refusal.tiles], np.uint8)
         rewards = {index: refusal.tiles[index].reward for index in self.listed}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pygame import Rect
 
 from algorithms.table import ALGORITHMS, OWN_RULES
-from simulator.training.snapshot import SUFFIX
+from simulator.session.snapshot.file import SUFFIX
 from simulator.ui import filing, tuning
 from simulator.ui.drawing.theme import LEARNERS, WHITE
 from simulator.ui.drawing.widgets import Action, Ui, columns, take_left, take_right, take_top
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from simulator.ui.app import App
 
 ROW = 27
-MOST_FILES = 200
+MAX_FILES = 200
 
 
 class Entry(NamedTuple):
@@ -114,7 +114,7 @@ class LevelMenu(Menu):
 def _openable(folder: Path) -> list[Path]:
     with suppress(OSError):
         files = (path for path in folder.iterdir() if path.suffix.lower() in (".txt", SUFFIX))
-        return sorted(islice(files, MOST_FILES), key=lambda path: (path.suffix != ".txt", path.name))
+        return sorted(islice(files, MAX_FILES), key=lambda path: (path.suffix != ".txt", path.name))
     return []
 
 

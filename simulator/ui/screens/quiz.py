@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from pygame import Rect
 
 from simulator.errors import InputError
+from simulator.explain.questions import KINDS, Question
 from simulator.ui.board.board import Scene
 from simulator.ui.board.routes import Route
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.widgets import Ui, take_bottom, take_top
-from simulator.ui.questions import KINDS, Question
 from simulator.ui.screens.screen import Key, Screen, key
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Quiz(Screen):
         numbers = [key(str(n), str(n), "answer" * (n == last), partial(self.answer, n - 1)) for n in range(1, last + 1)]
         return [*numbers, key("Enter", "return n space", "next question", self.next)]
 
-    def look_around(self) -> None:
+    def poll(self) -> None:
         if self.app.session.level is not self.level:
             self.dismiss()
 

@@ -71,7 +71,7 @@ class Screen:
 
     def scroll(self, by: int) -> None: ...
 
-    def look_around(self) -> None:
+    def poll(self) -> None:
         """Called every frame."""
 
     def close(self) -> None: ...

@@ -10,9 +10,9 @@ import numpy as np
 from pygame import Rect
 
 from simulator.errors import InputError
-from simulator.training.experiment import Experiment, carry_out
-from simulator.training.learner import Learner
-from simulator.training.survey import Survey, survey
+from simulator.experiments.experiment import Experiment, carry_out
+from simulator.experiments.survey import Survey, survey
+from simulator.session.learner import Learner
 from simulator.ui.board.board import Scene
 from simulator.ui.board.routes import Traffic
 from simulator.ui.display import names
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 SEEDS = 1000
 EPISODES = (100, 200, 500, 1000, 2000, 5000)
-MOST_ROUTES = 4
+MAX_ROUTES = 4
 
 
 class ManySeeds(Screen):
@@ -98,7 +98,7 @@ class ManySeeds(Screen):
     def close(self) -> None:
         self.cancel()
 
-    def look_around(self) -> None:
+    def poll(self) -> None:
         if self.app.session.setup != self.setup:
             try:
                 self.begin()
@@ -139,12 +139,12 @@ class ManySeeds(Screen):
         inside = ui.panel(rect, f"GREEDY POLICIES AFTER {self.episodes:,} EPISODES")
         self._draw_progress(ui, inside)
         for slot, column in zip(self.experiments, columns(inside, [1] * len(self.experiments), ui.px(18)), strict=True):
-            found, height = self.surveys.get(slot), min(ui.px(25), column.height // (MOST_ROUTES + 1))
+            found, height = self.surveys.get(slot), min(ui.px(25), column.height // (MAX_ROUTES + 1))
             title = f"{self.names[slot]}, {found.runs if found else 0:,} seeds"
             ui.label(title, take_top(column, height).midleft, 13, ui.theme.learners[slot], room=column.width, bold=True)
             routes = found.routes if found else []
-            if len(routes) > MOST_ROUTES:
-                routes = [*routes[: MOST_ROUTES - 1], ("others", sum(share for _, share in routes[MOST_ROUTES - 1 :]))]
+            if len(routes) > MAX_ROUTES:
+                routes = [*routes[: MAX_ROUTES - 1], ("others", sum(share for _, share in routes[MAX_ROUTES - 1 :]))]
             for name, share in routes:
                 line = take_top(column, height)
                 bar = Rect(line.topleft, (max(2, round(line.width * share)), line.height))

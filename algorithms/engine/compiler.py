@@ -1,0 +1,79 @@
+"""Compiles kernels with Numba, which is imported here alone and only when speed is asked for."""
+
+import hashlib
+import importlib.util
+import os
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any, cast
+
+from algorithms.engine.kernel import FOREIGN, KERNELS, F
+
+_lock = threading.Lock()
+_registered: set[Callable[..., Any]] = set()
+
+
+@cache
+def available() -> bool:
+    """Whether Numba is installed, and not switched off."""
+    return os.environ.get("NUMBA_DISABLE_JIT", "0") == "0" and importlib.util.find_spec("numba") is not None
+
+
+@cache
+def compiled(function: F, variant: str = "", reusable: bool = True) -> F:
+    """The compiled twin of a kernel; it compiles, or loads from disk, on its first call.
+
+    Closures with one name must differ in `variant`. Code from outside this package is not `reusable` from disk.
+    """
+    import numba
+    from numba.extending import overload, register_jitable
+
+    with _lock:
+        for listed in [each for each in KERNELS if each not in _registered]:
+            # Reference counting on array arguments would cost a factor of three.
+            register_jitable(_nrt=False, forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(listed)
+            _registered.add(listed)
+        while FOREIGN:
+            stand_in, translate = FOREIGN.pop()
+            # A user's code may create arrays, and may index out of range.
+            careful = numba.njit(_nrt=True, boundscheck=True, error_model="numpy")
+            overload(stand_in, jit_options={"_nrt": True}, strict=False)(_always(translate(careful)))
+
+    # Numba's disk cache overlooks edits to other files, so each entry is named after all the sources.
+    entry = FunctionType(_entry.__code__, {"_kernel": function, "__name__": __name__})
+    identity = f"{function.__module__} {function.__qualname__} {variant} {_SOURCES}"
+    entry.__qualname__ = f"{function.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+    dispatcher = numba.njit(entry, nogil=True, no_cfunc_wrapper=True)
+    if reusable:
+        with suppress(RuntimeError):  # no folder is writable
+            dispatcher.enable_caching()
+    return cast(F, dispatcher)
+
+
+def _always(implementation: F) -> Callable[..., F]:
+    return lambda *arguments: implementation
+
+
+def prepare(twin: Any, arguments: Sequence[Any]) -> None:
+    """Compile a twin for arguments like these, without running it."""
+    twin.compile((twin.typeof_pyval(tuple(arguments)),))
+
+
+def fastest(function: F, worthwhile: bool = True) -> F:
+    """A kernel, compiled if that is possible and the work is large enough to repay it."""
+    return compiled(function) if worthwhile and available() else function
+
+
+_kernel: Callable[..., Any]  # each copy of _entry has its own
+
+
+def _entry(*arguments: Any) -> Any:
+    return _kernel(*arguments)  # noqa: F821
+
+
+# Read at import, so that it describes the code that is running even if a file is edited meanwhile.
+_SOURCES = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parents[1].rglob("*.py"))))).hexdigest()

@@ -1,0 +1,1 @@
+"""Runs with no window: training to the end, many seeds, comparisons and their statistics."""

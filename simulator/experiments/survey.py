@@ -1,0 +1,56 @@
+"""What many seeds of one learner have in common."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from algorithms.mdp import Floats, Indices
+from simulator.experiments.experiment import Run
+from simulator.session.paths import MOSTLY_SLIPS, is_only_path, stream_of
+from simulator.world.level import Level
+
+MAX_STREAMS = 30  # runs whose streams are drawn
+
+
+class Survey(NamedTuple):
+    runs: int
+    routes: list[tuple[str, float]]  # each kind of result and its share, the commonest first
+    moves: Indices  # [move, 2]: from a state to a state, the commonest first
+    shares: list[float]  # of the policies that make each move
+    mean: Floats  # the return of each episode
+    margin: Floats  # of its 95% confidence interval
+
+
+def survey(level: Level, runs: Sequence[Run], smoothing: int = 10) -> Survey:
+    """Each run's returns are first averaged over the last `smoothing` episodes."""
+    endings = Counter(_result(level, run) for run in runs)
+    totals = np.array([run.returns for run in runs]).cumsum(axis=1)
+    totals[:, smoothing:] -= totals[:, :-smoothing].copy()
+    smooth = totals / np.minimum(np.arange(1, totals.shape[1] + 1), smoothing)
+    margin = 1.96 * smooth.std(axis=0) / np.sqrt(max(len(runs) - 1, 1))
+    routes = [(name, count / len(runs)) for name, count in endings.most_common()]
+    return Survey(len(runs), routes, *_traffic(level, runs), smooth.mean(axis=0), margin)
+
+
+def _result(level: Level, run: Run) -> str:
+    if is_only_path(level) or run.outcome is None:
+        return str(run.path) if run.path.reaches_terminal else str(run.path).split()[0]
+    return f"worth {float(f'{run.outcome.value:.2g}'):zg}" if run.outcome.steps < np.inf else "may never end"
+
+
+def _traffic(level: Level, runs: Sequence[Run]) -> tuple[Indices, list[float]]:
+    """The moves of the greedy paths or, where most moves slip, those that the policies really make."""
+    if level.rules.slip >= MOSTLY_SLIPS and all(run.outcome for run in runs[:MAX_STREAMS]):
+        runs = runs[:MAX_STREAMS]
+        streams = [stream_of(run.policy.mdp, run.policy.actions) for run in runs]
+        starts, ends = np.concatenate([each.moves for each in streams]).T
+        weights: Floats | None = np.concatenate([each.shares for each in streams])
+    else:
+        starts, ends = (np.concatenate([run.path.states[part] for run in runs]) for part in (np.s_[:-1], np.s_[1:]))
+        weights = None
+    codes, which = np.unique(starts.astype(np.uint64) << np.uint64(32) | ends, return_inverse=True)
+    shares = np.bincount(which, weights) / len(runs)
+    order = np.argsort(-shares, kind="stable")
+    return np.stack(np.divmod(codes[order], np.uint64(2**32)), axis=1).astype(np.uint32), shares[order].tolist()

@@ -1,0 +1,1 @@
+"""Updates, verdicts and questions as words and plain data, with no pygame."""

@@ -1,0 +1,78 @@
+"""Numbers as the window writes them."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from algorithms.mdp import Floats
+
+MAX_DECIMALS = 7  # beyond this, powers of ten are clearer
+_EMS = {".": 0.36, "−": 0.84, "+": 0.84, "M": 1.0}
+
+
+def number(value: float, decimals: int, signed: bool = False) -> str:
+    """With a real minus sign, no negative zero, and never NaN."""
+    if not math.isfinite(value):
+        return "none" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    if abs(value) >= 1e9 or decimals > MAX_DECIMALS:
+        return _typeset(value, ".4g", signed)
+    return _typeset(round(float(value), decimals), f".{decimals}f", signed)
+
+
+def brief(value: float, digits: int = 4, signed: bool = False) -> str:
+    """A few significant digits, with no trailing zeros."""
+    if not math.isfinite(value) or 10**digits <= abs(value) + 0.5 < 1e7:
+        return number(value, 0, signed)
+    return _typeset(value, f".{digits}g", signed)
+
+
+def _typeset(value: float, form: str, signed: bool = False) -> str:
+    text = format(value + 0.0, f"+{form}" if signed and value else form)
+    return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")
+
+
+def count(value: float) -> str:
+    """1,500 as 1.5k, and so on."""
+    for unit, size in (("T", 1e12), ("G", 1e9), ("M", 1e6), ("k", 1e3)):
+        if size <= abs(value) < 1e15:
+            return brief(value / size, 3) + unit
+    return brief(value, 3)
+
+
+def useful_decimals(*values: float) -> int:
+    """Enough for four digits of the largest."""
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0.0)
+    return max(0, 3 - math.floor(math.log10(largest))) + int(100 <= largest < 1000) if largest else 0
+
+
+def decimals_for(values: Floats) -> int:
+    """As many as tell these values apart: none if all are whole."""
+    finite = values[np.isfinite(values)]
+    if not finite.size:
+        return 0
+    largest = float(np.abs(finite).max())
+    decimals = useful_decimals(largest) - (largest < 2)
+    whole = np.abs(finite - finite.round()).max() < 0.5 * 10.0**-decimals
+    return 0 if whole else max(decimals, 0)
+
+
+@lru_cache(maxsize=8192)
+def squeezed(value: float, decimals: int, ems: float, signed: bool = False) -> str:
+    """With as many of the decimals as fit in so many ems, or nothing if no form fits."""
+    forms = (
+        number(value, each, signed) for each in ([decimals] if decimals > MAX_DECIMALS else range(decimals, -1, -1))
+    )
+    for group in (forms, (count(float(f"{value:.{digits}g}")) for digits in (3, 2, 1))):
+        for text in group:
+            if sum(_EMS.get(each, 0.66) for each in text) <= ems:
+                return text
+    return ""
+
+
+def bracketed(text: str) -> str:
+    return f"({text})" if text.startswith("−") else text
+
+
+def place(cell: tuple[int, int]) -> str:
+    return f"[{cell[0]}, {cell[1]}]"

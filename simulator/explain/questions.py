@@ -1,0 +1,169 @@
+"""Quiz questions made from the live run. The answers come from the same rules that the learners use."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from algorithms.greedy_path import FINISHES
+from algorithms.learning import q_learning, sarsa
+from algorithms.mdp import ACTIONS, END, FALL, Floats, Indices
+from algorithms.planning.bellman import action_value, value_after, value_of_start
+from simulator.explain.numbers import bracketed, brief, number, place, useful_decimals
+from simulator.judging.answers import answer_to
+from simulator.judging.targets import Target
+from simulator.session.learner import Learner
+from simulator.session.paths import GreedyPath
+from simulator.session.runner import Runner
+from simulator.ui.panels.backup import sum_over_outcomes
+from simulator.world.dynamics import ACTION_NAMES
+
+LARGEST_SOLVED = 2500  # cells; beyond this, no question waits for an exact answer
+
+
+class Question(NamedTuple):
+    text: str
+    choices: list[str]
+    right: int
+    working: str
+    states: tuple[int, ...] = ()  # to point out on the map
+    paths: tuple[GreedyPath, ...] = ()  # to draw as A and B
+    needs_values: bool = False  # on the map; otherwise they would give the answer away
+
+
+class Example(NamedTuple):
+    """A step to ask about."""
+
+    s: int
+    a: int
+    s_next: int
+    q: Floats  # the rows of s and s_next, as they are written
+    decimals: int
+
+
+def _shuffled(dice: random.Random, right: str, wrong: Sequence[str]) -> tuple[list[str], int]:
+    choices = list(dict.fromkeys([right, *wrong]))[:4]
+    dice.shuffle(choices)
+    return choices, choices.index(right)
+
+
+def _some_states(runner: Runner, dice: random.Random) -> Indices:
+    """Cells on the greedy path, and a few others."""
+    states = runner.mdp.states
+    return np.array([*runner.greedy_path().states[:-1][:50], *dice.choices(states, k=8)], np.uint32)
+
+
+def _example(runner: Runner, dice: random.Random) -> Example | None:
+    """A greedy step that does not finish; if possible, one on which the two rules can differ."""
+    mdp, candidates = runner.mdp, []
+    for s in _some_states(runner, dice).tolist():
+        a = dice.choice(np.flatnonzero(runner.best_actions(np.array([s], np.uint32))[0]).tolist() or [0])
+        s_next = int(mdp.starts[0] if mdp.event[s, a] == FALL else mdp.landing[s, a])
+        q = runner.action_values(np.array([s, s_next], np.uint32))
+        decimals = max(useful_decimals(*q.ravel().tolist()) - 1, 0)
+        if mdp.event[s, a] != END and np.isfinite(q).all():
+            candidates.append(Example(s, a, s_next, q.round(decimals), decimals))
+    telling = [each for each in candidates if np.ptp(each.q[1]) > 0]
+    return dice.choice(telling or candidates) if candidates else None
+
+
+def update_question(runner: Runner, _: Sequence[Runner], dice: random.Random) -> Question | None:
+    mdp, level, gamma = runner.mdp, runner.level, runner.settings.gamma
+    if not (example := _example(runner, dice)):
+        return None
+    s, a, s_next, q, decimals = example
+    a_next = dice.choice(np.flatnonzero(q[1] < q[1].max()).tolist() or list(range(ACTIONS)))
+    r, alpha, old = float(mdp.reward[s, a]), 0.5, float(q[0, a])
+    greedy = q_learning.update(q.copy(), 0, a, r, 1, False, alpha, gamma)
+    actual = sarsa.update(q.copy(), 0, a, r, 1, a_next, False, alpha, gamma)
+
+    def written(value: float, more: int = 0) -> str:
+        return number(value, decimals + more)
+
+    def pair(one: float, other: float) -> str:
+        return f"Q-learning {written(one, 1)}, SARSA {written(other, 1)}"
+
+    row = ", ".join(f"{name} {written(value)}" for name, value in zip(ACTION_NAMES, q[1].tolist(), strict=True))
+    text = (
+        f"At {place(level.cell(s))} the agent goes {ACTION_NAMES[a]}, where Q is {written(old)}. "
+        f"It gets {brief(r)} and is at {place(level.cell(s_next))}, where Q is {row}. "
+        f"Next it will go {ACTION_NAMES[a_next]}.\n"
+        f"With α {alpha} and γ {brief(gamma)}, what is the new Q under each rule?"
+    )
+    off = max(abs(greedy.new - old), 10.0 ** (1 - decimals))
+    wrong = [pair(actual.new, greedy.new), pair(greedy.target, actual.target), pair(greedy.new, greedy.new)]
+    wrong += [pair(greedy.new + k * off, actual.new - j * off) for k, j in ((0, 1), (1, 0), (-1, 1))]
+    working = "\n".join(
+        f"{who}:\n{written(old)} + {alpha} [{brief(r)} + {brief(gamma)}×{bracketed(written(terms.future))} "
+        f"− {bracketed(written(old))}] = {written(terms.new, 1)}"
+        for who, terms in (("Q-learning uses the best next value", greedy), ("SARSA uses the action taken", actual))
+    )
+    return Question(
+        text, *_shuffled(dice, pair(greedy.new, actual.new), wrong), working, (s, s_next), needs_values=True
+    )
+
+
+def backup_question(runner: Runner, _: Sequence[Runner], dice: random.Random) -> Question | None:
+    mdp, level, gamma = runner.mdp, runner.level, runner.settings.gamma
+    s = int(dice.choice(_some_states(runner, dice)))
+    near = np.concatenate([mdp.landing[s], mdp.starts])
+    values = runner.state_values(near)
+    if not np.isfinite(values).all():
+        return None
+    decimals, v = max(useful_decimals(*values.tolist()) - 1, 0), np.zeros(level.cells.size)
+    v[near] = values.round(decimals)
+    v_start = round(value_of_start(mdp, v), decimals)
+    q = [action_value(mdp, v, v_start, gamma, s, a) for a in range(ACTIONS)]
+    after = [value_after(mdp, v, v_start, s, move) for move in range(ACTIONS)]
+    moves = "\n".join(
+        f"{name}: reward {brief(mdp.reward[s, move])}, then V {number(after[move], decimals)}"
+        for move, name in enumerate(ACTION_NAMES)
+    )
+    slip = level.rules.slip
+    slips = f" A move veers to each side with chance {brief(slip / 2, 3)}." if slip else ""
+    text = (
+        f"Moves from {place(level.cell(s))} lead to:\n{moves}\n"
+        f"γ is {brief(gamma)}.{slips} What V does a backup of value iteration give?"
+    )
+    best, off = q.index(max(q)), max(abs(max(q)) / 20, 10.0**-decimals)
+    shown = [
+        number(value, decimals + 1)
+        for value in (max(q), sum(q) / ACTIONS, max(after), min(q), max(q) + off, max(q) - off, max(q) + 2 * off)
+    ]
+    others = ", ".join(f"{name} {number(q[a], decimals + 1)}" for a, name in enumerate(ACTION_NAMES) if a != best)
+    total = sum_over_outcomes(mdp, v, v_start, gamma, s, best, decimals)
+    working = f"V is the sum for the best action, {ACTION_NAMES[best]}:\n{total} = {shown[0]}\nThe others: {others}."
+    return Question(text, *_shuffled(dice, shown[0], shown[1:]), working, (s,))
+
+
+def path_question(runner: Runner, runners: Sequence[Runner], dice: random.Random) -> Question | None:
+    """From the two learners if their paths differ, and otherwise from what the two rules approach."""
+    learners = {each.method.rule: each for each in runners if isinstance(each, Learner)}
+    live = [learners[rule].greedy_path() for rule in (q_learning.update, sarsa.update) if rule in learners]
+    epsilon, tense = learners.get(sarsa.update, runner).settings.epsilon, "learned"
+    paths = live
+    if not _worth_asking(paths) and runner.level.cells.size <= LARGEST_SOLVED:
+        targets = [Target("", runner.level, runner.settings.gamma, each) for each in (0.0, epsilon)]
+        paths, tense = [answer_to(target, runner.method).path for target in targets], "approach"
+    if not _worth_asking(paths):
+        return None
+    right = dice.randrange(2)
+    text = f"Q-learning and SARSA, exploring with ε {brief(epsilon)}, {tense} these two greedy paths. Which is SARSA's?"
+    working = (
+        f"Q-learning's has {paths[0]}: it values each step as if no random move will follow. "
+        f"SARSA's has {paths[1]}: it learns from the moves really made, so it counts the cost of exploring near danger."
+    ).replace(" -", " −")
+    return Question(text, ["Path A", "Path B"], right, working, paths=tuple(paths if right else paths[::-1]))
+
+
+def _worth_asking(paths: Sequence[GreedyPath]) -> bool:
+    """Two paths that finish, of which the second pays less: so there is a reason to tell them apart by."""
+    return len(paths) == 2 and all(path.ending == FINISHES for path in paths) and paths[1].paid < paths[0].paid
+
+
+KINDS: tuple[Callable[[Runner, Sequence[Runner], random.Random], Question | None], ...] = (
+    update_question,
+    backup_question,
+    path_question,
+)

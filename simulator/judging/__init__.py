@@ -1,0 +1,1 @@
+"""Exact answers for a world, and how a run measures up to them."""

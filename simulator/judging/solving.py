@@ -1,0 +1,103 @@
+"""The exact answer for a level, laid out on its map."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algorithms.exact.outcome import Outcome, outcome
+from algorithms.exact.solve import BEYOND_EXACT, METHODS, Solution, evaluate, solve
+from algorithms.mdp import ACTIONS, Floats
+from simulator.errors import InputError
+from simulator.judging.verdicts import best_value_of
+from simulator.session.create_runner import given_policy
+from simulator.session.hyperparameters import mdp_of, plain_table
+from simulator.session.paths import GreedyPath, greedy_path_of
+from simulator.settings import Settings
+from simulator.world.level import TERMINAL, Cell, Level
+
+POLICIES = ("optimal", "random")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solved:
+    level: Level
+    gamma: float
+    description: str
+    solution: Solution
+    epsilon: float = 0.0
+    evaluated: Floats | None = None  # [s, a]: the policy, if one was given
+
+    @cached_property
+    def values(self) -> Floats:
+        """[row, column]: NaN on rocks and pits, and ±inf (NaN if it could be either) where no finite value exists."""
+        values = self.solution.v.reshape(self.level.cells.shape)
+        return np.where((self.level.kinds == TERMINAL) & np.isnan(values), 0.0, values)
+
+    @property
+    def q(self) -> Floats:
+        """[row, column, action]."""
+        return self.solution.q.reshape(*self.level.cells.shape, ACTIONS)
+
+    @property
+    def best(self) -> NDArray[np.bool_]:
+        """[row, column, action]: the best actions, ties and all."""
+        acts = (self.level.kinds != TERMINAL) & np.isfinite(self.values)
+        best: NDArray[np.bool_] = self.solution.best.reshape(*self.level.cells.shape, ACTIONS) & acts[..., None]
+        return best
+
+    @property
+    def start_value(self) -> float:
+        with np.errstate(invalid="ignore"):
+            return float(self.solution.v[mdp_of(self.level).starts].mean())
+
+    @property
+    def policy(self) -> Floats:
+        """[s, a]: the policy that was given, or else the one that was found, without its exploring."""
+        return self.solution.policy if self.evaluated is None else self.evaluated
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """None where the level is too large for it."""
+        try:
+            return outcome(mdp_of(self.level), self.gamma, self.policy)
+        except BEYOND_EXACT:
+            return None
+
+    @property
+    def best_value(self) -> float:
+        """The start value of the optimal policy."""
+        is_optimal = self.evaluated is None and not self.epsilon
+        return self.start_value if is_optimal else best_value_of(self.level, self.gamma)
+
+    @property
+    def path(self) -> GreedyPath:
+        return greedy_path_of(mdp_of(self.level), plain_table(self.solution.policy), self.gamma)
+
+    @property
+    def never_finishes(self) -> list[Cell]:
+        return self.level.cells_of(self.solution.never_finishes)
+
+    @property
+    def pays_for_ever(self) -> list[Cell]:
+        return self.level.cells_of(self.solution.pays_for_ever)
+
+    def __repr__(self) -> str:
+        return f"<Solved: {self.description} on {self.level.title}>"
+
+
+def solve_level(
+    level: Level, gamma: float, epsilon: float = 0, method: str = "fastest", policy: str = "optimal"
+) -> Solved:
+    """The values of the best ε-greedy policy, or of the uniformly random one."""
+    for name, given, allowed in (("method", method, METHODS), ("policy", policy, POLICIES)):
+        if given not in allowed:
+            raise InputError(f"{name} must be one of {', '.join(allowed)}, not {given!r}")
+    if policy == "random":
+        if epsilon or method != "fastest":
+            raise InputError("the random policy is evaluated directly; leave out epsilon and method")
+        uniform = given_policy(level, Settings("policy-evaluation", policy="random"))
+        return Solved(level, gamma, "the random policy", evaluate(mdp_of(level), gamma, uniform), evaluated=uniform)
+    description = f"the best epsilon-greedy policy at epsilon {epsilon:g}" if epsilon else "the optimal policy"
+    return Solved(level, gamma, description, solve(mdp_of(level), gamma, epsilon, method), epsilon)

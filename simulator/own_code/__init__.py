@@ -1,0 +1,1 @@
+"""Loads the code that a user has written, and keeps it from harming the run."""

@@ -1,0 +1,1 @@
+"""One live run: its learners and planners, the timeline that rewinds them, and snapshots."""

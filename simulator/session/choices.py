@@ -1,0 +1,77 @@
+"""Settings as a user gives them, on the command line or through the API."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from algorithms.table import OWN_RULES
+from simulator.errors import InputError
+from simulator.settings import ALL_SETTINGS, LEARNER_SETTINGS, RULE_SETTINGS, Setting, Settings, Value, show_value
+from simulator.world.level import Level
+
+
+def parse_choice(name: str, given: Value) -> Value:
+    """Unlike a level or a snapshot, a user may name a Python file as an algorithm."""
+    if name not in ALL_SETTINGS:
+        close = difflib.get_close_matches(name, ALL_SETTINGS, 1)
+        raise InputError(f"there is no setting {name!r}" + (f"; did you mean {close[0]}?" if close else ""))
+    if name in ("algorithm", "versus") and str(given).lower().endswith(".py"):
+        from simulator.own_code.own_rule import load_rule
+
+        return load_rule(str(given))
+    return ALL_SETTINGS[name].parse(given)
+
+
+def parse_choices(given: Mapping[str, Value]) -> dict[str, Value]:
+    return {name: parse_choice(name, value) for name, value in given.items()}
+
+
+def parse_lists(given: Mapping[str, Sequence[Value]]) -> dict[str, list[Value]]:
+    lists = {name: [parse_choice(name, value) for value in dict.fromkeys(values)] for name, values in given.items()}
+    for name, count in Counter(lists.get("algorithm", ())).items():
+        if count > 1 and name in OWN_RULES:
+            raise InputError(f"two rules are called {name}; rename one of the files")
+    return lists
+
+
+def parse_count(name: str, given: Value, low: int = 1) -> int:
+    """Of episodes, runs and the like. It may be written as 1e6."""
+    return int(Setting("", limits=(low, 10**11), whole=True, name=name).parse(given))
+
+
+def configure(level: Level, given: Mapping[str, Value]) -> tuple[Level, Settings]:
+    """What is given beats the file."""
+    rules = {name: value for name, value in given.items() if name in RULE_SETTINGS}
+    return level if level.rules.changed(rules) == level.rules else level.changed(rules), level.settings.changed(given)
+
+
+def values_in_effect(level: Level, settings: Settings) -> dict[str, Value]:
+    """All that it takes to repeat a run on this map."""
+    learner = ["algorithm", *settings.applicable, *(["versus"] if settings.in_effect.policy == "learner" else [])]
+    return rule_values(level) | {name: settings.get(name) for name in learner}
+
+
+def rule_values(level: Level) -> dict[str, Value]:
+    return {name: level.rules.get(name) for name in RULE_SETTINGS}
+
+
+def readable(value: Value) -> str:
+    """A value as a person would type it: 2/3, and not 0.6666666666666666."""
+    if not isinstance(value, float) or float(f"{value:.10g}") == value:
+        return show_value(value)
+    fraction = Fraction(value).limit_denominator(100)
+    return str(fraction) if float(fraction) == value else f"{value:.10g}"
+
+
+def idle_notices(names: Iterable[str], users: Sequence[Settings]) -> list[str]:
+    """A line for each of these settings that has no effect on any of its users."""
+    users = [*users, *(each.rival() for each in users if each.in_effect.policy == "learner")]
+    used = {"algorithm", "versus", *(name for each in users for name in each.applicable)}
+    titles = " or ".join(dict.fromkeys(each.method.title for each in users))
+    known = {name for each in users for name in each.method.settings}
+    return [
+        f"{name} has no effect on {titles}{' with these settings' if name in known else ''}"
+        for name in names
+        if name in LEARNER_SETTINGS and name not in used
+    ]

@@ -1,0 +1,84 @@
+"""Where a policy goes, for drawing: its greedy path or, where that says little, its stream."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from algorithms.exact.outcome import Outcome, Policy, flows
+from algorithms.greedy_path import FALLS, FINISHES, Trail, new_trail, walk
+from algorithms.learning.linear import Table
+from algorithms.mdp import Floats, Indices, Mdp
+from simulator.session.hyperparameters import mdp_of
+from simulator.world.level import Cell, Level
+
+MOSTLY_SLIPS = 0.5  # from this chance of a slip, no path without slips is typical
+LEAST_SHARE = 0.02  # of a stream; thinner branches are left out
+
+
+class GreedyPath(NamedTuple):
+    """From the first start, without slips. It stops at a terminal, in a pit, or on the first cell met twice."""
+
+    states: Indices
+    ending: int  # FINISHES, FALLS or LOOPS
+    paid: float  # the undiscounted return
+
+    @property
+    def steps(self) -> int:
+        return len(self.states) - 1
+
+    @property
+    def reaches_terminal(self) -> bool:
+        return self.ending == FINISHES
+
+    def cells(self, level: Level) -> list[Cell]:
+        return level.cells_of(self.states)
+
+    def __str__(self) -> str:
+        steps = f"{self.steps:,} step{'' if self.steps == 1 else 's'}"
+        if self.reaches_terminal:
+            return f"{steps}, return {round(self.paid, 10) + 0.0:.6g}"
+        return f"{'falls' if self.ending == FALLS else 'loops'} after {steps}"
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """Where episodes go, slips included: the expected moves between two cells, less those back the other way."""
+
+    moves: Indices  # [move, 2]: from a state to a state, the commonest first
+    shares: Floats  # [move]: up to 1, for a move that every episode makes
+
+
+def stream_of(mdp: Mdp, policy: Policy) -> Stream:
+    states, made = flows(mdp, policy)
+    size, there = len(mdp.landing), mdp.landing[states].astype(np.int64)
+    here = states.astype(np.int64)[:, None]
+    pairs, which = np.unique((np.minimum(here, there) * size + np.maximum(here, there)).ravel(), return_inverse=True)
+    net = np.bincount(which, (made * np.sign(there - here)).ravel())
+    order = np.argsort(-np.abs(net), kind="stable")[: np.count_nonzero(np.abs(net) >= LEAST_SHARE)]
+    moves = np.stack(np.divmod(pairs[order], size), axis=1).astype(np.uint32)
+    return Stream(np.where(net[order, None] > 0, moves, moves[:, ::-1]), np.minimum(np.abs(net[order]), 1))
+
+
+def is_only_path(level: Level) -> bool:
+    """Whether a greedy policy always takes its greedy path."""
+    return not level.rules.slip and len(mdp_of(level).starts) == 1
+
+
+def is_typical(level: Level, path: GreedyPath, found: Outcome | None) -> bool:
+    """Whether most moves go as on the path, and it comes to the end that is likeliest for its policy."""
+    if found is None:  # there is nothing better to draw
+        return True
+    never = 1 - found.finishes
+    chance = found.ends.get(int(path.states[-1]), 0.0) if path.reaches_terminal else never
+    return level.rules.slip < MOSTLY_SLIPS and chance >= max([never, *found.ends.values()]) - 1e-9
+
+
+def traced(trail: Trail, walked: tuple[int, int, float]) -> GreedyPath:
+    length, ending, paid = walked
+    return GreedyPath(trail.states[:length].copy(), ending, float(paid))
+
+
+def greedy_path_of(mdp: Mdp, table: Table, gamma: float) -> GreedyPath:
+    trail = new_trail(mdp)
+    return traced(trail, walk(mdp, table, gamma, trail))

@@ -1,1 +1,0 @@
-"""Runs: learners and planners at work, their history, rewind, snapshots and experiments."""

@@ -1,0 +1,164 @@
+"""The numbers that an overlay lays on the cells in view, and the shades that stand for them."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algorithms.learning.agent import NONE
+from algorithms.learning.features import values_of
+from algorithms.mdp import Floats, Indices
+from simulator.explain.numbers import count, decimals_for
+from simulator.judging.answers import Answer
+from simulator.session.learner import Learner
+from simulator.session.runner import Runner, row_max
+from simulator.ui.board.camera import View
+from simulator.ui.drawing.theme import GREENS, MAGNITUDES, SHADES, Colour
+from simulator.world.level import START
+
+Layer = Literal["none", "q", "v", "visits", "traces"]
+Mask = NDArray[np.bool_]
+
+SMALLEST_TRIANGLES = 10  # cell sizes, in pixels
+SMALLEST_ARROWS = 12
+SMALLEST_DETAIL = 24
+MAX_DETAILED_CELLS = 900
+
+
+class Reading(NamedTuple):
+    """One row for each state in view."""
+
+    numbers: Floats  # [state, 4] or [state, 1]
+    amounts: Floats  # what the shades stand for, in the same shape
+    best: Mask | None = None  # [state, 4]
+    exact: Floats | None = None  # [state]
+    wrong: Mask | None = None  # [state, 4]: greedy, but not a best action
+    moved: Floats | None = None  # [state]: the share of the last update that reached it through features
+    signed: bool = False
+
+
+class Scale(NamedTuple):
+    meaning: str
+    ramp: tuple[Colour, ...]
+    low: float
+    high: float
+    decimals: int
+    bend: float = 0  # above 0 the scale is logarithmic, and spans this factor
+    flipped: bool = False
+    hides_zeros: bool = False
+
+    def shades(self, amounts: Floats) -> NDArray[np.uint8]:
+        with np.errstate(all="ignore"):
+            share = (amounts - self.low) / (self.high - self.low) if self.high > self.low else amounts * 0 + 0.66
+            share = np.fmin(np.fmax(share, 0), 1)
+        if self.bend:
+            share = np.log1p(share * self.bend) / math.log1p(self.bend)
+        shades = (share * (SHADES - 1) + 0.5).astype(np.uint8)
+        if self.flipped:  # the best action stands well apart from one that trails it by a hair
+            return np.where(amounts > 0, (SHADES - 5) - shades * 0.82, SHADES - 1).astype(np.uint8)
+        return shades
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        """The labels for the two ends of the ramp."""
+        return (count(self.high), count(self.low)) if self.flipped else (count(self.low), count(self.high))
+
+
+def is_detailed(view: View) -> bool:
+    """Whether cells are drawn one by one, rather than as one image."""
+    return view.size >= SMALLEST_DETAIL and len(view.rows) * len(view.columns) <= MAX_DETAILED_CELLS
+
+
+def natural_layer(runner: Runner, exact: bool) -> Layer:
+    return "v" if exact or runner.method.has_state_values else "q"
+
+
+def read(runner: Runner, layer: Layer, view: View, answer: Answer | None, show_moved: bool) -> Reading | None:
+    states, by_action = view.states().ravel(), view.size >= SMALLEST_TRIANGLES
+    if layer == "none":
+        return None
+    if layer in ("visits", "traces"):
+        if not isinstance(runner, Learner):
+            return None
+        numbers = (
+            runner.agent.visits.take(states, axis=0).astype(float) if layer == "visits" else _traces(runner, states)
+        )
+        numbers = numbers if by_action else (numbers @ np.ones(numbers.shape[1]))[:, None]
+        return Reading(numbers, numbers)
+
+    best = runner.best_actions(states) if by_action else None
+    if layer == "q" and by_action:
+        q = runner.action_values(states)
+        with np.errstate(all="ignore"):
+            reading = Reading(q, row_max(q)[:, None] - q, best)
+            if answer:
+                error = q - answer.q[states]
+                reading = Reading(error, np.abs(error), best, signed=True)
+    else:
+        v = runner.state_values(states)[:, None]
+        reading = Reading(v, v, best)
+        if answer:
+            with np.errstate(all="ignore"):
+                reading = Reading(v, np.abs(v - answer.v[states, None]), best, answer.v[states])
+    if answer and best is not None and is_detailed(view):
+        reading = reading._replace(wrong=best & ~answer.best[states])
+    if show_moved and isinstance(runner, Learner) and is_detailed(view):
+        reading = reading._replace(moved=_moved(runner, states))
+    return reading
+
+
+def scale_for(readings: Sequence[Reading], layer: Layer, view: View, kinds: NDArray[np.uint8], exact: bool) -> Scale:
+    """One scale for all the boards."""
+    acts = kinds.ravel().take(view.states().ravel()) <= START
+    amounts = np.concatenate([each.amounts.compress(acts, axis=0).ravel() for each in readings])
+    amounts = amounts[np.isfinite(amounts)]
+    low, high = (float(amounts.min()), float(amounts.max())) if amounts.size else (0.0, 0.0)
+    numbers = np.concatenate([each.numbers[acts].ravel() for each in readings]) if is_detailed(view) else amounts[:0]
+    decimals = decimals_for(numbers)
+    if layer == "visits":
+        return Scale("visits", MAGNITUDES, 0, _round_up(high), 0, max(high, 1), hides_zeros=True)
+    if layer == "traces":
+        return Scale("trace", MAGNITUDES, 0, _round_up(max(high, 1)), 2, 10, hides_zeros=True)
+    if exact:
+        truths = [each.exact[np.isfinite(each.exact)] for each in readings if each.exact is not None]
+        size = max((float(np.abs(each).max(initial=0)) for each in truths), default=0)
+        if is_detailed(view) and readings[0].exact is not None:
+            decimals = max(decimals, decimals_for(readings[0].exact))
+        return Scale("error", MAGNITUDES, 0, _round_up(max(high, size / 20)), min(decimals, 4), 20)
+    if readings[0].numbers.shape[1] > 1:
+        return Scale("behind the best action by", GREENS, 0, _round_up(high), decimals, 100, flipped=True)
+    step = _round_up(high - low) / 20 if high > low else 0
+    if step:
+        low, high = math.floor(low / step) * step, math.ceil(high / step) * step
+    return Scale("value", GREENS, low, high, decimals)
+
+
+def _round_up(amount: float) -> float:
+    """To 1, 2 or 5 times a power of ten, so that a scale does not change with every update."""
+    if amount < 1e-300:
+        return 1.0
+    power = 10.0 ** math.floor(math.log10(amount))
+    return next(each * power for each in (1, 2, 5, 10, 20) if each * power >= amount)
+
+
+def _traces(learner: Learner, states: Indices) -> Floats:
+    agent, live = learner.agent, learner.now.traces
+    z = np.zeros(agent.table.weights.shape)
+    z[agent.traces.s[:live], agent.traces.a[:live]] = agent.traces.value[:live]
+    return values_of(agent.table.features, z, states) if agent.table.linear else z.take(states, axis=0)
+
+
+def _moved(learner: Learner, states: Indices) -> Floats | None:
+    table, now = learner.agent.table, learner.now
+    if not table.linear or now.update_s == NONE:
+        return None
+    if now.traces:
+        reach = np.abs(_traces(learner, states)).max(axis=1)
+    else:
+        gradient = np.zeros((len(table.weights), 1))
+        gradient[table.features.active[now.update_s], 0] = table.features.x[now.update_s]
+        reach = np.abs(values_of(table.features, gradient, states)[:, 0])
+    share: Floats = reach / max(reach.max(), 1e-300)
+    return share

@@ -1,0 +1,194 @@
+"""The lines of a level file that are not map: settings, legend lines, title and note."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from simulator.errors import InputError
+from simulator.settings import ALL_SETTINGS, Setting, Value, show_value
+from simulator.world.format.lines import DELIMITERS, PADDING, Line, excerpt, unquote
+from simulator.world.format.symbols import can_be_symbol, looks_numeric, parse_reward
+from simulator.world.level import KIND_NAMES, LONGEST_SIDE, ROCK, Tile
+
+FORMAT = 1
+LONGEST_TEXT = 500
+SPACE = "space"  # its name in a legend
+TEXT_KEYS = ("title", "note")
+KEYS = (*TEXT_KEYS, "format", "wind", *ALL_SETTINGS)
+
+_GREEK = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "λ": "lambda"}
+# What other programs call a key or a kind. These are only suggested.
+_OTHER_NAMES = {"discount": "gamma", "learning-rate": "alpha", "lr": "alpha", "eps": "epsilon", "noise": "slip"}
+_OTHER_NAMES |= {"reward": "step", "living-reward": "step", "goal": "terminal", "name": "title"}
+_OTHER_KINDS = {"wall": "rock", "goal": "terminal", "cliff": "pit", "hole": "pit", "empty": "grass", "floor": "grass"}
+_JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
+_KEY = r"(?:--)?[^\W\d_][\w -]{0,40}?"
+_ENTRY = re.compile(rf"(\S|{_KEY})[^\S\n]*+[:=：＝][,;]?\s*+")
+_TWO_CELLS = re.compile(rf"({_KEY}) *+[{DELIMITERS}]\s*+")
+_KIND = re.compile(rf"((?ai:{'|'.join(KIND_NAMES)}))(?![^\W\d])[\s,;]*")
+_LONG_SYMBOL = re.compile(rf"([^\s#]\S{{1,29}}?) *+[:=：＝][,;]?\s*+(?={_KIND.pattern})")
+_FORMAT = Setting("version of the level format", limits=(1, 10**9), whole=True, name="format")
+_PUSH = Setting("upward push", limits=(0, LONGEST_SIDE), whole=True, name="wind")
+
+
+class Entry(NamedTuple):
+    """A `key: value` line. The key is a setting's name or a legend's symbol."""
+
+    line: Line
+    key: str
+    value: str
+    offset: int  # of the value in the line's unquoted text
+    comment: str  # what follows the value
+    is_legend: bool
+
+    @property
+    def names_kind(self) -> bool:
+        return self.is_legend and bool(_KIND.match(self.value))
+
+
+@dataclass
+class Header:
+    entries: dict[str, Entry] = field(default_factory=dict)
+    values: dict[str, Value] = field(default_factory=dict)  # rules and learner settings
+    texts: dict[str, str] = field(default_factory=dict)  # title and note
+    legend: dict[str, Tile] = field(default_factory=dict)
+    wind: tuple[int, ...] = ()
+
+
+def find_entry(line: Line) -> Entry | None:
+    """The line as a key and a value, if it has that shape. The key may be unknown."""
+    text = line.unquoted
+    long = _LONG_SYMBOL.match(text)
+    if long and not (can_be_symbol(long[1]) and (long[1] in KIND_NAMES or key_name(long[1]) not in KEYS)):
+        long = None
+    match = long or _ENTRY.match(text)
+    if not match:
+        match = _TWO_CELLS.match(text)
+        if not match or len(match[1]) == 1 or key_name(match[1]) not in KEYS:
+            return None
+    rest = text[match.end() :]
+    key = match[1] if long or (len(match[1]) == 1 and _KIND.match(rest)) else key_name(match[1])
+    # A title may hold a #, so only a wide gap starts a comment there.
+    value = rest.partition("  # " if key in TEXT_KEYS else "#")[0].rstrip(PADDING)
+    entry = Entry(line, key, unquote(value), match.end(), rest[len(value) :], bool(long) or len(key) == 1)
+    if entry.is_legend and not entry.names_kind and (key == "#" or not re.match(r"[-+−]?[^\W_]", value)):
+        return None
+    return entry
+
+
+def legend_key(symbol: str) -> str:
+    return SPACE if symbol == " " else symbol
+
+
+def legend_value(tile: Tile) -> str:
+    kind, reward = tile.meaning
+    return KIND_NAMES[kind] + ("" if reward is None else f" {show_value(float(reward))}")
+
+
+def legend_line(tile: Tile) -> str:
+    return f"{legend_key(tile.symbol)}: {legend_value(tile)}"
+
+
+def key_name(typed: str) -> str:
+    if len(typed) == 1:
+        return _GREEK.get(typed, typed)
+    return re.sub(r"[\s_-]+", "-", typed.lower()).strip("-").ljust(2, "-")
+
+
+def nearest_key(key: str, cutoff: float = 0.6) -> str | None:
+    return _OTHER_NAMES.get(key) or next(iter(difflib.get_close_matches(key, KEYS, 1, cutoff)), None)
+
+
+def refuse_setting_without_colon(line: Line) -> None:
+    """`slip 0.2` must not pass for a title."""
+    words = line.unquoted[:200].split()
+    for count in range(1, min(len(words), 3)):
+        key, value = nearest_key(key_name(" ".join(words[:count])), 0.8), " ".join(words[count:])
+        if key and (all(map(looks_numeric, words[count:])) or value.lower() in _words_of(key)):
+            raise line.refusal(f"a setting needs a colon; write {excerpt(f'{key}: {value}')}", len(words[0]))
+
+
+def one_line(text: str) -> str:
+    """A title or note with single spaces and no control characters."""
+    composed = unicodedata.normalize("NFC", text[: 10 * LONGEST_TEXT])
+    printable = "".join(each if each.isprintable() or each in _JOINERS else " " for each in composed)
+    return " ".join(printable.split())[:LONGEST_TEXT].rstrip()
+
+
+def read_header(entries: Iterable[Entry]) -> Header:
+    header = Header()
+    # A newer format may have keys unknown here, so its number is looked at first.
+    for entry in sorted(entries, key=lambda entry: entry.key != "format"):
+        if entry.key in header.entries:
+            first = header.entries[entry.key].line.number
+            raise entry.line.refusal(f"{entry.key} is already set on line {first}; remove one of the two")
+        if not entry.is_legend and entry.key not in KEYS:
+            raise entry.line.refusal(_unknown_key(entry))
+        header.entries[entry.key] = entry
+        try:
+            _read_value(entry, header)
+        except InputError as error:
+            raise entry.line.refusal(str(error), entry.offset) from None
+    return header
+
+
+def _read_value(entry: Entry, header: Header) -> None:
+    if entry.is_legend:
+        header.legend[entry.key] = _legend_tile(entry.key, entry.value)
+    elif entry.key in TEXT_KEYS:
+        header.texts[entry.key] = one_line(entry.value)
+    elif entry.key == "wind":
+        header.wind = _wind(entry.value)
+    elif entry.key != "format":
+        header.values[entry.key] = ALL_SETTINGS[entry.key].parse(entry.value)
+    elif (version := _FORMAT.parse(entry.value)) != FORMAT:
+        raise InputError(f"this level has format {version}, and this version reads format {FORMAT}; upgrade Cliffwalk")
+
+
+def _legend_tile(symbol: str, meaning: str) -> Tile:
+    if not can_be_symbol(symbol):
+        raise InputError(f"{symbol!r} cannot be a symbol; use a letter or a sign")
+    match = _KIND.match(meaning)
+    if not match:
+        meant = f"terminal {meaning}" if looks_numeric(meaning) else _OTHER_KINDS.get(meaning.lower(), "terminal 1")
+        example = f"{symbol}: {meant}"
+        kinds = ", ".join(KIND_NAMES)
+        raise InputError(f"{excerpt(meaning)} is not a kind of tile; write one of {kinds}, as in {excerpt(example)}")
+    kind, reward = KIND_NAMES.index(match[1].lower()), meaning[match.end() :]
+    if reward and kind == ROCK:
+        raise InputError(f"a rock is never entered, so it has no reward; write '{symbol}: rock'")
+    return Tile(kind, parse_reward(reward) if reward else None, " " if symbol == SPACE else symbol)
+
+
+def _wind(text: str) -> tuple[int, ...]:
+    if text.lower() == "none":
+        return ()
+    pushes = re.sub(r'[,;"]', " ", text).split(maxsplit=LONGEST_SIDE)
+    try:
+        return tuple(int(_PUSH.parse(push)) for push in pushes or [text])
+    except InputError:
+        raise InputError(f"wind is none, or {_PUSH.allowed} for each column, as in 'wind: 0 1 2 0'") from None
+
+
+def _unknown_key(entry: Entry) -> str:
+    nearest = nearest_key(entry.key) or next((word for word in entry.key.split("-") if word in KEYS), None)
+    if entry.key in KIND_NAMES or _KIND.match(entry.value):
+        mend = "a legend line is one symbol and then a kind, as in 'w: rock'"
+    elif entry.key in ("episodes", "runs"):
+        mend = f"it belongs on the command line, as --{entry.key}"
+    elif not entry.value.strip("\"'\\"):
+        mend = "a map needs no heading; remove this line, or begin it with '# ' or 'title: '"
+    elif entry.value.startswith(("[", "{")) or "([" in entry.value:
+        mend = "if this is the map, keep one whole list of rows in the file, and no other code"
+    elif nearest:
+        mend = f"did you mean {nearest}?"
+    else:
+        mend = "begin a comment with '# ' or a title with 'title: '. The keys are " + ", ".join(KEYS)
+    return f"unknown key {excerpt(entry.key.strip('-'))}; {mend}"
+
+
+def _words_of(key: str) -> tuple[str, ...]:
+    return ALL_SETTINGS[key].words if key in ALL_SETTINGS else ()
