@@ -1,26 +1,24 @@
-"""Questions about one row of a table of action values."""
+"""The best entries in the rows of a table of action values."""
+
+import math
+
+import numpy as np
 
 from algorithms.engine.kernel import kernel
-from algorithms.mdp import ACTIONS, Floats
+from algorithms.mdp import Floats
 
 
 @kernel
 def larger(x: float, y: float) -> float:
+    """As max(x, y), but one instruction when compiled."""
     return x if x > y else y
-
-
-@kernel
-def smaller(x: float, y: float) -> float:
-    return x if x < y else y
 
 
 @kernel
 def best_value(q: Floats, s: int) -> float:
     """max over a of Q(s, a)."""
-    if q.shape[1] == ACTIONS:  # spelled out, it is three instructions
-        return larger(larger(q[s, 0], q[s, 1]), larger(q[s, 2], q[s, 3]))
     best: float = q[s, 0]
-    for a in range(1, q.shape[1]):
+    for a in range(q.shape[1]):
         best = larger(best, q[s, a])
     return best
 
@@ -28,29 +26,46 @@ def best_value(q: Floats, s: int) -> float:
 @kernel
 def mean_value(q: Floats, s: int) -> float:
     total = 0.0
-    for a in range(ACTIONS):
+    for a in range(q.shape[1]):
         total += q[s, a]
-    return total / ACTIONS
+    return total / int(q.shape[1])
 
 
 @kernel
 def first_best(q: Floats, s: int) -> tuple[int, bool]:
-    """The first best action, and whether another is as good. 0 meets 1, 2 meets 3, and the winners meet."""
-    q0, q1, q2, q3 = float(q[s, 0]), float(q[s, 1]), float(q[s, 2]), float(q[s, 3])  # faster when plain
-    early, late = larger(q0, q1), larger(q2, q3)
-    early_action, late_action = 1 if q1 > q0 else 0, 3 if q3 > q2 else 2
-    runner_up = larger(smaller(early, late), larger(smaller(q0, q1), smaller(q2, q3)))
-    return late_action if late > early else early_action, runner_up >= larger(early, late)
+    """The first best action, and whether another is as good."""
+    action, best, second = 0, -math.inf, -math.inf
+    for a in range(q.shape[1]):
+        value = q[s, a]
+        action = a if value > best else action
+        second = larger(second, value if value < best else best)
+        best = larger(value, best)
+    return action, second >= best
+
+
+@kernel
+def count_at_least(q: Floats, s: int, value: float) -> int:
+    """How many actions are worth this much or more."""
+    count = 0
+    for a in range(q.shape[1]):
+        count += 1 if q[s, a] >= value else 0
+    return count
 
 
 @kernel
 def best_action(q: Floats, s: int, u: float) -> int:
-    """With u uniform in [0, 1), each best action is equally likely."""
-    best, ties = best_value(q, s), 0
-    for a in range(ACTIONS):
-        ties += 1 if q[s, a] == best else 0
-    wanted, passed, action = int(u * ties), 0, 0
-    for a in range(ACTIONS - 1):
+    """argmax over a of Q(s, a). With u uniform in [0, 1), each of several best actions is equally likely."""
+    best = best_value(q, s)
+    wanted, passed, action = int(u * count_at_least(q, s, best)), 0, 0
+    for a in range(q.shape[1] - 1):
         passed += 1 if q[s, a] == best else 0
         action += 1 if passed <= wanted else 0
     return action
+
+
+def row_max(q: Floats) -> Floats:
+    """As q.max(axis=-1), which is slow on rows this short."""
+    best = q[..., 0]
+    for a in range(1, q.shape[-1]):
+        best = np.maximum(best, q[..., a])
+    return best

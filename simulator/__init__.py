@@ -1,3 +1,3 @@
 """Cliffwalk: watch reinforcement learning happen. Scripts and notebooks use `simulator.api`."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"

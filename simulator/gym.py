@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any, SupportsFloat
 import gymnasium
 from gymnasium.spaces import Discrete
 
-from algorithms.mdp import ACTIONS, END, FALL
+from algorithms.mdp import END, FALL
 from simulator.api import LevelLike, load_level
 from simulator.errors import InputError
 from simulator.reports.text import columns
 from simulator.settings import Value
-from simulator.world.dynamics import build_mdp
 from simulator.world.format.writing import map_symbols
 
 if TYPE_CHECKING:
@@ -32,9 +31,9 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode must be one of {', '.join(self.metadata['render_modes'])}")
         self.level, self.render_mode = load_level(level, legend, **rules), render_mode
-        self.mdp = build_mdp(self.level)
+        self.mdp = self.level.mdp
         self.observation_space: gymnasium.Space[Any] = Discrete(self.level.cells.size)
-        self.action_space: gymnasium.Space[Any] = Discrete(ACTIONS)
+        self.action_space: gymnasium.Space[Any] = Discrete(self.mdp.actions)
         self._acting = set(self.mdp.states.tolist())
         self._viewer: Viewer | None = None
         self.s = int(self.mdp.starts[0])
@@ -42,17 +41,17 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
     @cached_property
     def P(self) -> dict[int, dict[int, list[Transition]]]:  # noqa: N802
         """P[s][a], as in Gymnasium's toy-text environments."""
-        return {s: {a: self.transitions(s, a) for a in range(ACTIONS)} for s in range(self.level.cells.size)}
+        return {s: {a: self.transitions(s, a) for a in range(self.mdp.actions)} for s in range(self.level.cells.size)}
 
     def transitions(self, s: int, a: int) -> list[Transition]:
         """A state in which the agent never acts ends the episode and pays nothing."""
         if s not in self._acting:
             return [(1.0, s, 0.0, True)]
         mdp, found = self.mdp, []
-        for move in mdp.chance[a].nonzero()[0]:
+        for share, move in mdp.branches(s, a):
             event = mdp.event[s, move]
             places = mdp.starts.tolist() if event == FALL else [int(mdp.landing[s, move])]
-            chance = float(mdp.chance[a, move]) / len(places)
+            chance = share / len(places)
             found += [(chance, place, float(mdp.reward[s, move]), bool(event == END)) for place in places]
         return found
 
@@ -61,7 +60,7 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
         return self._arrive(int(self.np_random.choice(self.mdp.starts))), {"prob": 1 / len(self.mdp.starts)}
 
     def step(self, action: int) -> tuple[int, SupportsFloat, bool, bool, dict[str, Any]]:
-        if action not in range(ACTIONS):
+        if action not in range(self.mdp.actions):
             raise InputError(f"an action is 0 (up), 1 (right), 2 (down) or 3 (left), not {action!r}")
         u = self.np_random.random()
         for chance, s_next, reward, terminated in self.transitions(self.s, int(action)):  # noqa: B007

@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
-from algorithms.table import ALGORITHMS, Algorithm, find_algorithm
+from algorithms import method
+from algorithms.method import CHANCES, COUNTS, FADES, Method, Value
+from algorithms.methods import METHODS, find_method
 from simulator.errors import InputError
 
-Value = float | int | str
+__all__ = ["ALL_SETTINGS", "LEARNER_SETTINGS", "RULE_SETTINGS", "Rules", "Setting", "Settings", "Value"]
 
 LARGEST_REWARD = 1e100
 MAX_EPISODE_STEPS = 10_000_000
@@ -41,19 +43,8 @@ def show_value(value: Value) -> str:
     return value if isinstance(value, str) else repr(value).removesuffix(".0")
 
 
-@dataclass(frozen=True)
-class Setting:
-    """One of some words, or a number in a range, or either."""
-
-    help: str
-    words: tuple[str, ...] = ()
-    limits: tuple[float, float] | None = None
-    whole: bool = False
-    stops: tuple[float, ...] = ()  # the numbers that arrow keys step through
-    restarts: bool = False  # a change cannot apply to what is already learned
-    name: str = ""  # as typed
-    attribute: str = ""
-    default: Value = 0
+class Setting(method.Setting):
+    """A declared setting that can read what users type."""
 
     @property
     def allowed(self) -> str:
@@ -82,44 +73,41 @@ class Setting:
 
     def after(self, value: Value, by: int) -> Value:
         """The next word or stop, going up or down from a value."""
-        choices: list[Value] = [*self.words, *sorted({*self.stops, *([] if isinstance(value, str) else [value])})]
+        stops = [each for each in self.stops if self.limits and self.limits[0] <= each <= self.limits[1]]
+        choices: list[Value] = [*self.words, *sorted({*stops, *([] if isinstance(value, str) else [value])})]
         place = choices.index(value) + by
         return self.parse(choices[min(max(place, 0), len(choices) - 1) if self.limits else place % len(choices)])
 
 
 def _setting(default: Value, text: str, *words: str, **details: Any) -> Any:
-    return field(default=default, metadata={"setting": Setting(text, words, default=default, **details)})
+    return field(default=default, metadata={"setting": Setting("", default, text, words, **details)})
 
 
 @dataclass(frozen=True)
 class _Group:
     @classmethod
     def table(cls) -> dict[str, Setting]:
-        """The settings of this group, by the names that users type."""
-        named = {each.name.strip("_").replace("_", "-"): each for each in fields(cls)}
-        return {name: replace(each.metadata["setting"], name=name, attribute=each.name) for name, each in named.items()}
+        """The settings that are fields of this group, by the names that users type."""
+        named = {each.name.replace("_", "-"): each.metadata for each in fields(cls) if each.metadata}
+        return {name: about["setting"]._replace(name=name) for name, about in named.items()}
 
     def get(self, name: str) -> Value:
-        value: Value = getattr(self, ALL_SETTINGS[name].attribute)
+        value: Value = getattr(self, name.replace("-", "_"))
         return value
 
     def changed(self, values: Mapping[str, Value]) -> Self:
         """A copy with those of the parsed `values` that belong to this group."""
-        attributes = {ALL_SETTINGS[name].attribute: value for name, value in values.items()}
+        attributes = {name.replace("-", "_"): value for name, value in values.items()}
         return replace(self, **{name: value for name, value in attributes.items() if hasattr(self, name)})
 
 
 _ANY = (-LARGEST_REWARD, LARGEST_REWARD)
 _REWARDS = (-1000, -100, -50, -20, -10, -5, -2, -1, -0.5, -0.1, -0.04, 0, 0.1, 0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
-_CHANCES = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
-_FADES = (0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1)
-_COUNTS = (1, 2, 3, 4, 5, 8, 10, 16, 20, 50, 100, 200, 500, 1000, 10_000, 100_000)
 _DECAYS = ("none", "time", "visits")
 
 
 def _count(default: Value, text: str, low: int, high: int, *words: str, restarts: bool = False) -> Any:
-    stops = tuple(n for n in (0, *_COUNTS) if low <= n <= high)
-    return _setting(default, text, *words, limits=(low, high), whole=True, stops=stops, restarts=restarts)
+    return _setting(default, text, *words, limits=(low, high), whole=True, stops=COUNTS, restarts=restarts)
 
 
 @dataclass(frozen=True)
@@ -129,7 +117,7 @@ class Rules(_Group):
     step: float = _setting(-1.0, "reward for a move onto grass", limits=_ANY, stops=_REWARDS)
     pit: float = _setting(-100.0, "reward for falling into a pit", limits=_ANY, stops=_REWARDS)
     terminal: float = _setting(100.0, "reward for reaching a terminal", limits=_ANY, stops=_REWARDS)
-    slip: float = _setting(0.0, "chance of veering at a right angle, half to each side", limits=(0, 1), stops=_CHANCES)
+    slip: float = _setting(0.0, "chance of veering at a right angle, half to each side", limits=(0, 1), stops=CHANCES)
     payout: str = _setting("arrival", "a terminal pays on arrival, or on one more move", "arrival", "exit")
 
 
@@ -137,27 +125,22 @@ class Rules(_Group):
 class Settings(_Group):
     """How one learner or planner works."""
 
-    algorithm: str = _setting("q-learning", "what learns or plans", *ALGORITHMS, restarts=True)
-    versus: str = _setting("auto", "the second algorithm in the window", "auto", *ALGORITHMS, restarts=True)
+    algorithm: str = _setting("q-learning", "what learns or plans", *METHODS, restarts=True)
+    versus: str = _setting("auto", "the second algorithm in the window", "auto", *METHODS, restarts=True)
     seed: int = _count(0, "start of the random stream", 0, 2**32 - 1, restarts=True)
-    gamma: float = _setting(1.0, "discount γ", limits=(0, 1), stops=_FADES)
+    gamma: float = _setting(1.0, "discount γ", limits=(0, 1), stops=FADES)
     exploration: str = _setting("epsilon-greedy", "how actions are chosen", "epsilon-greedy", "softmax")
-    epsilon: float = _setting(0.1, "chance ε of a random action", limits=(0, 1), stops=_CHANCES)
+    epsilon: float = _setting(0.1, "chance ε of a random action", limits=(0, 1), stops=CHANCES)
     epsilon_decay: str = _setting("none", "ε falls with episodes, or with visits to the state", *_DECAYS)
     temperature: float = _setting(
-        1.0, "softmax temperature; 0 is greedy", limits=(0, LARGEST_REWARD), stops=(0, 0.01, 0.1, 0.2, 0.5, *_COUNTS)
+        1.0, "softmax temperature; 0 is greedy", limits=(0, LARGEST_REWARD), stops=(0, 0.01, 0.1, 0.2, 0.5, *COUNTS[1:])
     )
     temperature_decay: str = _setting("none", "temperature falls with episodes, or with visits to the state", *_DECAYS)
     alpha: float | str = _setting(
-        "decay", "step size α; decay falls from 0.5 with visits", "decay", "1/k", limits=(0, 1), stops=_CHANCES[1:]
+        "decay", "step size α; decay falls from 0.5 with visits", "decay", "1/k", limits=(0, 1), stops=CHANCES[1:]
     )
     alpha_decay: str = _setting("none", "a numeric α falls with episodes, or with visits to the pair", *_DECAYS)
     half_life: int = _count(100, "episodes or visits after which a falling value is halved", 1, 10**9)
-    lambda_: float = _setting(0.8, "trace decay λ", limits=(0, 1), stops=_FADES)
-    traces: str = _setting("replacing", "a revisit resets its trace to 1, or adds 1", "replacing", "accumulating")
-    n_steps: int = _count(4, "rewards in an n-step return", 1, 1000)
-    planning_steps: int = _count(10, "simulated updates after each real step", 0, 1000)
-    evaluation_episodes: int = _count(20, "episodes of TD evaluation before each improvement", 1, 100_000)
     sampling: str = _setting(
         "episodes", "learn along episodes, or from uniformly drawn pairs", "episodes", "uniform", restarts=True
     )
@@ -190,16 +173,43 @@ class Settings(_Group):
         "synchronous", "backups read the last sweep, or the newest values", "synchronous", "in-place"
     )
     initial_values: str = _setting("zero", "a planner's first values", "zero", "random", restarts=True)
+    own: tuple[tuple[str, Value], ...] = ()  # the settings that methods declare themselves, where not at the default
+
+    def get(self, name: str) -> Value:
+        return dict(self.own).get(name, _OWN_SETTINGS[name].default) if name in _OWN_SETTINGS else super().get(name)
+
+    def changed(self, values: Mapping[str, Value]) -> Self:
+        own = dict(self.own) | {name: value for name, value in values.items() if name in _OWN_SETTINGS}
+        kept = sorted((name, value) for name, value in own.items() if value != _OWN_SETTINGS[name].default)
+        return replace(super().changed(values), own=tuple(kept))
 
     @property
-    def method(self) -> Algorithm:
-        return find_algorithm(self.algorithm)
+    def values(self) -> dict[str, Value]:
+        return {name: self.get(name) for name in LEARNER_SETTINGS}
+
+    @property
+    def own_numbers(self) -> dict[str, float]:
+        """The method's own settings as its rule takes them, by symbol."""
+
+        def number(setting: method.Setting, value: Value) -> float:
+            return setting.words.index(value) if isinstance(value, str) else (int if setting.whole else float)(value)
+
+        return {each.symbol: number(each, self.get(each.name)) for each in self.method.own_settings}
+
+    @property
+    def approximates(self) -> bool:
+        """Whether features tie states together."""
+        return self.in_effect.features not in ("table", "one-hot")
+
+    @property
+    def method(self) -> Method:
+        return find_method(self.algorithm)
 
     @cached_property
     def applicable(self) -> tuple[str, ...]:
         """The names of the settings that have an effect, given the others."""
-        softmax = self.exploration == "softmax" and "exploration" in self.method.settings
-        uniform = self.sampling == "uniform" and "sampling" in self.method.settings
+        softmax = self.exploration == "softmax" and "exploration" in self.method.setting_names
+        uniform = self.sampling == "uniform" and "sampling" in self.method.setting_names
         idle = {"epsilon", "epsilon-decay"} if softmax else {"temperature", "temperature-decay"}
         if uniform:
             idle |= {"exploration", "epsilon", "epsilon-decay", "temperature", "temperature-decay", "max-steps"}
@@ -207,9 +217,11 @@ class Settings(_Group):
             idle.add("alpha-decay")
         if self.features != "tiles":
             idle |= {"tilings"} if self.features == "blocks" else {"tilings", "block-size"}
-        if self.method.plans and not ("initial-values" in self.method.settings and self.initial_values == "random"):
+        if self.method.plans and not (
+            "initial-values" in self.method.setting_names and self.initial_values == "random"
+        ):
             idle.add("seed")
-        names = [name for name in LEARNER_SETTINGS if name in self.method.settings and name not in idle]
+        names = [name for name in LEARNER_SETTINGS if name in self.method.setting_names and name not in idle]
         falling = any(name.endswith("-decay") and self.get(name) != "none" for name in names)
         return tuple(name for name in names if falling or name != "half-life")
 
@@ -225,5 +237,6 @@ class Settings(_Group):
 
 
 RULE_SETTINGS = Rules.table()
-LEARNER_SETTINGS = Settings.table()
+_OWN_SETTINGS = {each.name: Setting(*each) for listed in METHODS.values() for each in listed.own_settings}
+LEARNER_SETTINGS = Settings.table() | _OWN_SETTINGS
 ALL_SETTINGS = RULE_SETTINGS | LEARNER_SETTINGS

@@ -54,6 +54,34 @@ def compiled(function: F, variant: str = "", reusable: bool = True) -> F:
     return cast(F, dispatcher)
 
 
+class Compilable:
+    """A kernel that runs as plain Python until its compiled twin is ready. The results are the same either way."""
+
+    def __init__(self, plain: Callable[..., Any], variant: str | None) -> None:
+        """`variant` tells it from other closures of its name. With None, it is not kept on disk."""
+        self.plain, self._variant, self._lock = plain, variant, threading.Lock()
+        self.fast: Callable[..., Any] | None = None
+        self.failure = "" if available() else "Numba is missing (pip install numba) or switched off"
+
+    @property
+    def decided(self) -> bool:
+        """Whether it is as fast as it will get."""
+        return self.fast is not None or bool(self.failure)
+
+    def compile(self, *arguments: Any) -> None:
+        """Compile for arguments like these. Nothing is run."""
+        with self._lock:
+            if self.decided:
+                return
+            try:
+                twin = compiled(self.plain, self._variant or "", reusable=self._variant is not None)
+                prepare(twin, arguments)
+            except Exception as error:  # an edited rule can trip Numba in many ways, and still run plain
+                self.failure, self.error = f"Numba cannot compile this rule ({type(error).__name__})", error
+            else:
+                self.fast = twin
+
+
 def _always(implementation: F) -> Callable[..., F]:
     return lambda *arguments: implementation
 

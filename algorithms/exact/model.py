@@ -12,6 +12,13 @@ from algorithms.mdp import END, FALL, Floats, Mdp
 ROUNDING = 4 * float(np.finfo(np.float64).eps)  # relative error of a short sum
 
 
+def outcome_chances(mdp: Mdp) -> Floats:
+    """[a, m]."""
+    chances = np.zeros((mdp.actions, mdp.landing.shape[1]))
+    np.add.at(chances, (np.arange(mdp.actions)[:, None], mdp.outcomes), mdp.chance[0])
+    return chances
+
+
 class Answer(NamedTuple):
     v: Floats
     errors: Floats  # [s]: bounds on the error of v
@@ -37,8 +44,8 @@ class Model:
         target = number.take(mdp.landing.take(states, axis=0).T)
         reward, event = mdp.reward.take(states, axis=0).T.copy(), mdp.event.take(states, axis=0).T.copy()
         target[event == END], target[event == FALL] = size, size + 1
-        allowed = np.ones((len(mdp.chance), size), np.bool_)
-        return cls(mdp.chance, target, reward, number[mdp.starts], float(gamma), allowed, np.zeros(size))
+        allowed = np.ones((mdp.actions, size), np.bool_)
+        return cls(outcome_chances(mdp), target, reward, number[mdp.starts], float(gamma), allowed, np.zeros(size))
 
     @property
     def size(self) -> int:

@@ -10,7 +10,7 @@ from algorithms.engine.kernel import kernel
 from algorithms.exact.chain import Chain
 from algorithms.exact.clock import run
 from algorithms.exact.graph import SMALL, Mask
-from algorithms.exact.model import Model
+from algorithms.exact.model import Model, outcome_chances
 from algorithms.mdp import END, ONWARD, Floats, Indices, Mdp
 
 Policy = Floats | NDArray[np.integer[Any]]  # probabilities [s, a], or one action for each state [s]
@@ -40,16 +40,15 @@ def flows(mdp: Mdp, policy: Policy) -> Flows:
 
 def _walked(mdp: Mdp, gamma: float, policy: Policy) -> Outcome | None:
     """The outcome of an episode that leaves nothing to chance and ends. Otherwise None."""
-    if len(mdp.starts) > 1 or (mdp.chance.max(axis=1) < 1).any():
+    if len(mdp.starts) > 1 or not mdp.deterministic:
         return None
-    move_of = mdp.chance.argmax(axis=1).tolist()
     s, value, discount, seen = mdp.starts.item(), 0.0, 1.0, set()
     while s not in seen:
         seen.add(s)
         a = int(policy.item(s) if policy.ndim == 1 else policy[s].argmax())
         if policy.ndim == 2 and policy.item(s, a) < 1:
             break
-        move = s, move_of[a]
+        move = s, a
         value, discount = value + discount * mdp.reward.item(move), discount * gamma
         s, event = mdp.landing.item(move), mdp.event.item(move)
         if event != ONWARD:
@@ -88,7 +87,7 @@ def _solved(mdp: Mdp, gamma: float, policy: Policy) -> Outcome:
 
 def _chain(mdp: Mdp, policy: Policy) -> tuple[Indices, Chain]:
     """The states that the policy can reach, and its undiscounted chain on those alone."""
-    moves = mdp.chance[policy.astype(np.intp)] if policy.ndim == 1 else policy @ mdp.chance
+    moves = outcome_chances(mdp)[policy.astype(np.intp)] if policy.ndim == 1 else policy @ outcome_chances(mdp)
     reached, queue = np.zeros(len(moves), np.bool_), np.empty(len(moves), np.uint32)
     goes_on = (moves > 0) & (mdp.event == ONWARD)
     run(_reach, len(mdp.states) > SMALL, mdp.starts, mdp.landing, goes_on, reached, queue)

@@ -29,7 +29,7 @@ def solve(mdp: Mdp, gamma: float, epsilon: float = 0.0, method: str = "fastest")
 def evaluate(mdp: Mdp, gamma: float, policy: Floats) -> Solution:
     """The values of a policy, given as probabilities [s, a]. `best` and `policy` are greedy in those values."""
     _check_share("gamma", gamma)
-    if policy.shape != (shape := (len(mdp.landing), len(mdp.chance))):
+    if policy.shape != (shape := (len(mdp.landing), mdp.actions)):
         raise ValueError(f"policy must have shape {shape}, not {policy.shape}")
     chances = policy[mdp.states].T
     if not ((chances >= 0).all() and (abs(chances.sum(axis=0) - 1) < 1e-6).all()):

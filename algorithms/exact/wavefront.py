@@ -15,8 +15,9 @@ from algorithms.exact.infinite import resting
 from algorithms.exact.linear import LEAST_LEAK
 from algorithms.exact.model import Model
 from algorithms.greedy import larger
-from algorithms.mdp import ACTIONS, Floats, Indices
+from algorithms.mdp import Floats, Indices
 
+ACTIONS = 4
 CHUNK = 10_000_000  # backups between chances to see Ctrl+C
 BARRED = -1e290  # the reward for a move into a state worth -inf
 

@@ -1,1 +1,1 @@
-"""Methods that learn from experience: one update rule a file, all on the loop in `loop.py`."""
+"""Methods that learn from experience, one a file. `shared/` has what several of them use."""

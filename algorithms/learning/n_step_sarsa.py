@@ -1,28 +1,61 @@
 """n-step SARSA (section 7.2): wait for n real rewards before leaning on an estimate."""
 
+import math
+
 from algorithms.engine.kernel import kernel
-from algorithms.learning.agent import Agent, Step, Update
-from algorithms.learning.episode import no_update, remember
+from algorithms.learning.shared.caveats import noisy_under_large_alpha
+from algorithms.learning.shared.explanation import Report, delayed, reads_next_action, waiting
+from algorithms.learning.shared.log import Log, move_towards
 from algorithms.mdp import Floats
+from algorithms.memory import PairList, Pairs, append, length, pair_at
+from algorithms.method import CONTROL, COUNTS, Method, Setting
+from algorithms.update import Formula, Step, Update
+
+N = Setting("n-steps", 4, "rewards in an n-step return", limits=(1, 1000), whole=True, stops=COUNTS, symbol="n")
 
 
 @kernel
-def update(agent: Agent, q: Floats, step: Step, a_next: int, alpha: float, gamma: float) -> Update:
-    episode, now, terms = agent.episode, agent.now, no_update()
-    end = remember(agent, step, alpha) + 1
-    due = end if step.done or step.capped else end - agent.rates.n + 1  # at the end, every step left is due
-    for tau in range(now.settled_steps, due):
-        rewards, discount = 0.0, 1.0
-        for t in range(tau, end):
-            rewards += discount * episode.value[t]
+def update(q: Floats, step: Step, a_next: int, alpha: float, gamma: float, n: int, episode: Pairs, log: Log) -> float:
+    t = append(episode, step.s, step.a, step.r, alpha)
+    last = t if step.done or step.capped else t - n + 1  # at the end, every step that is left is due
+    g = math.nan
+    for tau in range(max(t - n + 1, 0), last + 1):
+        g, discount = 0.0, 1.0
+        for i in range(tau, t + 1):
+            g += discount * episode.value[i]
             discount *= gamma
-        future = 0.0 if step.done else q[step.s_next, a_next]
-        target = rewards + discount * future
-        s, a, alpha = int(episode.s[tau]), int(episode.a[tau]), episode.alpha[tau]
-        old = q[s, a]
-        q[s, a] = old + alpha * (target - old)
-        if terms.s < 0:
-            terms = Update(s, a, old, alpha, rewards, discount, future, target, q[s, a])
-            now.update_detail = end - tau
-        now.settled_steps = tau + 1
-    return terms
+        if not step.done:
+            g += discount * q[step.s_next, a_next]
+        s, a = pair_at(episode, tau)
+        move_towards(q, s, a, g, episode.alpha[tau], log)
+    return g
+
+
+def explain(report: Report, episode: Pairs, n: int) -> Update:
+    if not report.log:
+        return waiting(report.update, episode)
+    return delayed(reads_next_action(report), report, episode, tau=max(length(episode) - n, 0), shown=0)
+
+
+METHOD = Method(
+    name="n-step-sarsa",
+    title="n-step SARSA",
+    summary="n real rewards, then an estimate",
+    section="7.2",
+    family="control",
+    target="exploring",
+    table="Q",
+    rule=update,
+    formula=Formula("Q(Sₙ,Aₙ)", rewards="R₁ + γ R₂ + …", discount="γⁿ"),
+    explain=explain,
+    pseudocode=(
+        "Take A; observe and store R, S′",
+        "Choose A′ from S′ using Q",
+        "G ← the last n rewards + γⁿ Q(S′,A′)",
+        "Move the Q of n steps ago towards G",
+    ),
+    settings=(*CONTROL, N),
+    memory={"episode": PairList("steps", per_episode=True)},
+    optimistic=True,
+    caveat=noisy_under_large_alpha,
+)

@@ -1,18 +1,35 @@
 """Q-value iteration (exercise 4.10): value iteration on the action values."""
 
 from algorithms.engine.kernel import kernel
+from algorithms.engine.planning_loop import Counters, note_change
 from algorithms.greedy import best_value
-from algorithms.mdp import ACTIONS, Mdp
-from algorithms.planning.bellman import action_value
-from algorithms.planning.sweep import Plan, note_change
+from algorithms.mdp import Floats, Mdp
+from algorithms.method import PLANNING, Method
+from algorithms.planning.bellman import action_value, takes_best_action
+from algorithms.update import Formula
 
 
 @kernel
-def backup(mdp: Mdp, plan: Plan, s: int) -> float:
+def backup(mdp: Mdp, v: Floats, v_start: float, gamma: float, s: int, q: Floats, counters: Counters) -> float:
     """Q(s, a) ← Σ p(s′, r | s, a) [r + γ max over a′ of Q(s′, a′)], where the sweep keeps each maximum in v."""
-    q, now = plan.q, plan.now
-    for a in range(ACTIONS):
-        new = action_value(mdp, plan.v_before, now.v_start, plan.gamma, s, a)
-        note_change(now, q[s, a], new)
+    for a in range(q.shape[1]):
+        new = action_value(mdp, v, v_start, gamma, s, a)
+        note_change(counters, q[s, a], new)
         q[s, a] = new
     return best_value(q, s)
+
+
+METHOD = Method(
+    name="q-iteration",
+    title="Q-value iteration",
+    summary="the Bellman optimality equation for Q",
+    section="4.4",
+    family="planning",
+    target="optimal",
+    table="Q",
+    rule=backup,
+    formula=Formula("max Q(s′,a′)", "Q(s,a)", "r"),
+    explain=takes_best_action,
+    pseudocode=("For each s and a:", "Q(s,a) ← Σ p [r + γ max Q(s′,a′)]", "Stop when a sweep changes nothing"),
+    settings=PLANNING,
+)

@@ -36,7 +36,7 @@ def endless_states(mdp: Mdp, gamma: float, policy: Floats | None) -> Endless:
                 looping = ~_may_end(mdp, model, policy)
             states[mdp.states] = looping | ~np.isfinite(exact.v[mdp.states])
             return Endless(states, exact.v[states], exact.q[states], exact.policy[states] > 0)
-    q = np.full((int(states.sum()), len(mdp.chance)), -np.inf)
+    q = np.full((int(states.sum()), mdp.actions), -np.inf)
     return Endless(states, q[:, 0], q, q < 0)
 
 

@@ -3,9 +3,9 @@
 import sys
 from contextlib import redirect_stdout
 
-from algorithms.learning.agent import NONE
-from algorithms.table import Algorithm
-from simulator.experiments.rule_check import Difference, replay
+from algorithms.mdp import NONE
+from algorithms.method import Method
+from simulator.experiments.rule_check import Difference, check_rule
 from simulator.reports.strict_json import json_text, nullable
 from simulator.reports.text import columns, counted, number
 from simulator.settings import Settings
@@ -15,9 +15,9 @@ from simulator.world.level import Level
 DIFFERS = 1
 
 
-def check_against(level: Level, settings: Settings, reference: Algorithm, episodes: int, as_json: bool) -> int:
+def check_against(level: Level, settings: Settings, reference: Method, episodes: int, as_json: bool) -> int:
     with redirect_stdout(sys.stderr):  # the rule may print
-        steps, finished, difference = replay(level, settings, reference, episodes)
+        steps, finished, difference = check_rule(level, settings, reference, episodes)
     own = settings.method
     if as_json:
         record = {"agrees": difference is None, "agreeing_updates": steps, "episodes": finished}
@@ -45,10 +45,12 @@ def _record(level: Level, difference: Difference) -> dict[str, object]:
     }
 
 
-def _explanation(level: Level, own: Algorithm, reference: Algorithm, difference: Difference) -> str:
+def _explanation(level: Level, own: Method, reference: Method, difference: Difference) -> str:
     step, a_next, terms, (s, a), before, expected, found = difference
     entry = f"v[{s}]" if own.has_state_values else f"q[{s}, {a}]"
-    old, alpha, r, gamma, future, target, new = (number(term, 10) for term in terms[2:])
+    assert terms.write
+    numbers = (terms.write.old, terms.alpha, step.r, terms.discount, terms.future, terms.target, terms.write.new)
+    old, alpha, r, gamma, future, target, new = (number(term, 10) for term in numbers)
     rows = [
         ("s", f"{step.s}, the cell {list(level.cell(step.s))}"),
         ("a", f"{step.a}, {ACTION_NAMES[step.a]}"),
@@ -57,7 +59,10 @@ def _explanation(level: Level, own: Algorithm, reference: Algorithm, difference:
         *([] if a_next == NONE else [("a_next", f"{a_next}, {ACTION_NAMES[a_next]}")]),
         ("done", str(bool(step.done))),
         ("", ""),
-        ("future", f"{future}, as the episode is over" if step.done else f"{future}, which is {reference.future}"),
+        (
+            "future",
+            f"{future}, as the episode is over" if step.done else f"{future}, which is {reference.formula.future}",
+        ),
         ("target", f"r + gamma * future = {r} + {gamma} * {future} = {target}"),
         ("new", f"old + alpha * (target - old) = {old} + {alpha} * ({target} - {old}) = {new}"),
         ("", ""),

@@ -10,8 +10,9 @@ from simulator.reports.text import columns, counted, listed, paragraphs, path_ma
 from simulator.session.choices import rule_values
 from simulator.settings import show_value
 from simulator.world.format.spelling import spelled_tiles
-from simulator.world.level import KIND_NAMES, ROCK, Level
+from simulator.world.level import Level
 from simulator.world.reach import remarks
+from simulator.world.tiles import KIND_NAMES, ROCK
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

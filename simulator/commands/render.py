@@ -10,7 +10,7 @@ from simulator.files import replacing
 from simulator.reports.outputs import check_output, write_or_rename
 from simulator.settings import Setting
 
-EPISODES = Setting("", limits=(0, 1e10), whole=True, name="episodes")
+EPISODES = Setting("episodes", 0, "", limits=(0, 1e10), whole=True)
 FORMATS = (".png", ".svg", ".gif")
 WIDTHS, MAX_FRAMES, MAX_GIF_PIXELS = (200, 8000), 500, 400_000_000
 

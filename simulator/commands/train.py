@@ -4,7 +4,7 @@ import argparse
 import zipfile
 from pathlib import Path
 
-from algorithms.table import ALGORITHMS
+from algorithms.methods import METHODS
 from simulator.commands.against import check_against
 from simulator.commands.options import (
     EPISODES_DEFAULT,
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     if args.against:
         if choice.resumed or args.save:
             raise InputError("--against starts afresh and keeps nothing; leave out --resume and --save")
-        return check_against(level, settings, ALGORITHMS[args.against], args.episodes or DEFAULT_EPISODES, args.json)
+        return check_against(level, settings, METHODS[args.against], args.episodes or DEFAULT_EPISODES, args.json)
     unit = "sweeps" if settings.method.plans else "episodes"
     if args.save:
         _check_save(args.save, choice, args)
@@ -111,7 +111,7 @@ def _train_and_save(choice: Choice, args: argparse.Namespace, unit: str) -> None
         fresh = start(level, settings, teacher_for(level, settings))
         session = Session(Checkpoint(0, Setup(level, (settings,)), (fresh.save(),), (0,)))
     runner = session.runners[choice.shown]
-    before = runner.now.steps
+    before = runner.counters.steps
 
     def write(path: Path) -> None:
         if _stamp(path) not in (None, stamp):
@@ -119,9 +119,9 @@ def _train_and_save(choice: Choice, args: argparse.Namespace, unit: str) -> None
         save_snapshot(path, session, choice.shown)
 
     def save() -> None:
-        session.tick += runner.now.steps - before
+        session.tick += runner.counters.steps - before
         path, moved = write_or_rename(args.save, write)
-        notice(moved, f"saved {path} after {counted(runner.now.episodes, unit.removesuffix('s'))}")
+        notice(moved, f"saved {path} after {counted(runner.counters.episodes, unit.removesuffix('s'))}")
 
     with holding_signals() as interruptible:
         try:

@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from algorithms.engine.batch import FOR_EVER
 from simulator.judging.finishing import NOISY_SHARE, Yardstick
-from simulator.session.runner import FOR_EVER, Runner
+from simulator.session.runner import Runner
 
 DEFAULT_EPISODES = 500
 STEP_BUDGET = 2_000_000_000  # for all the runs of one command
 STEPS_A_STATE, EVALUATION_STEPS_A_STATE = 200_000, 10_000_000  # for one run that improves a policy, or evaluates one
 STEPS_FOR_USUAL_EPISODES = 10_000_000  # what a run may spend on those, however many runs share the budget
-PLAIN_COST, TRACE_COST = 400, 20  # how many times slower a step is in plain Python, and with traces
+PLAIN_COST = 400  # how many times slower a step is in plain Python
 MAX_TRIAL_RUNS = 10
 
 # Advances a runner until it has finished so many episodes, or taken so many steps.
@@ -26,8 +27,8 @@ class Need(NamedTuple):
 def step_budget(runner: Runner, runs: int, usual: bool) -> int:
     """The steps that one of so many runs may take: for the `usual` episodes, or in all if it goes on past them."""
     method, used = runner.method, runner.settings.in_effect
-    cost = PLAIN_COST if runner.engine.failure else 1
-    cost *= TRACE_COST if "lam" in method.symbols else 1 + used.planning_steps * ("model" in method.memory)
+    cost = PLAIN_COST if runner.batch.code.failure else 1
+    cost *= method.cost(used.values)
     cost *= used.tilings if used.features != "table" else 1
     share = STEP_BUDGET // (cost * runs)
     evaluates = method.target == "policy"
@@ -40,20 +41,24 @@ def step_budget(runner: Runner, runs: int, usual: bool) -> int:
 def learn_enough(runners: Sequence[Runner], advance: Advance, runs: int = 1, most_episodes: int = FOR_EVER) -> Need:
     """Advance some seeds of one algorithm, out of `runs` that share the budget. Each stops at the end of an episode."""
     first = runners[0]
-    episodes_before, steps_before = first.now.episodes, first.now.steps
+    episodes_before, steps_before = first.counters.episodes, first.counters.steps
     yardstick = Yardstick(first.level, first.settings, first.report())
     count, usual, nearly = DEFAULT_EPISODES, True, False
     while True:
         for runner in runners:
-            between_episodes = runner.now.steps
+            between_episodes = runner.counters.steps
             # In slices, since the budget shrinks if the rule turns out not to compile.
-            while runner.now.episodes < episodes_before + count and not runner.stopped:
-                left = steps_before + step_budget(runner, runs, usual) - runner.now.steps
+            while runner.counters.episodes < episodes_before + count and not runner.stopped:
+                left = steps_before + step_budget(runner, runs, usual) - runner.counters.steps
                 if left <= 0:
-                    advance(runner, runner.now.episodes + (runner.now.steps > between_episodes), FOR_EVER)
-                    count, most_episodes = runner.now.episodes - episodes_before, 0
+                    advance(runner, runner.counters.episodes + (runner.counters.steps > between_episodes), FOR_EVER)
+                    count, most_episodes = runner.counters.episodes - episodes_before, 0
                     break
-                advance(runner, episodes_before + count, runner.now.steps + min(left, max(runner.now.steps, 100_000)))
+                advance(
+                    runner,
+                    episodes_before + count,
+                    runner.counters.steps + min(left, max(runner.counters.steps, 100_000)),
+                )
         failed = sum(not (runner.stopped or yardstick.passes(runner.report())) for runner in runners)
         few = failed <= NOISY_SHARE * len(runners)
         if not failed or (few and nearly) or count >= most_episodes:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.mdp import Floats, Indices
-from simulator.experiments.experiment import Run
+from simulator.experiments.run import Run
 from simulator.session.paths import MOSTLY_SLIPS, is_only_path, stream_of
 from simulator.world.level import Level
 

@@ -1,7 +1,6 @@
 """Training to the end, with no window: many seeds of a learner, a planner, or one runner that goes on."""
 
 import math
-import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,27 +8,27 @@ from functools import cached_property
 
 import numpy as np
 
-from algorithms.mdp import ACTIONS, Floats
+from algorithms.engine.batch import FOR_EVER
+from algorithms.mdp import Floats
+from simulator.background import wait_for
 from simulator.experiments.budget import DEFAULT_EPISODES as DEFAULT_EPISODES
 from simulator.experiments.budget import MAX_TRIAL_RUNS, Need, common_count, for_trial, learn_enough
 from simulator.experiments.experiment import (
-    JUDGED_RUNS,
     MAX_EPISODES,
     MAX_KEPT_NUMBERS,
     PLAIN_SECONDS,
     Experiment,
-    Run,
     carry_out,
     check_size,
 )
+from simulator.experiments.run import JUDGED_RUNS, Run, run_of
 from simulator.explain.caveats import caveat, unsuited, untouched, why_diverged
 from simulator.judging.finishing import Yardstick
 from simulator.judging.verdicts import best_value_of
 from simulator.session.create_runner import given_policy, resume, start
-from simulator.session.hyperparameters import mdp_of
 from simulator.session.learner import Learner
-from simulator.session.runner import FOR_EVER, Runner
-from simulator.session.stride import Engine, Stride
+from simulator.session.runner import Runner
+from simulator.session.stride import Stride
 from simulator.settings import Settings
 from simulator.world.level import Level
 
@@ -175,11 +174,11 @@ def _need_of(experiment: Experiment, runs_in_all: int, progress: Progress) -> Ne
     """Found by trial with its first few seeds."""
     if experiment.results and not outcome(experiment).shortfall:
         return Need(experiment.episodes, True)
-    level, settings = experiment.level, experiment.settings
+    level, settings = level_of(experiment), experiment.settings
     seeds = range(settings.seed, settings.seed + min(experiment.runs, MAX_TRIAL_RUNS))
     trials = [for_trial(Learner(level, replace(settings, seed=seed), experiment.policy)) for seed in seeds]
     most = (MAX_KEPT_NUMBERS if experiment.curves else MAX_EPISODES) // runs_in_all
-    return learn_enough(trials, _Driver(lambda runner: progress(runner.now.episodes, 0)), runs_in_all, most)
+    return learn_enough(trials, _Driver(lambda runner: progress(runner.counters.episodes, 0)), runs_in_all, most)
 
 
 def rehearse(runners: Sequence[Runner]) -> tuple[int, list[str]]:
@@ -194,7 +193,7 @@ def rehearse(runners: Sequence[Runner]) -> tuple[int, list[str]]:
     shortfalls = [
         go_on(copy_of(runner), count).shortfall
         if need.episodes != count
-        else Training(copy.level, copy.settings, [_as_run(copy)], []).shortfall
+        else Training(copy.level, copy.settings, [run_of(copy)], []).shortfall
         for runner, copy, need in zip(runners, copies, needs, strict=True)
     ]
     return count, [*filter(None, [_extension(count), *shortfalls])]
@@ -208,13 +207,13 @@ def _extension(count: int) -> str:
 
 def outcome(experiment: Experiment) -> Training:
     """The runs finished so far."""
-    level, settings, runs = experiment.level, experiment.settings, experiment.results
-    notices = [_slowness(settings, experiment.engine), unsuited(level, settings)]
+    level, settings, runs = level_of(experiment), experiment.settings, experiment.results
+    notices = [_slowness(settings, experiment.code.failure), unsuited(level, settings)]
     if experiment.open_ended:
         notices.append(_extension(experiment.episodes))
     if diverged := [run for run in runs if run.diverged]:
         first = diverged[0]
-        undefined = bool(first.table.size and np.isnan(first.table[mdp_of(level).states]).any())
+        undefined = bool(first.table.size and np.isnan(first.table[level.mdp.states]).any())
         which = f"{len(diverged):,} of {len(runs):,} runs diverged. With seed {first.seed}, " * (len(runs) > 1)
         notices.append(which + why_diverged(settings, first.steps, undefined))
     elif runs and runs[0].table.size and runs[0].final_return:
@@ -224,8 +223,8 @@ def outcome(experiment: Experiment) -> Training:
 
 def go_on(runner: Runner, episodes: int | None, progress: Progress = silent) -> Training:
     """Advance a runner by so many more episodes, or else until it is finished."""
-    first, plans, remark = runner.now.episodes, runner.method.plans, ""
-    drive = _Driver(lambda _: progress(runner.now.episodes - first, episodes or 0))
+    first, plans, remark = runner.counters.episodes, runner.method.plans, ""
+    drive = _Driver(lambda _: progress(runner.counters.episodes - first, episodes or 0))
     if episodes:
         check_size(runner.level, 1, episodes)
         drive(runner, first + episodes, FOR_EVER)
@@ -236,8 +235,8 @@ def go_on(runner: Runner, episodes: int | None, progress: Progress = silent) -> 
             remark = f"{runner.method.title} had not settled after {sweeps:,} sweeps; solve gives the exact answer"
     else:
         remark = _extension(learn_enough([runner], drive).episodes)
-    notices = [_slowness(runner.settings, runner.engine), caveat(runner), remark]
-    return Training(runner.level, runner.settings, [_as_run(runner)], notices, not plans or bool(remark))
+    notices = [_slowness(runner.settings, runner.batch.code.failure), caveat(runner), remark]
+    return Training(runner.level, runner.settings, [run_of(runner)], notices, not plans or bool(remark))
 
 
 class _Driver:
@@ -245,42 +244,25 @@ class _Driver:
 
     def __init__(self, report: Callable[[Runner], None]) -> None:
         self._report, self._stride = report, Stride(0.05)
-        self._hurry_after = time.perf_counter() + PLAIN_SECONDS
+        self._compile_after = time.perf_counter() + PLAIN_SECONDS
 
     def __call__(self, runner: Runner, until_episode: int, until_step: int) -> None:
-        now, stride = runner.now, self._stride
+        now, stride = runner.counters, self._stride
         while now.episodes < until_episode and now.steps < until_step and not runner.stopped:
-            if time.perf_counter() > self._hurry_after:
-                _hurry(runner, lambda: self._report(runner))
-                self._hurry_after = math.inf
+            if time.perf_counter() > self._compile_after:
+                wait_for([runner.compile()], lambda: self._report(runner))
+                self._compile_after = math.inf
             began = time.perf_counter()
             taken = runner.advance(min(stride.steps, until_step - now.steps), until_episode)
             stride.took(taken, time.perf_counter() - began)
             self._report(runner)
 
 
-def _hurry(runner: Runner, meanwhile: Callable[[], None]) -> None:
-    """Compile on another thread, so that this one sees Ctrl+C."""
-    compiling = threading.Thread(target=runner.hurry, daemon=True)
-    compiling.start()
-    while compiling.is_alive():
-        compiling.join(0.1)
-        meanwhile()
-
-
-def _slowness(settings: Settings, engine: Engine) -> str:
+def _slowness(settings: Settings, failure: str) -> str:
     own = "" if settings.method.built_in else f"{settings.method.title}: "
-    return f"{own}{engine.failure}, so it runs as plain Python, which is slower" if engine.failure else ""
+    return f"{own}{failure}, so it runs as plain Python, which is slower" if failure else ""
 
 
-def _as_run(runner: Runner) -> Run:
-    states, now = runner.mdp.states, runner.now
-    table = np.full((runner.level.cells.size, 1 if runner.method.has_state_values else ACTIONS), np.nan)
-    table[states] = runner.state_values(states)[:, None] if table.shape[1] == 1 else runner.action_values(states)
-    tally = (0, 0, False, math.nan)
-    if isinstance(runner, Learner):
-        tally = (runner.now.falls, runner.now.capped, runner.stopped, runner.final_return)
-    no_curves = np.zeros(0), np.zeros(0, np.int64)
-    return Run(
-        runner.settings.seed, now.steps, now.episodes, *tally, runner.greedy_path(), runner.report(), *no_curves, table
-    )
+def level_of(experiment: Experiment) -> Level:
+    assert isinstance(experiment.world, Level)
+    return experiment.world

@@ -16,15 +16,15 @@ def divergence(runner: Runner) -> str:
     """Why the values ran away, if they did."""
     if not (isinstance(runner, Learner) and runner.stopped):
         return ""
-    return why_diverged(runner.settings, runner.now.steps, math.isnan(runner.now.update_new))
+    return why_diverged(runner.settings, runner.counters.steps, math.isnan(runner.agent.last.new))
 
 
 def caveat(runner: Runner) -> str:
     """What a viewer should know before trusting this method on this level; usually nothing."""
     level, settings = runner.level, runner.settings
     stuck = ""
-    if isinstance(runner, Learner) and runner.now.total_return and runner.now.update_new == runner.now.update_old:
-        stuck = untouched(level, settings, runner.agent.table.q[runner.mdp.states])
+    if isinstance(runner, Learner) and runner.counters.total_return and runner.agent.last.new == runner.agent.last.old:
+        stuck = untouched(level, settings, runner.agent.q[runner.mdp.states])
     return divergence(runner) or stuck or _skipped(runner) or unsuited(level, settings)
 
 
@@ -46,7 +46,7 @@ def why_diverged(settings: Settings, steps: int, undefined: bool) -> str:
         cause = "The rule wrote NaN: look for 0/0, inf - inf, or the root or logarithm of a negative number."
     elif not method.built_in:
         cause = "Check the signs and divisions in the rule, or lower α."
-    elif settings.in_effect.traces == "accumulating":
+    elif settings.in_effect.get("traces") == "accumulating":
         cause = "Accumulating traces multiply the step size. Lower α or λ, or use replacing traces."
     else:
         cause = "Shared features feed each update back into its own target. Lower α or γ, or use finer features."
@@ -64,15 +64,8 @@ def untouched(level: Level, settings: Settings, table: Floats) -> str:
 
 def unsuited(level: Level, settings: Settings) -> str:
     used, method = settings.in_effect, settings.method
-    if used.algorithm == "dyna-q" and level.rules.slip > 0 and used.planning_steps:
-        return (
-            "Dyna-Q remembers only the last outcome of each move, so on a slippery level it plans with a wrong model."
-        )
     if used.features in ("blocks", "coordinates") or (used.features == "tiles" and used.block_size > 2):
         return "These features tie cells together, so they may be too coarse to hold a good policy."
     if method.target != "policy" and not method.plans and used.gamma == 1 and level.rules.step >= 0:
         return "With γ = 1 and steps that cost nothing, a detour or a loop looks as good as the direct way. Lower γ."
-    large_alpha = not isinstance(used.alpha, str) and used.alpha >= 0.3 and used.alpha_decay == "none"
-    if large_alpha and used.algorithm in ("n-step-sarsa", "monte-carlo"):
-        return f"A constant α this large leaves {method.title} noisy, so its greedy path often loops. Try α decay."
-    return ""
+    return method.caveat(level.mdp, used.values) if method.caveat else ""

@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.greedy_path import FINISHES
+from algorithms.engine.report import worked_update
 from algorithms.learning import q_learning, sarsa
-from algorithms.mdp import ACTIONS, END, FALL, Floats, Indices
-from algorithms.planning.bellman import action_value, value_after, value_of_start
+from algorithms.mdp import END, FALL, Floats, Indices
+from algorithms.planning.bellman import action_value, spelled_out, value_after, value_of_start
+from algorithms.update import Step, Update
 from simulator.explain.numbers import bracketed, brief, number, place, useful_decimals
+from simulator.explain.update import sum_over_outcomes
 from simulator.judging.answers import answer_to
 from simulator.judging.targets import Target
 from simulator.session.learner import Learner
-from simulator.session.paths import GreedyPath
+from simulator.session.paths import FINISHES, GreedyPath
 from simulator.session.runner import Runner
-from simulator.ui.panels.backup import sum_over_outcomes
-from simulator.world.dynamics import ACTION_NAMES
+from simulator.world.dynamics import ACTION_NAMES, OFFSETS
 
 LARGEST_SOLVED = 2500  # cells; beyond this, no question waits for an exact answer
 
@@ -73,10 +74,13 @@ def update_question(runner: Runner, _: Sequence[Runner], dice: random.Random) ->
     if not (example := _example(runner, dice)):
         return None
     s, a, s_next, q, decimals = example
-    a_next = dice.choice(np.flatnonzero(q[1] < q[1].max()).tolist() or list(range(ACTIONS)))
+    a_next = dice.choice(np.flatnonzero(q[1] < q[1].max()).tolist() or list(range(len(OFFSETS))))
     r, alpha, old = float(mdp.reward[s, a]), 0.5, float(q[0, a])
-    greedy = q_learning.update(q.copy(), 0, a, r, 1, False, alpha, gamma)
-    actual = sarsa.update(q.copy(), 0, a, r, 1, a_next, False, alpha, gamma)
+    step = Step(s, a, a, r, s_next, False, False, False)
+    greedy, actual = (worked_update(each.METHOD, step, old, q[1], alpha, gamma, a_next) for each in (q_learning, sarsa))
+
+    def new(update: Update) -> float:
+        return update.write.new if update.write else old
 
     def written(value: float, more: int = 0) -> str:
         return number(value, decimals + more)
@@ -91,16 +95,16 @@ def update_question(runner: Runner, _: Sequence[Runner], dice: random.Random) ->
         f"Next it will go {ACTION_NAMES[a_next]}.\n"
         f"With α {alpha} and γ {brief(gamma)}, what is the new Q under each rule?"
     )
-    off = max(abs(greedy.new - old), 10.0 ** (1 - decimals))
-    wrong = [pair(actual.new, greedy.new), pair(greedy.target, actual.target), pair(greedy.new, greedy.new)]
-    wrong += [pair(greedy.new + k * off, actual.new - j * off) for k, j in ((0, 1), (1, 0), (-1, 1))]
+    off = max(abs(new(greedy) - old), 10.0 ** (1 - decimals))
+    wrong = [pair(new(actual), new(greedy)), pair(greedy.target, actual.target), pair(new(greedy), new(greedy))]
+    wrong += [pair(new(greedy) + k * off, new(actual) - j * off) for k, j in ((0, 1), (1, 0), (-1, 1))]
     working = "\n".join(
         f"{who}:\n{written(old)} + {alpha} [{brief(r)} + {brief(gamma)}×{bracketed(written(terms.future))} "
-        f"− {bracketed(written(old))}] = {written(terms.new, 1)}"
+        f"− {bracketed(written(old))}] = {written(new(terms), 1)}"
         for who, terms in (("Q-learning uses the best next value", greedy), ("SARSA uses the action taken", actual))
     )
     return Question(
-        text, *_shuffled(dice, pair(greedy.new, actual.new), wrong), working, (s, s_next), needs_values=True
+        text, *_shuffled(dice, pair(new(greedy), new(actual)), wrong), working, (s, s_next), needs_values=True
     )
 
 
@@ -114,8 +118,8 @@ def backup_question(runner: Runner, _: Sequence[Runner], dice: random.Random) ->
     decimals, v = max(useful_decimals(*values.tolist()) - 1, 0), np.zeros(level.cells.size)
     v[near] = values.round(decimals)
     v_start = round(value_of_start(mdp, v), decimals)
-    q = [action_value(mdp, v, v_start, gamma, s, a) for a in range(ACTIONS)]
-    after = [value_after(mdp, v, v_start, s, move) for move in range(ACTIONS)]
+    q = [action_value(mdp, v, v_start, gamma, s, a) for a in range(len(OFFSETS))]
+    after = [value_after(mdp, v, v_start, s, move) for move in range(len(OFFSETS))]
     moves = "\n".join(
         f"{name}: reward {brief(mdp.reward[s, move])}, then V {number(after[move], decimals)}"
         for move, name in enumerate(ACTION_NAMES)
@@ -129,10 +133,10 @@ def backup_question(runner: Runner, _: Sequence[Runner], dice: random.Random) ->
     best, off = q.index(max(q)), max(abs(max(q)) / 20, 10.0**-decimals)
     shown = [
         number(value, decimals + 1)
-        for value in (max(q), sum(q) / ACTIONS, max(after), min(q), max(q) + off, max(q) - off, max(q) + 2 * off)
+        for value in (max(q), sum(q) / len(OFFSETS), max(after), min(q), max(q) + off, max(q) - off, max(q) + 2 * off)
     ]
     others = ", ".join(f"{name} {number(q[a], decimals + 1)}" for a, name in enumerate(ACTION_NAMES) if a != best)
-    total = sum_over_outcomes(mdp, v, v_start, gamma, s, best, decimals)
+    total = sum_over_outcomes(spelled_out(mdp, v, v_start, gamma, s)[best], gamma, decimals)
     working = f"V is the sum for the best action, {ACTION_NAMES[best]}:\n{total} = {shown[0]}\nThe others: {others}."
     return Question(text, *_shuffled(dice, shown[0], shown[1:]), working, (s,))
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from algorithms.exact.outcome import Outcome
 from simulator.reports.text import number
 from simulator.session.paths import GreedyPath, is_only_path
-from simulator.world.level import KIND_NAMES, Level
+from simulator.world.level import Level
+from simulator.world.tiles import KIND_NAMES
 
 MAX_ENDS = 4  # named one by one
 

@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from algorithms.exact.outcome import outcome
 from algorithms.mdp import Floats
-from algorithms.table import Algorithm
+from algorithms.method import Method
 from simulator.judging.targets import Target, exact_state_values, target_of
 from simulator.judging.verdicts import MAX_STATES_LIVE
-from simulator.session.hyperparameters import mdp_of, plain_table
 from simulator.session.paths import GreedyPath, Stream, greedy_path_of, is_typical, stream_of
 from simulator.session.runner import Runner
 from simulator.world.level import Level
@@ -29,10 +28,10 @@ class Answer(NamedTuple):
     endless: int  # states without a finite value
 
 
-def answer_to(target: Target, method: Algorithm) -> Answer:
-    solution, mdp = target.solution(), mdp_of(target.level)
+def answer_to(target: Target, method: Method) -> Answer:
+    solution, mdp = target.solution(), target.level.mdp
     v = exact_state_values(method, solution)
-    path = greedy_path_of(mdp, plain_table(np.ascontiguousarray(solution.policy)), target.gamma)
+    path = greedy_path_of(mdp, solution.policy)
     typical = len(mdp.states) > MAX_STATES_LIVE or is_typical(
         target.level, path, outcome(mdp, target.gamma, solution.policy)
     )
@@ -64,7 +63,7 @@ class Oracle:
         solved, answer = self._solved
         return answer if solved == question else None
 
-    def _solve(self, question: Hashable, target: Target, method: Algorithm) -> None:
+    def _solve(self, question: Hashable, target: Target, method: Method) -> None:
         answer, self.failure = None, ""
         try:
             answer = answer_to(target, method)

@@ -10,7 +10,6 @@ from algorithms.exact.solve import BEYOND_EXACT, evaluate
 from algorithms.mdp import Floats
 from simulator.judging.verdicts import best_value_of, start_value
 from simulator.session.create_runner import optimum
-from simulator.session.hyperparameters import mdp_of
 from simulator.session.reported import ReportedPolicy
 from simulator.settings import Settings
 from simulator.world.level import Level
@@ -24,7 +23,7 @@ class Yardstick:
     """What the runs of one algorithm are held to. Where there is no exact answer, every run passes."""
 
     def __init__(self, level: Level, settings: Settings, policy: ReportedPolicy) -> None:
-        self._level, self._settings, self._mdp = level, settings, mdp_of(level)
+        self._level, self._settings, self._mdp = level, settings, level.mdp
         used, method = settings.in_effect, settings.method
         self._evaluates = method.target == "policy"
         # A method that allows for its own exploring may take a detour, as SARSA does on the cliff.

@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 
 from algorithms.exact.outcome import Outcome, outcome
 from algorithms.exact.solve import BEYOND_EXACT, METHODS, Solution, evaluate, solve
-from algorithms.mdp import ACTIONS, Floats
+from algorithms.mdp import Floats
 from simulator.errors import InputError
 from simulator.judging.verdicts import best_value_of
-from simulator.session.create_runner import given_policy
-from simulator.session.hyperparameters import mdp_of, plain_table
 from simulator.session.paths import GreedyPath, greedy_path_of
-from simulator.settings import Settings
-from simulator.world.level import TERMINAL, Cell, Level
+from simulator.world.level import Level
+from simulator.world.tiles import TERMINAL
+from simulator.world.world import Cell
 
 POLICIES = ("optimal", "random")
 
@@ -38,19 +37,19 @@ class Solved:
     @property
     def q(self) -> Floats:
         """[row, column, action]."""
-        return self.solution.q.reshape(*self.level.cells.shape, ACTIONS)
+        return self.solution.q.reshape(*self.level.cells.shape, -1)
 
     @property
     def best(self) -> NDArray[np.bool_]:
         """[row, column, action]: the best actions, ties and all."""
         acts = (self.level.kinds != TERMINAL) & np.isfinite(self.values)
-        best: NDArray[np.bool_] = self.solution.best.reshape(*self.level.cells.shape, ACTIONS) & acts[..., None]
+        best: NDArray[np.bool_] = self.solution.best.reshape(*self.level.cells.shape, -1) & acts[..., None]
         return best
 
     @property
     def start_value(self) -> float:
         with np.errstate(invalid="ignore"):
-            return float(self.solution.v[mdp_of(self.level).starts].mean())
+            return float(self.solution.v[self.level.mdp.starts].mean())
 
     @property
     def policy(self) -> Floats:
@@ -61,7 +60,7 @@ class Solved:
     def outcome(self) -> Outcome | None:
         """None where the level is too large for it."""
         try:
-            return outcome(mdp_of(self.level), self.gamma, self.policy)
+            return outcome(self.level.mdp, self.gamma, self.policy)
         except BEYOND_EXACT:
             return None
 
@@ -73,7 +72,7 @@ class Solved:
 
     @property
     def path(self) -> GreedyPath:
-        return greedy_path_of(mdp_of(self.level), plain_table(self.solution.policy), self.gamma)
+        return greedy_path_of(self.level.mdp, self.solution.policy)
 
     @property
     def never_finishes(self) -> list[Cell]:
@@ -97,7 +96,7 @@ def solve_level(
     if policy == "random":
         if epsilon or method != "fastest":
             raise InputError("the random policy is evaluated directly; leave out epsilon and method")
-        uniform = given_policy(level, Settings("policy-evaluation", policy="random"))
-        return Solved(level, gamma, "the random policy", evaluate(mdp_of(level), gamma, uniform), evaluated=uniform)
+        uniform = np.full((level.mdp.size, level.mdp.actions), 1 / level.mdp.actions)
+        return Solved(level, gamma, "the random policy", evaluate(level.mdp, gamma, uniform), evaluated=uniform)
     description = f"the best epsilon-greedy policy at epsilon {epsilon:g}" if epsilon else "the optimal policy"
-    return Solved(level, gamma, description, solve(mdp_of(level), gamma, epsilon, method), epsilon)
+    return Solved(level, gamma, description, solve(level.mdp, gamma, epsilon, method), epsilon)

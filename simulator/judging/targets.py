@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.exact.solve import Solution, evaluate, solve
+from algorithms.greedy import row_max
 from algorithms.mdp import Floats
-from algorithms.table import Algorithm
-from simulator.session.hyperparameters import mdp_of
-from simulator.session.runner import Runner, row_max
+from algorithms.method import Method
+from simulator.session.runner import Runner
 from simulator.settings import Settings
 from simulator.world.level import Level
 
@@ -23,8 +23,8 @@ class Target(NamedTuple):
 
     def solution(self) -> Solution:
         if self.policy is not None:
-            return evaluate(mdp_of(self.level), self.gamma, self.policy)
-        return solve(mdp_of(self.level), self.gamma, self.epsilon)
+            return evaluate(self.level.mdp, self.gamma, self.policy)
+        return solve(self.level.mdp, self.gamma, self.epsilon)
 
 
 def policy_name(settings: Settings) -> str:
@@ -62,11 +62,14 @@ def differ(exact: Sequence[Floats]) -> bool:
 def rms_error(values: Floats, exact: Floats) -> Floats:
     """The root mean square error along the last axis, over the states that have a finite exact value."""
     finite = np.isfinite(exact)
+    if not finite.any():
+        return np.full(values.shape[:-1], np.nan)
     with np.errstate(all="ignore"):
-        error: Floats = np.sqrt(np.square(values[..., finite] - exact[finite]).sum(axis=-1) / finite.sum())
+        squares = np.square(np.where(finite, values - exact, 0.0))
+        error: Floats = np.sqrt(squares.cumsum(axis=-1)[..., -1] / finite.sum())
     return error
 
 
-def exact_state_values(method: Algorithm, solution: Solution) -> Floats:
+def exact_state_values(method: Method, solution: Solution) -> Floats:
     """[s]: what `Runner.state_values` should approach: V, or max over a of Q."""
     return solution.v if method.has_state_values else row_max(solution.q)

@@ -12,7 +12,6 @@ from algorithms.exact.outcome import Outcome, Policy, outcome
 from algorithms.exact.solve import BEYOND_EXACT
 from algorithms.mdp import Floats
 from simulator.session.create_runner import optimum
-from simulator.session.hyperparameters import mdp_of
 from simulator.session.paths import Stream, is_typical, stream_of
 from simulator.session.runner import Runner
 from simulator.world.level import Level
@@ -37,13 +36,13 @@ def best_value_of(level: Level, gamma: float) -> float:
 
 
 def start_value(level: Level, v: Floats) -> float:
-    values: list[float] = v[mdp_of(level).starts].tolist()
+    values: list[float] = v[level.mdp.starts].tolist()
     return sum(values) / len(values)
 
 
 def verdict_on(runner: Runner) -> Verdict | None:
     """None where the level is beyond exact answers."""
-    return _work_for(runner, runner.reported_policy())()
+    return _work_for(runner, runner.report().actions)()
 
 
 def _work_for(runner: Runner, policy: Policy) -> Callable[[], Verdict | None]:
@@ -81,7 +80,7 @@ class Judge:
         is_new = subject != self._found[0]
         is_due = moment != self._moment and (urgent or time.perf_counter() >= self._due)
         if (is_new or is_due) and not self._busy and len(runner.mdp.states) <= MAX_STATES_LIVE:
-            began, policy, self._moment = time.perf_counter(), runner.reported_policy(), moment
+            began, policy, self._moment = time.perf_counter(), runner.report().actions, moment
             if is_new or not np.array_equal(policy, self._policy):
                 self._policy = policy.copy()
                 job = (subject, _work_for(runner, self._policy), began)

@@ -2,23 +2,34 @@
 
 import difflib
 import inspect
+import math
 import os
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from algorithms.engine.kernel import FOREIGN
-from algorithms.learning.agent import Progress
-from algorithms.learning.wiring import SYMBOLS, Rule, parameters, signature
-from algorithms.table import ALGORITHMS, CONTROL_SETTINGS, OWN_RULES, Algorithm
+from algorithms.engine.binding import spelled_out
+from algorithms.engine.kernel import FOREIGN, kernel
+from algorithms.engine.learning_loop import Counters
+from algorithms.learning.shared import traces
+from algorithms.learning.shared.explanation import Report
+from algorithms.mdp import Floats
+from algorithms.method import CONTROL, Method, Rule, parameters
+from algorithms.methods import METHODS, OWN_METHODS
+from algorithms.update import Formula, Step, Update
 from simulator.errors import InputError
 from simulator.own_code.rule_module import FAILURES, RuleModule, Source, module_of
 
 EXAMPLE = "def update(q, s, a, r, s_next, done, alpha, gamma)"
 DEFAULT_SYMBOLS = ("q", "v", "s", "a", "r", "s_next", "a_next", "done", "alpha", "gamma", "epsilon")
 _NUMBERS = set(DEFAULT_SYMBOLS) - {"q", "v"}
+# A rule is given the rest of the engine's symbols as they are.
+_GIVEN = {"v": "q[:, 0]", "s_next": "next_row(q, step)"}
+_OTHER_SYMBOLS = ("step", "capped", "lam", "mdp")
+_PLAIN_RULES: dict[str, Rule] = {}
 
 
 class CompiledRuleError(InputError):
@@ -27,7 +38,7 @@ class CompiledRuleError(InputError):
     def __init__(self, name: str, arguments: tuple[Any, ...]) -> None:
         message = f"{name} failed when compiled, but not when the same update was repeated in plain Python"
         try:
-            OWN_RULES[name].rule(Progress(), *arguments)
+            _PLAIN_RULES[name](Counters(), *arguments)
         except InputError as error:
             message = str(error)
         super().__init__(message)
@@ -42,8 +53,8 @@ def load_rule(path: str | Path) -> str:
         unused = RuleModule(source)  # compiled code cannot change a global, so all its runs share this one
     symbols = _symbols(unused)
 
-    def rule(now: Progress, *arguments: Any) -> None:
-        module = module_of(now, source)
+    def rule(counters: Counters, *arguments: Any) -> None:
+        module = module_of(counters, source)
         try:
             module.call(arguments)
         except FAILURES as error:
@@ -51,18 +62,48 @@ def load_rule(path: str | Path) -> str:
             numbers = ", ".join(f"{symbol}={value}" for symbol, value in shown)
             raise InputError(source.blame(error) + (f"\nin the update with {numbers}" if numbers else "")) from None
 
-    rule.__signature__ = signature(("now", *symbols))  # type: ignore[attr-defined]
     FOREIGN.append((rule, lambda jit: _guarded(name, unused.jitted(jit))))
-    OWN_RULES[name] = _algorithm(name, rule)
+    _PLAIN_RULES[name], OWN_METHODS[name] = rule, _method(name, rule, symbols)
     return name
 
 
-def _algorithm(name: str, rule: Rule) -> Algorithm:
-    symbols = parameters(rule)
-    like = ALGORITHMS["td0" if "v" in symbols else "sarsa" if {"a_next", "epsilon"} & {*symbols} else "q-learning"]
-    settings = [each for each in like.settings if each in (*CONTROL_SETTINGS, "policy")]
-    settings += ["lambda", "traces"] if "lam" in symbols else []
-    return Algorithm(name, name, "your own rule", rule, "", like.family, like.target, (*settings,), "", built_in=False)
+def _method(name: str, rule: Rule, symbols: tuple[str, ...]) -> Method:
+    """Like the built-in method that takes the same things."""
+    like = METHODS["td0" if "v" in symbols else "sarsa" if {"a_next", "epsilon"} & {*symbols} else "q-learning"]
+    settings = [each for each in like.settings if each in (*CONTROL, "policy")] + [traces.LAMBDA] * ("lam" in symbols)
+    signature = ", ".join(dict.fromkeys(["counters", "q", "step", *(each for each in symbols if each not in _GIVEN)]))
+    call = f"(clear_end(q, step), rule(counters, {', '.join(_GIVEN.get(each, each) for each in symbols)}), nan)[2]"
+    update = spelled_out(signature, call, rule=rule, clear_end=clear_end, next_row=next_row, nan=math.nan)
+    return replace(
+        like,
+        name=name,
+        title=name,
+        summary="your own rule",
+        section="",
+        rule=update,
+        formula=Formula("", like.formula.estimate, "", "", change=f"update(…) in {name}"),
+        explain=_explain,
+        pseudocode=(*like.pseudocode[:-1], "Call your update"),
+        settings=tuple(settings),
+        built_in=False,
+    )
+
+
+def _explain(report: Report) -> Update:
+    return report.update
+
+
+@kernel
+def next_row(q: Floats, step: Step) -> int:
+    """Where an episode ends by an action in the terminal itself, that cell has values, so the end is one more row."""
+    return len(q) - 1 if step.done and step.s_next == step.s else step.s_next
+
+
+@kernel
+def clear_end(q: Floats, step: Step) -> None:
+    """A rule may rely on Q(terminal, ·) = 0, as the book's pseudocode does."""
+    if step.done:
+        q[next_row(q, step)] = 0.0
 
 
 def _guarded(name: str, update: Rule) -> Rule:
@@ -88,7 +129,7 @@ def _symbols(module: RuleModule) -> tuple[str, ...]:
     for symbol, parameter in inspect.signature(update).parameters.items():
         if parameter.kind > parameter.POSITIONAL_OR_KEYWORD:
             raise InputError(f"{place}: update takes plain parameters, as in: {EXAMPLE}")
-        if symbol not in SYMBOLS:
+        if symbol not in (*DEFAULT_SYMBOLS, *_OTHER_SYMBOLS):
             close = difflib.get_close_matches(symbol.lower(), DEFAULT_SYMBOLS, 1, cutoff=0.7)
             mend = f"did you mean {close[0]}?" if close else f"choose from {', '.join(DEFAULT_SYMBOLS)}"
             raise InputError(f"{place}: update cannot be given {symbol!r}; {mend}")

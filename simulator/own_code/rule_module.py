@@ -109,33 +109,33 @@ class Variables(NamedTuple):
 _MODULES: dict[int, RuleModule] = {}  # by the identity of a run's counters
 
 
-def module_of(now: Any, source: Source) -> RuleModule:
-    """The module of the run that has these counters. A batch reuses them, so step 0 marks a new run."""
-    if now.steps == 0 or id(now) not in _MODULES:
-        _attach(now, RuleModule(source))
-    return _MODULES[id(now)]
+def module_of(counters: Any, source: Source) -> RuleModule:
+    """The module of the run that has these counters. Step 0 marks a run that starts again."""
+    if counters.steps == 0 or id(counters) not in _MODULES:
+        _attach(counters, RuleModule(source))
+    return _MODULES[id(counters)]
 
 
-def save_variables(now: object) -> Variables | None:
-    owner = _MODULES.get(id(now))
+def save_variables(counters: object) -> Variables | None:
+    owner = _MODULES.get(id(counters))
     return Variables(owner, _copied({name: vars(module) for name, module in owner.modules.items()})) if owner else None
 
 
-def restore_variables(now: object, saved: Variables | None) -> None:
+def restore_variables(counters: object, saved: Variables | None) -> None:
     if saved is None:
-        _MODULES.pop(id(now), None)
+        _MODULES.pop(id(counters), None)
         return
     for name, values in _copied(saved.values).items():
         names = vars(saved.owner.modules[name])
         names.clear()
         names.update(values)
-    _attach(now, saved.owner)
+    _attach(counters, saved.owner)
 
 
-def _attach(now: object, module: RuleModule) -> None:
-    if id(now) not in _MODULES:
-        weakref.finalize(now, _MODULES.pop, id(now), None)
-    _MODULES[id(now)] = module
+def _attach(counters: object, module: RuleModule) -> None:
+    if id(counters) not in _MODULES:
+        weakref.finalize(counters, _MODULES.pop, id(counters), None)
+    _MODULES[id(counters)] = module
 
 
 def _copied(modules: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:

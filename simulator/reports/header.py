@@ -6,9 +6,10 @@ import numpy as np
 
 from simulator.reports.text import wrapped
 from simulator.session.choices import readable, rule_values, values_in_effect
-from simulator.session.hyperparameters import initial_value, rates_for, step_cap
+from simulator.session.hyperparameters import initial_value, step_cap, step_sizes
 from simulator.settings import ALL_SETTINGS, Settings, Value
-from simulator.world.level import GRASS, PIT, START, TERMINAL, Level
+from simulator.world.level import Level
+from simulator.world.tiles import GRASS, PIT, START, TERMINAL
 
 # At their defaults, these only say that something is switched off.
 QUIET = {"slip", "payout", "exploration", "sampling", "features", "epsilon-decay", "temperature-decay", "alpha-decay"}
@@ -29,7 +30,7 @@ def settings_header(setups: Sequence[tuple[Level, Settings]], without: Collectio
             if values.get(name) == "auto":
                 values[name] = f"{readable(resolve(level, settings))}, automatic"
         if values.get("alpha") == "decay":
-            alpha = rates_for(level, settings).alpha
+            alpha = step_sizes(settings)
             values["alpha"] = f"{readable(alpha.start)} falling to {readable(alpha.floor)}"
         for name, phrase in _phrases(level, values).items():
             found.setdefault(name, set()).add(phrase)

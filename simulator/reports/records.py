@@ -9,7 +9,7 @@ from typing import Any
 from algorithms.exact.outcome import Outcome
 from simulator import __version__
 from simulator.experiments.comparison import Comparison, Estimate, Variant, estimate
-from simulator.experiments.experiment import Run
+from simulator.experiments.run import Run
 from simulator.experiments.training import Training
 from simulator.reports.strict_json import nullable
 from simulator.session.choices import values_in_effect

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from algorithms.exact.outcome import Policy, flows
 from algorithms.mdp import Floats
 from simulator.session.choices import readable
-from simulator.session.hyperparameters import mdp_of
 from simulator.session.paths import GreedyPath
 from simulator.settings import Value
 from simulator.world.format.writing import map_symbols
-from simulator.world.level import GRASS, TERMINAL, Level
+from simulator.world.level import Level
+from simulator.world.tiles import GRASS, TERMINAL
 
 ARROWS = "^>v<"
 LONGEST_PRINTED_SIDE = 100
@@ -73,7 +73,7 @@ def visits_map(level: Level, policy: Policy) -> str:
     """Where a policy goes, slips included: its action in each cell, after the visits that an episode pays there."""
     if not is_printable(level):
         return path_map(level)
-    symbols, (states, made) = map_symbols(level), flows(mdp_of(level), policy)
+    symbols, (states, made) = map_symbols(level), flows(level.mdp, policy)
     for s, visits in zip(states.tolist(), made.sum(axis=1).tolist(), strict=True):
         row, column = level.cell(s)
         if visits >= 0.005 and level.kinds[row, column] != TERMINAL:

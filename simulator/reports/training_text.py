@@ -4,14 +4,14 @@ from collections import Counter
 
 import numpy as np
 
-from algorithms.learning.batch import FINAL_EPISODES
 from simulator.experiments.training import Training
 from simulator.explain.verdict import path_text, percent, verdict_rows
 from simulator.judging.targets import policy_name
 from simulator.reports.header import settings_header
 from simulator.reports.text import columns, counted, is_printable, number, paragraphs, path_map, value_map, visits_map
+from simulator.session.learners import FINAL_EPISODES
 from simulator.session.paths import is_typical
-from simulator.world.level import PIT
+from simulator.world.tiles import PIT
 
 
 def training_text(training: Training, tables: bool) -> str:

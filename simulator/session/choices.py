@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from algorithms.table import OWN_RULES
+from algorithms.methods import OWN_METHODS
 from simulator.errors import InputError
 from simulator.settings import ALL_SETTINGS, LEARNER_SETTINGS, RULE_SETTINGS, Setting, Settings, Value, show_value
 from simulator.world.level import Level
@@ -30,14 +30,14 @@ def parse_choices(given: Mapping[str, Value]) -> dict[str, Value]:
 def parse_lists(given: Mapping[str, Sequence[Value]]) -> dict[str, list[Value]]:
     lists = {name: [parse_choice(name, value) for value in dict.fromkeys(values)] for name, values in given.items()}
     for name, count in Counter(lists.get("algorithm", ())).items():
-        if count > 1 and name in OWN_RULES:
+        if count > 1 and name in OWN_METHODS:
             raise InputError(f"two rules are called {name}; rename one of the files")
     return lists
 
 
 def parse_count(name: str, given: Value, low: int = 1) -> int:
     """Of episodes, runs and the like. It may be written as 1e6."""
-    return int(Setting("", limits=(low, 10**11), whole=True, name=name).parse(given))
+    return int(Setting(name, 0, "", limits=(low, 10**11), whole=True).parse(given))
 
 
 def configure(level: Level, given: Mapping[str, Value]) -> tuple[Level, Settings]:
@@ -69,7 +69,7 @@ def idle_notices(names: Iterable[str], users: Sequence[Settings]) -> list[str]:
     users = [*users, *(each.rival() for each in users if each.in_effect.policy == "learner")]
     used = {"algorithm", "versus", *(name for each in users for name in each.applicable)}
     titles = " or ".join(dict.fromkeys(each.method.title for each in users))
-    known = {name for each in users for name in each.method.settings}
+    known = {name for each in users for name in each.method.setting_names}
     return [
         f"{name} has no effect on {titles}{' with these settings' if name in known else ''}"
         for name in names

@@ -1,11 +1,14 @@
 """A run's learning curves, in bounded memory."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from algorithms.engine.storage import Arrays
 from algorithms.mdp import Floats, Indices, Mdp
 
 MAX_MARKS = 512
@@ -17,9 +20,10 @@ class Mark(NamedTuple):
 
     episodes: float
     steps: float
-    total_return: float
-    falls: float
-    greedy_return: float  # NaN unless the greedy path reaches a terminal
+    total_return: float = 0.0
+    falls: float = 0.0
+    change: float = math.nan  # a planner's largest in that sweep
+    greedy_return: float = math.nan  # NaN unless the greedy path reaches a terminal
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,24 @@ class History:
     def begin(cls, mdp: Mdp) -> "History":
         picks = np.linspace(0, len(mdp.states) - 1, min(len(mdp.states), MAX_PROBES))
         return cls(mdp.states[picks.round().astype(int)])
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, stride: int) -> "History":
+        """A column that is missing has its default."""
+        missing = {name: np.full(len(arrays["values"]), usual) for name, usual in Mark._field_defaults.items()}
+        table = np.column_stack([*((missing | arrays)[name] for name in Mark._fields), arrays["values"]])
+        return cls(
+            arrays["probes"].astype(np.uint32).reshape(arrays["values"].shape[1]), (*table.astype(float),), stride
+        )
+
+    def arrays(self) -> Arrays:
+        return {name: self.column(name) for name in Mark._fields} | {"values": self.values, "probes": self.probes}
+
+    def renumbered(self, numbers: NDArray[np.int64]) -> "History":
+        """For a world in which each state has a new number, or -1 if it is gone."""
+        probes = numbers[self.probes]
+        columns = np.concatenate([np.ones(len(Mark._fields), bool), probes >= 0])
+        return History(probes[probes >= 0].astype(np.uint32), tuple(row[columns] for row in self.rows), self.stride)
 
     @property
     def next_episode(self) -> int:

@@ -1,147 +1,86 @@
-"""Level and settings -> the arrays and numbers of an agent."""
+"""A world and settings -> the numbers that a learner works with. Here "auto" gets its meaning."""
 
 from functools import lru_cache
 
-import numpy as np
-
-from algorithms.learning import features, schedules
-from algorithms.learning.agent import Agent, Pairs, Progress, Rates
-from algorithms.learning.batch import FINAL_EPISODES
-from algorithms.learning.linear import Features, Table
-from algorithms.learning.loop import Loop, make_loop
-from algorithms.learning.schedules import Schedule
-from algorithms.mdp import ACTIONS, Floats, Mdp
+from algorithms.engine.batch import FOR_EVER
+from algorithms.engine.learning_loop import Form, Hyperparameters
+from algorithms.learning.shared import features, schedules
+from algorithms.learning.shared.exploration import EXPLORATIONS, FOLLOW_POLICY
+from algorithms.learning.shared.features import Features
+from algorithms.learning.shared.schedules import Schedule
 from simulator.settings import MAX_EPISODE_STEPS, Settings
-from simulator.world.dynamics import build_mdp
-from simulator.world.level import TERMINAL, Level
+from simulator.world.world import World
 
-NO_POLICY = np.zeros((0, ACTIONS))
 MAX_REMEMBERED_STEPS = 1_000_000  # of an automatic cap, for a rule that keeps the whole episode
+
 _DECAYS = {"none": schedules.CONSTANT, "time": schedules.BY_TIME, "visits": schedules.BY_VISITS}
-_NAMED_STEP_SIZES = {"decay": schedules.DECAY, "1/k": schedules.ONE_OVER_K}
 
 
-@lru_cache(maxsize=2)
-def mdp_of(level: Level) -> Mdp:
-    """Shared by everything that works on this level."""
-    return build_mdp(level)
-
-
-@lru_cache(maxsize=2)
-def reward_scale(level: Level) -> float:
-    """The size of the largest reward, or 1 if all are zero."""
-    return float(np.abs(level.rewards).max()) or 1.0
-
-
-def initial_value(level: Level, settings: Settings) -> float:
-    """Optimism makes a controller try everything. Prediction has no use for it."""
+def initial_value(world: World, settings: Settings) -> float:
     if not isinstance(settings.initial_q, str):
         return float(settings.initial_q)
-    if settings.method.family != "control":
-        return 0.0
-    return float(level.rewards[level.kinds == TERMINAL].max(initial=0.0))
+    return world.best_ending if settings.method.optimistic else 0.0
 
 
-def step_cap(level: Level, settings: Settings) -> int:
+def step_cap(world: World, settings: Settings) -> int:
     if not isinstance(settings.max_steps, str):
         return settings.max_steps
-    most = MAX_REMEMBERED_STEPS if "episode" in settings.method.memory else MAX_EPISODE_STEPS
-    states = len(mdp_of(level).states)
+    method, states = settings.method, len(world.mdp.states)
     # Without discounting a value depends on the whole episode, and a random walk needs up to about states² steps.
-    wanders = settings.method.target == "policy" and settings.policy == "random" and settings.gamma == 1
-    return min(max(1000, 10 * states * (states if wanders else 1)), most)
+    wanders = method.target == "policy" and settings.policy == "random" and settings.gamma == 1
+    cap = max(1000, 10 * states * (states if wanders else 1))
+    return min(cap, MAX_REMEMBERED_STEPS if method.remembers_steps else MAX_EPISODE_STEPS)
 
 
-def largest_value(level: Level, settings: Settings) -> float:
+def largest_value(world: World, settings: Settings) -> float:
     """A bound that no sound estimate comes near. Without discounting a table may drift far, but only linearly."""
-    scale = max(reward_scale(level), abs(initial_value(level, settings)))
-    approximate = settings.in_effect.features not in ("table", "one-hot")
-    return scale * (1e4 * step_cap(level, settings) if approximate else 1e13)
+    scale = max(world.reward_scale, abs(initial_value(world, settings)))
+    return scale * (1e4 * step_cap(world, settings) if settings.approximates else 1e13)
 
 
-def rates_for(level: Level, settings: Settings) -> Rates:
+def step_sizes(settings: Settings) -> Schedule:
     used = settings.in_effect
-
-    def falling(start: float, decay: str) -> Schedule:
-        return Schedule(float(start), _DECAYS[decay], float(used.half_life))
-
-    named = _NAMED_STEP_SIZES
-    if used.method.target == "policy" and used.features in ("table", "one-hot") and used.traces == "replacing":
-        named = named | {"decay": schedules.PATIENT_DECAY}
-    softmax = used.exploration == "softmax"
-    epsilon = used.epsilon if "epsilon" in used.method.settings else 0.0
-    return Rates(
-        gamma=float(used.gamma),
-        lam=float(used.lambda_),
-        alpha=named[used.alpha] if isinstance(used.alpha, str) else falling(used.alpha, used.alpha_decay),
-        exploration=falling(used.temperature, used.temperature_decay)
-        if softmax
-        else falling(epsilon, used.epsilon_decay),
-        softmax=softmax,
-        replacing=used.traces == "replacing",
-        n=used.n_steps,
-        planning_steps=used.planning_steps,
-        evaluation_episodes=used.evaluation_episodes,
-        max_steps=2**62 if used.sampling == "uniform" else step_cap(level, used),
-        initial_q=initial_value(level, used),
-        rule_rows=level.cells.size + (level.rules.payout == "exit"),
-    )
+    if used.alpha == "decay":
+        patient = used.method.target == "policy" and not used.approximates and used.get("traces") == "replacing"
+        return schedules.PATIENT_DECAY if patient else schedules.DECAY
+    return schedules.ONE_OVER_K if isinstance(used.alpha, str) else _falling(used, used.alpha, used.alpha_decay)
 
 
-def loop_for(settings: Settings) -> tuple[Loop, str]:
-    """The loop, and a name that tells it from the other loops."""
+def exploration(settings: Settings) -> Schedule:
+    """Of ε, or of the temperature."""
     used = settings.in_effect
-    form = (used.method.built_in, used.features != "table", used.sampling == "uniform")
-    return make_loop(used.method.rule, *form), f"{used.algorithm} {form}"
+    if used.exploration == "softmax":
+        return _falling(used, used.temperature, used.temperature_decay)
+    return _falling(used, used.epsilon if "epsilon" in used.method.setting_names else 0.0, used.epsilon_decay)
 
 
-@lru_cache(maxsize=3)
-def _features(shape: tuple[int, ...], kind: str, size: int, tilings: int) -> Features:
+def _falling(settings: Settings, start: float, decay: str) -> Schedule:
+    return Schedule(float(start), _DECAYS[decay], float(settings.half_life))
+
+
+def features_for(world: World, settings: Settings) -> Features:
+    used = settings.in_effect
+    return _features(world, used.features, used.block_size, used.tilings)
+
+
+@lru_cache(maxsize=2)
+def _features(world: World, kind: str, size: int, tilings: int) -> Features:
     if kind in ("table", "one-hot"):
-        return features.one_hot(shape[0] * shape[1])
-    points = np.indices(shape, np.int32).reshape(2, -1)
+        return features.one_hot(world.mdp.size)
     if kind == "coordinates":
-        return features.coordinates(points)
-    return features.tile_coding(points, size, tilings if kind == "tiles" else 1)
+        return features.coordinates(world.coordinates())
+    return features.tile_coding(world.coordinates(), size, tilings if kind == "tiles" else 1)
 
 
-def plain_table(q: Floats) -> Table:
-    """A table of values that are already there."""
-    return Table(q, q.reshape(-1), q, features.one_hot(0), False)
+def loop_inputs(world: World, settings: Settings) -> tuple[Form, Hyperparameters]:
+    used, method, mdp = settings.in_effect, settings.method, world.mdp
+    behaviour = method.behaviour or (FOLLOW_POLICY if method.has_state_values else EXPLORATIONS[used.exploration])
+    linear, samples_pairs = used.features != "table", used.sampling == "uniform"
+    form = Form(method, behaviour, mdp.actions, mdp.landing.shape[1], (), linear, samples_pairs)
 
-
-def new_pairs(capacity: int) -> Pairs:
-    return Pairs(np.zeros(capacity, np.int64), np.zeros(capacity, np.int64), np.zeros(capacity), np.zeros(capacity))
-
-
-def new_agent(level: Level, settings: Settings, policy: Floats, kept_episodes: int = 0) -> Agent:
-    """An agent with room for all that its rule needs. `forget` makes it ready to learn."""
-    used, states = settings.in_effect, level.cells.size
-    method, rates = used.method, rates_for(level, settings)
-    columns, linear = 1 if method.has_state_values else ACTIONS, used.features != "table"
-    basis = _features(level.cells.shape, used.features, used.block_size, used.tilings)
-    padded = np.zeros((states + 1, columns))
-    q = padded[:-1]
-    weights = np.zeros((len(basis.level), columns)) if linear else q
-
-    def rows(*users: str) -> int:
-        return states if any(user in method.memory for user in users) else 0
-
-    return Agent(
-        table=Table(q, q.reshape(-1), weights, basis, linear),
-        padded=padded,
-        visits=np.zeros((states, ACTIONS), np.int64),
-        rates=rates,
-        policy=np.zeros((states, ACTIONS)) if method.improves_policy else policy,
-        halves=np.zeros((2, rows("halves"), ACTIONS)),
-        traces=new_pairs(weights.size if "lam" in method.symbols else 0),
-        episode=new_pairs(rates.max_steps if "episode" in method.memory else 0),
-        model=new_pairs(rows("model") * ACTIONS),
-        model_next=np.zeros((rows("model"), ACTIONS), np.int32),
-        place=np.zeros((rows("model", "returns_seen"), ACTIONS), np.int32),
-        returns_seen=np.zeros((rows("returns_seen"), ACTIONS), np.int64),
-        returns=np.zeros(max(FINAL_EPISODES, kept_episodes)),
-        lengths=np.zeros(max(FINAL_EPISODES, kept_episodes), np.int64),
-        odds=np.zeros(ACTIONS),
-        now=Progress(largest_value=largest_value(level, settings)),
-    )
+    constants: dict[str, object] = {"softmax": used.exploration == "softmax", **used.own_numbers}
+    if linear or "features" in form.symbols:
+        constants["features"] = features_for(world, used)
+    max_steps = FOR_EVER if samples_pairs else step_cap(world, used)
+    hyper = Hyperparameters(float(used.gamma), step_sizes(used), exploration(used), max_steps, (*constants.values(),))
+    return form._replace(constants=(*constants,)), hyper

@@ -1,211 +1,207 @@
-"""One learning agent at work on one level."""
+"""One learning agent at work in one world."""
 
 import math
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from algorithms.learning.agent import DRIVEN, GREEDY, NONE, Agent, Pairs, Progress, Step
-from algorithms.learning.batch import final_return, forget, path_table
-from algorithms.learning.dice import seeded
-from algorithms.learning.experience import begin_episode, draw_move, draw_next_state, draw_start, make_step
-from algorithms.learning.exploration import exploration_rate, softmax_odds
-from algorithms.learning.features import fit, values_of
-from algorithms.learning.linear import Table
-from algorithms.mdp import ACTIONS, END, FALL, Floats, Indices
-from simulator.session.hyperparameters import NO_POLICY, largest_value, loop_for, new_agent, new_pairs, rates_for
-from simulator.session.runner import FOR_EVER, Arrays, Runner, State, carry_over, row_max
-from simulator.session.stride import engine_for
+from algorithms.engine.batch import FOR_EVER
+from algorithms.engine.binding import call_with
+from algorithms.engine.learning_loop import Agent, begin_episode, exploration_rate, make_step, symbols_of
+from algorithms.engine.report import report_of, worked_update
+from algorithms.engine.sampling import draw_next_state, draw_outcome, draw_start
+from algorithms.learning.shared.exploration import DRIVEN, GREEDY
+from algorithms.learning.shared.features import compute_row, fit
+from algorithms.mdp import NONE, Floats, Indices
+from algorithms.method import Method
+from algorithms.update import Step, Update
+from simulator.session.hyperparameters import features_for, largest_value
+from simulator.session.learners import Learners
+from simulator.session.runner import Runner, State
 from simulator.settings import Settings
-from simulator.world.level import TERMINAL, Level
-
-LISTS = ("traces", "episode", "model")  # each is a field of both Agent and Progress
+from simulator.world.world import World
 
 
 class Learner(Runner):
-    def __init__(self, level: Level, settings: Settings, policy: Floats = NO_POLICY) -> None:
-        super().__init__(level, settings)
-        self.loop, variant = loop_for(settings)
-        self.engine = engine_for(self.loop.run, variant, self.method.built_in)
-        self.agent = new_agent(level, settings, policy)
-        forget(self.mdp, self.agent, seeded(settings.seed), self.method.improves_policy)
+    batch: Learners
+
+    def __init__(self, world: World, settings: Settings, policy: Floats | None = None) -> None:
+        super().__init__(world, settings)
+        self.batch = Learners(world, settings)
+        self.batch.begin([settings.seed], policy)
         self._begin_history()
 
     @property
-    def now(self) -> Progress:
-        return self.agent.now
-
-    @property
-    def stopped(self) -> bool:
-        return bool(self.now.diverged)
-
-    @property
-    def policy(self) -> Floats:
-        return self.agent.policy
+    def agent(self) -> Agent:
+        agent: Agent = self.batch.memory(0)
+        return agent
 
     @property
     def position(self) -> int:
-        return self.now.s if self.now.held_move == NONE else self.now.held_s_next
+        counters = self.counters
+        return int(counters.s if counters.held_outcome == NONE else counters.held_s_next)
 
     @property
-    def final_return(self) -> float:
-        return float(final_return(self.agent))
-
-    @property
-    def has_episodes(self) -> bool:
-        return "max-steps" in self.settings.applicable
+    def steps_into_episode(self) -> int:
+        return int(self.counters.episode_steps)
 
     def estimates(self, states: Indices) -> Floats:
-        """Rows of its table: four action values, or one state value."""
-        table = self.agent.table
-        return values_of(table.features, table.weights, states) if table.linear else table.q.take(states, axis=0)
+        """Rows of its table: action values, or one state value."""
+        return _only(self.batch.estimates(states))
 
     def state_values(self, states: Indices) -> Floats:
-        return row_max(self.estimates(states))
+        return _only(self.batch.state_values(states))
 
     def action_values(self, states: Indices) -> Floats:
-        """If it learns state values, these come from looking one step ahead with the model."""
-        if not self.method.has_state_values:
-            return self.estimates(states)
-        mdp, event = self.mdp, self.mdp.event[states]
-        after = self.state_values(mdp.landing[states].ravel()).reshape(-1, ACTIONS)
-        after[event == FALL], after[event == END] = self.state_values(mdp.starts).mean(), 0.0
-        return (mdp.reward[states] + self.settings.gamma * after) @ mdp.chance.T
+        return _only(self.batch.action_values(states))
+
+    def preferences(self, states: Indices) -> Floats:
+        return _only(self.batch.preferences(states))
+
+    def visits(self, states: Indices) -> NDArray[np.int64]:
+        return _only(self.batch.rows("visits", states))
 
     def exploration(self) -> float:
-        """ε or the temperature, here and now."""
-        return float(exploration_rate(self.agent, self.position))
+        return float(exploration_rate(self.agent, self.batch.hyper, self.position))
 
     def action_chances(self, s: int) -> Floats:
-        """How likely it is to choose each action in a state."""
-        here, rate = np.array([s], np.uint32), exploration_rate(self.agent, s)
-        if self.agent.rates.softmax:
-            odds = np.zeros(ACTIONS)
-            total = softmax_odds(self.estimates(here), 0, rate, odds)
-            return odds / total
-        if not self.has_episodes:
-            return np.full(ACTIONS, 1 / ACTIONS)
-        usual = self.policy[s] if len(self.policy) else self.best_actions(here)[0]
-        chances: Floats = rate / ACTIONS + (1 - rate) * usual / max(usual.sum(), 1e-9)
+        form, values = self.batch.form, {"s": s}
+        if form.samples_pairs:
+            return np.full(form.actions, 1 / form.actions)
+        if form.linear:  # q is only scratch space then
+            self.call(compute_row, **values)
+        chances: Floats = self.call(form.behaviour.chances, **values)
         return chances
 
+    def call(self, function: Any, **values: Any) -> Any:
+        values |= {
+            "agent": self.agent,
+            "hyper": self.batch.hyper,
+            "mdp": self.mdp,
+            "exploration_rate": exploration_rate,
+        }
+        return call_with(function, values, symbols_of(self.batch.form, "s"))
+
+    def last_update(self) -> Update | None:
+        agent, last = self.agent, self.agent.last
+        if last.s == NONE:
+            return None
+        step = make_step(self.mdp, bool(last.capped), last.s, last.a, last.outcome, last.s_next)._replace(r=last.r)
+        log = self.call(_log) if "log" in self.batch.storage.declared else None
+        report = report_of(self.method, step, last, agent.next_values, log)
+        update: Update = self.call(self.method.explain, report=report)
+        return update
+
+    def update_under(self, method: Method) -> Update | None:
+        """What another method without memory would have made of the last step. If it needs an A′, one is drawn."""
+        update, agent, hyper = self.last_update(), self.agent, self.batch.hyper
+        if update is None or update.write is None:
+            return None
+        a_next, rng_state = update.a_next, self.counters.rng_state
+        if a_next == NONE and not update.step.done:
+            a_next, self.counters.rng_state = self._choose(update.step.s_next)[0], rng_state
+        rates = update.alpha, hyper.gamma, a_next, agent.last.epsilon, self.settings.exploration == "softmax"
+        return worked_update(method, update.step, update.write.old, agent.next_values, *rates)
+
     def advance(self, steps: int = FOR_EVER, until_episode: int = FOR_EVER) -> int:
-        if self.now.held_move != NONE and steps > 0 and not self.stopped:
-            self._finish_held(*self.loop.choose(self.agent, self.now.held_s_next))
+        if steps > 0 and not self.stopped and (step := self.held_step()):
+            self._learn(step, *self._choose(step.s_next))
         return super().advance(steps, until_episode)
 
-    def step_off_terminal(self) -> None:
-        """Sampled pairs form no episodes, so they can leave it where a driver has no move."""
-        if not self.has_episodes and self.now.s not in self.mdp.states:
-            self.now.s = draw_start(self.mdp, self.now)
+    def draw_move(self, a: int) -> tuple[int, int, int, int]:
+        """Where it stands, the action, the outcome that it has and the state that follows."""
+        counters = self.counters
+        if not self.has_episodes and not self.mdp.acts_in(counters.s):  # sampled pairs can leave it on a terminal
+            counters.s = draw_start(self.mdp, counters)
+        outcome = draw_outcome(self.mdp, counters, self.position, a)
+        return self.position, a, outcome, draw_next_state(self.mdp, counters, self.position, outcome)
 
-    def draw_outcome(self, a: int) -> tuple[int, int]:
-        """The move that an action makes from here, and the state that follows."""
-        move = draw_move(self.mdp, self.now, a)
-        return move, draw_next_state(self.mdp, self.now, self.position, move)
-
-    def drive(self, s: int, a: int, move: int, s_next: int) -> None:
+    def drive(self, s: int, a: int, outcome: int, s_next: int) -> None:
         """Learn from a step that someone else chose. A rule that needs A′ waits for the next one."""
-        now = self.now
+        counters = self.counters
         if self.position != s:
-            begin_episode(now, s)
-        if now.held_move != NONE:
-            self._finish_held(a, DRIVEN)
+            begin_episode(counters, s)
+        if held := self.held_step():
+            self._learn(held, a, DRIVEN)
         if self.stopped:
             return
-        step = make_step(self.mdp, self.agent, s, a, move, s_next)
-        if not self.loop.needs_next_action or step.done:
+        step = self._step(s, a, outcome, s_next)
+        if not self.batch.loop.needs_next_action or step.done:
             self._learn(step, NONE, GREEDY)
         elif step.capped:
-            self._learn(step, *self.loop.choose(self.agent, s_next))
+            self._learn(step, *self._choose(s_next))
         else:
-            now.a, now.held_move, now.held_s_next = a, move, s_next
+            counters.a, counters.held_outcome, counters.held_s_next = a, outcome, s_next
 
-    def held_step(self) -> Step:
-        now = self.now
-        return make_step(self.mdp, self.agent, now.s, now.a, now.held_move, now.held_s_next)
+    def held_step(self) -> Step | None:
+        counters = self.counters
+        if counters.held_outcome == NONE:
+            return None
+        return self._step(counters.s, counters.a, counters.held_outcome, counters.held_s_next)
 
-    def _finish_held(self, a_next: int, how_next: int) -> None:
-        step, self.now.held_move = self.held_step(), NONE
-        self._learn(step, a_next, how_next)
+    def _step(self, s: int, a: int, outcome: int, s_next: int) -> Step:
+        return make_step(self.mdp, self.counters.episode_steps + 1 >= self.batch.hyper.max_steps, s, a, outcome, s_next)
+
+    def _choose(self, s: int) -> tuple[int, int]:
+        return self.batch.loop.choose(self.agent, self.batch.hyper, s)
 
     def _learn(self, step: Step, a_next: int, how_next: int) -> None:
-        self.loop.learn(self.mdp, self.agent, step, DRIVEN, a_next, how_next, True)
+        self.counters.held_outcome = NONE
+        self.batch.loop.learn(self.mdp, self.agent, self.batch.hyper, step, DRIVEN, a_next, how_next, True)
         self._keep_history()
 
-    def arrays(self) -> Arrays:
-        agent = self.agent
-        whole = ("visits", "policy", "halves", "model_next", "place", "returns_seen", "returns", "lengths")
-        arrays: Arrays = {"weights": agent.table.weights, **{name: getattr(agent, name) for name in whole}}
-        for name in LISTS:
-            for column, array in getattr(agent, name)._asdict().items():
-                arrays[f"{name}.{column}"] = array[: getattr(self.now, name)]
-        return arrays
-
     def restore(self, state: State) -> Self:
-        self.make_room(len(state.arrays["episode.s"]))
+        """The state may be of an episode that has gone past a lowered step cap."""
+        steps = 1 + max((len(array) for name, array in state.arrays.items() if name.endswith(".s")), default=0)
+        if self.method.remembers_steps and steps > self.batch.storage.sizes["steps"]:
+            self.batch = Learners(self.world, self.settings, least_steps=steps)
         return super().restore(state)
 
-    def make_room(self, steps_so_far: int) -> None:
-        """Let the episode list hold an episode up to the step cap, or one more step if it is past the cap."""
-        old, needed = self.agent.episode, max(self.agent.rates.max_steps, steps_so_far + 1)
-        if "episode" in self.method.memory and len(old.s) < needed:
-            grown: Pairs = new_pairs(needed)
-            for new_column, old_column in zip(grown, old, strict=True):
-                new_column[: self.now.episode] = old_column[: self.now.episode]
-            self.agent = self.agent._replace(episode=grown)
+    def _totals(self) -> dict[str, float]:
+        return {"total_return": self.counters.total_return, "falls": self.counters.falls}
 
-    def _visits(self) -> Floats:
-        visits: Floats = self.agent.visits.sum(axis=1, dtype=np.float64)
-        return visits
+    def _adapt(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
+        old, position, moved = self.batch, self.position, self.world is not old_world
+        least_steps = max(old.storage.sizes["steps"], self.counters.episode_steps + 1)
+        self.batch = Learners(self.world, self.settings, 1, 0, least_steps, old.storage if numbers is None else None)
+        self._carry_over(old.storage, numbers)
+        counters = self.counters
+        counters.largest_value = max(counters.largest_value, largest_value(self.world, self.settings))
 
-    def _holder(self) -> Agent:
-        return self.agent
-
-    def _path_table(self) -> Table:
-        return path_table(self.agent, self.method.improves_policy)
-
-    def _totals(self) -> tuple[float, float]:
-        return self.now.total_return, self.now.falls
-
-    def _adapt(self, old_level: Level) -> None:
-        level, now = self.level, self.now
-        if level.cells.shape != old_level.cells.shape:
-            self._resize(old_level)
-        self.agent = self.agent._replace(rates=rates_for(level, self.settings))
-        self.make_room(now.episode)
-        now.largest_value = max(now.largest_value, largest_value(level, self.settings))
-        if level is not old_level:
-            now.last_s = now.update_s = NONE
+        if numbers is not None:
+            if old.form.linear:
+                self._refit(old, numbers)
+            begin_episode(counters, max(int(numbers[position]), 0))
+            counters.held_s_next = 0
+        elif moved and counters.held_outcome != NONE:
+            begin_episode(counters, position)
+        if moved:
+            self.agent.last.s = NONE
+            if not self.mdp.acts_in(counters.s) or (numbers is not None and numbers[position] < 0):
+                begin_episode(counters, draw_start(self.mdp, counters))
             if not self.method.built_in:  # it holds terminals at 0, so one that is painted over starts afresh
-                was_terminal = np.zeros(level.cells.size, bool)
-                carry_over(old_level.kinds == TERMINAL, old_level, was_terminal, level)
-                self.agent.table.q[was_terminal & (level.kinds.ravel() != TERMINAL)] = self.agent.rates.initial_q
-            if now.held_move != NONE:
-                begin_episode(now, now.held_s_next)
-            if now.s not in self.mdp.states:
-                begin_episode(now, draw_start(self.mdp, now))
-        elif now.held_move != NONE and self.held_step().capped:  # no further key belongs to this episode
-            self._finish_held(*self.loop.choose(self.agent, now.held_s_next))
+                was_idle = np.setdiff1d(old_world.all_states, old_world.mdp.states)
+                blank = np.intersect1d(was_idle if numbers is None else numbers[was_idle], self.mdp.states)
+                self.agent.q[blank[~self.agent.q[blank].any(axis=1)]] = self.batch.storage.first_guess
+        elif (held := self.held_step()) and held.capped:  # no further key belongs to this episode
+            self._learn(held, *self._choose(held.s_next))
 
-    def _resize(self, old_level: Level) -> None:
-        """Keep the values of the cells that remain. Whatever lists states by number starts afresh."""
-        level, old, now = self.level, self.agent, self.now
-        old_values = self.estimates(np.arange(old_level.cells.size, dtype=np.uint32))
-        policy = np.full((level.cells.size, ACTIONS), 1 / ACTIONS) if len(old.policy) else NO_POLICY
-        new = new_agent(level, self.settings, policy)
-        forget(self.mdp, new, now.dice, self.method.improves_policy)
-        values = np.full(new.table.q.shape, new.rates.initial_q)
-        pairs = [(old_values, values), (old.visits, new.visits), (old.policy, new.policy)]
-        for before, after in (*pairs, (old.returns_seen, new.returns_seen), *zip(old.halves, new.halves, strict=True)):
-            carry_over(before, old_level, after, level)
+    def _refit(self, old: Learners, numbers: NDArray[np.int64]) -> None:
+        """Find weights for the new features that keep the values of the cells that remain."""
+        weights, kept = self.batch.storage.stacks["weights"], np.flatnonzero(numbers >= 0).astype(np.uint32)
+        values = np.full(self.agent.q.shape, self.batch.storage.first_guess)
+        values[numbers[kept]] = old.estimates(kept)[0]
         if self.settings.in_effect.features == "coordinates":
-            new.table.weights[...] = old.table.weights
+            weights[...] = old.storage.stacks["weights"]
         elif math.isfinite(values.sum()):
-            new.table.weights[...] = fit(new.table.features, values)
-        self.agent = new._replace(now=now, returns=old.returns, lengths=old.lengths)
+            weights[...] = fit(features_for(self.world, self.settings), values)
 
-        row, column = old_level.cell(self.position)
-        remains = row < level.rows and column < level.columns
-        begin_episode(now, row * level.columns + column if remains else new.now.s)
-        now.model = now.last_s_next = now.held_s_next = 0
+
+def _only(runs: NDArray[Any]) -> NDArray[Any]:
+    row: NDArray[Any] = runs[0]
+    return row
+
+
+def _log(log: Any) -> Any:
+    return log

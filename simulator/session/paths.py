@@ -1,17 +1,17 @@
 """Where a policy goes, for drawing: its greedy path or, where that says little, its stream."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from algorithms.exact.outcome import Outcome, Policy, flows
-from algorithms.greedy_path import FALLS, FINISHES, Trail, new_trail, walk
-from algorithms.learning.linear import Table
-from algorithms.mdp import Floats, Indices, Mdp
-from simulator.session.hyperparameters import mdp_of
-from simulator.world.level import Cell, Level
+from algorithms.mdp import END, FALL, Floats, Indices, Mdp
+from simulator.world.level import Level
+from simulator.world.world import Cell
 
+FINISHES, FALLS, LOOPS = range(3)
 MOSTLY_SLIPS = 0.5  # from this chance of a slip, no path without slips is typical
 LEAST_SHARE = 0.02  # of a stream; thinner branches are left out
 
@@ -62,7 +62,7 @@ def stream_of(mdp: Mdp, policy: Policy) -> Stream:
 
 def is_only_path(level: Level) -> bool:
     """Whether a greedy policy always takes its greedy path."""
-    return not level.rules.slip and len(mdp_of(level).starts) == 1
+    return not level.rules.slip and len(level.mdp.starts) == 1
 
 
 def is_typical(level: Level, path: GreedyPath, found: Outcome | None) -> bool:
@@ -74,11 +74,20 @@ def is_typical(level: Level, path: GreedyPath, found: Outcome | None) -> bool:
     return level.rules.slip < MOSTLY_SLIPS and chance >= max([never, *found.ends.values()]) - 1e-9
 
 
-def traced(trail: Trail, walked: tuple[int, int, float]) -> GreedyPath:
-    length, ending, paid = walked
-    return GreedyPath(trail.states[:length].copy(), ending, float(paid))
+def walk(mdp: Mdp, action_in: Callable[[int], int]) -> GreedyPath:
+    """Where the actions lead if each has the outcome that it aims for."""
+    s, paid, ending = mdp.starts.item(0), 0.0, LOOPS
+    states, seen = [s], set()
+    while s not in seen and ending == LOOPS:
+        seen.add(s)
+        move = s, action_in(s)
+        event, landing = mdp.event.item(move), mdp.landing.item(move)
+        paid, ending = paid + mdp.reward.item(move), {END: FINISHES, FALL: FALLS}.get(event, LOOPS)
+        if event != END or landing != s:  # the exit from a terminal goes nowhere
+            states.append(landing)
+        s = landing
+    return GreedyPath(np.array(states, np.uint32), ending, paid)
 
 
-def greedy_path_of(mdp: Mdp, table: Table, gamma: float) -> GreedyPath:
-    trail = new_trail(mdp)
-    return traced(trail, walk(mdp, table, gamma, trail))
+def greedy_path_of(mdp: Mdp, policy: Floats) -> GreedyPath:
+    return walk(mdp, policy.argmax(axis=1).item)

@@ -3,27 +3,34 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.exact.outcome import Outcome, Policy, outcome
 from algorithms.exact.solve import BEYOND_EXACT
-from algorithms.mdp import ACTIONS, Floats, Mdp
-from simulator.world.level import Level
+from algorithms.greedy import row_max
+from algorithms.mdp import Floats, Mdp
+from simulator.session.paths import GreedyPath, walk
+from simulator.world.world import World
 
-# For each set of actions, written as bits: its first action, and equal chances for all. The empty set counts as full.
-_SETS = np.unpackbits(np.array([[255], *np.arange(1, 2**ACTIONS)[:, None]], np.uint8), 1, ACTIONS, "little")
-_FIRST, _SHARED = _SETS.argmax(axis=1).astype(np.uint8), _SETS / _SETS.sum(axis=1, keepdims=True)
+Actions = NDArray[np.integer[Any]]
+NOTHING = np.zeros(0)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class ReportedPolicy:
     mdp: Mdp
     gamma: float
     actions: Policy
-    estimates: Floats = field(default_factory=lambda: np.zeros(0))  # [s]: what a run that evaluates it has learned,
-    visits: Floats = field(default_factory=lambda: np.zeros(0))  # and from how many visits
+    greedy: Actions  # [s]: the first best action, which the greedy path takes
+    estimates: Floats = field(default_factory=lambda: NOTHING)  # [s]: what a run that evaluates the policy has learned,
+    visits: Floats = field(default_factory=lambda: NOTHING)  # and from how many visits
+
+    @cached_property
+    def path(self) -> GreedyPath:
+        return walk(self.mdp, self.greedy.item)
 
     @cached_property
     def outcome(self) -> Outcome | None:
@@ -33,10 +40,14 @@ class ReportedPolicy:
         return None
 
 
-def greedy_choice(level: Level, gamma: float, best: NDArray[np.uint8]) -> Policy:
-    """The first of each state's best actions, which are given as bits.
+def greedy_choices(world: World, gamma: float, preferences: Floats) -> tuple[Actions, Policy]:
+    """The first of each state's best actions, and the policy to judge. There may be a first axis of runs.
 
-    Where delay costs nothing, walking into a wall ties with walking on. There they share, as they do in learning.
+    That is the same, unless delay costs nothing. Walking into a wall then ties with walking on, so the best actions
+    share, as they do in learning.
     """
-    choice: Policy = (_SHARED if gamma == 1 and level.rules.step == 0 else _FIRST)[best]
-    return choice
+    first = preferences.argmax(axis=-1).astype(np.min_scalar_type(preferences.shape[-1]))
+    if gamma < 1 or not world.delay_is_free:
+        return first, first
+    best = ~(preferences < row_max(preferences)[..., None])
+    return first, best / best.sum(axis=-1, keepdims=True)

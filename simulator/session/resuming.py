@@ -41,7 +41,7 @@ def resume_session(
 
     runner = session.runners[slot]
     for name, value in given.items():
-        if ALL_SETTINGS[name].restarts and not runner.can_take(runner.settings.changed({name: value})):
+        if ALL_SETTINGS[name].restarts and not runner.can_take(level, runner.settings.changed({name: value})):
             raise InputError(
                 f"{path} was learned with {name} {show_value(runner.settings.get(name))}; it cannot change"
             )

@@ -1,66 +1,90 @@
-"""What learners and planners have in common: they advance, keep a history, and can be saved, restored and retuned."""
+"""What learners and planners have in common: they advance, keep a history, and can be saved, restored and retuned.
 
-import copy
+The window sees a run through this class alone. What a kind of runner does not have is None.
+"""
+
 import math
 from abc import ABC, abstractmethod
+from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.exact.outcome import Outcome, Policy
-from algorithms.greedy_path import new_trail, walk
-from algorithms.learning.agent import Progress
-from algorithms.learning.features import values_of
-from algorithms.learning.linear import Table
-from algorithms.mdp import Floats, Indices
-from algorithms.planning.sweep import Sweep
+from algorithms.engine.batch import FOR_EVER, Batch
+from algorithms.engine.storage import Arrays, Storage
+from algorithms.greedy import row_max
+from algorithms.mdp import NONE, Floats, Indices, Mask
+from algorithms.memory import Array
+from algorithms.update import Backup, Step, Update
+from simulator.background import submit
 from simulator.own_code.rule_module import Variables, restore_variables, save_variables
 from simulator.session.history import History, Mark
-from simulator.session.hyperparameters import mdp_of, reward_scale
-from simulator.session.paths import GreedyPath, traced
-from simulator.session.reported import ReportedPolicy, greedy_choice
-from simulator.session.stride import Engine, engine_for
+from simulator.session.paths import GreedyPath, walk
+from simulator.session.reported import ReportedPolicy, greedy_choices
 from simulator.settings import LEARNER_SETTINGS, Settings
 from simulator.world.level import Level
+from simulator.world.world import World
 
-FOR_EVER = 2**62
-Arrays = dict[str, NDArray[Any]]
+_COMPILING: dict[object, Future[None]] = {}
 
 
 class State(NamedTuple):
-    """All that a runner's future depends on, besides its level and settings."""
+    """All that a runner's future depends on, besides its world and settings."""
 
-    now: Progress | Sweep
     arrays: Arrays
     history: History
     variables: Variables | None = None  # of a user's rule
 
+    @property
+    def episodes(self) -> int:
+        return int(self.arrays["counters"]["episodes"][0])
+
 
 class Runner(ABC):
-    engine: Engine
+    batch: Batch  # of one run
     history: History
+    unit = "episode"
 
-    def __init__(self, level: Level, settings: Settings) -> None:
-        self.level, self.settings, self.method = level, settings, settings.method
-        self.mdp = mdp_of(level)
-        self._trail = new_trail(self.mdp)
-        self._walker = engine_for(walk)
+    def __init__(self, world: World, settings: Settings) -> None:
+        self.world, self.settings, self.method, self.mdp = world, settings, settings.method, world.mdp
 
     @property
-    @abstractmethod
-    def now(self) -> Progress | Sweep: ...
+    def level(self) -> Level:
+        """Its world, for code that draws a map."""
+        assert isinstance(self.world, Level)
+        return self.world
 
     @property
-    @abstractmethod
+    def counters(self) -> Any:
+        """Live. Every runner counts `steps` and `episodes`; the loops in algorithms/engine list the rest."""
+        return self.batch.storage.plain_stacks["counters"][0]
+
+    @property
     def stopped(self) -> bool:
-        """Whether it has converged or diverged, so that advancing does nothing."""
+        """Whether it has settled or diverged, so that advancing does nothing."""
+        return bool(self.counters.stopped)
+
+    @property
+    def policy(self) -> Floats | None:
+        """[s, a]: the policy that it evaluates or improves."""
+        stack = self.batch.storage.stacks.get("policy")
+        return None if stack is None else stack[0, : self.mdp.size]
+
+    @property
+    def has_episodes(self) -> bool:
+        """Whether an agent walks through the world."""
+        return "max-steps" in self.settings.applicable
+
+    @property
+    def position(self) -> int | None:
+        """The state in which its agent stands."""
+        return None
 
     @property
     @abstractmethod
-    def policy(self) -> Floats:
-        """[s, a]: the policy that it evaluates or improves; empty if it has none."""
+    def steps_into_episode(self) -> int: ...
 
     @abstractmethod
     def state_values(self, states: Indices) -> Floats: ...
@@ -69,138 +93,154 @@ class Runner(ABC):
     def action_values(self, states: Indices) -> Floats: ...
 
     @abstractmethod
-    def arrays(self) -> Arrays:
-        """Views of the arrays that belong in a State."""
+    def preferences(self, states: Indices) -> Floats:
+        """[state, a]: numbers whose largest mark the greedy actions."""
 
     @abstractmethod
-    def _holder(self) -> Any:
-        """The Agent or Plan that the engine works on."""
+    def last_update(self) -> Update | Backup | None:
+        """None at the start, and after a change of the world."""
 
     @abstractmethod
-    def _path_table(self) -> Table: ...
+    def call(self, function: Any, **values: Any) -> Any:
+        """Call one of the method's plain functions with what it names."""
 
-    @abstractmethod
-    def _totals(self) -> tuple[float, float]:
-        """The summed returns and the falls so far."""
+    def view(self, name: str, states: Indices) -> Floats:
+        """One of the method's `views` of its memory."""
+        rows: Floats = self.call(self.method.views[name].rows, states=states)
+        return rows
 
-    @abstractmethod
-    def _adapt(self, old_level: Level) -> None:
-        """Take up a changed level or settings, keeping what is known."""
+    def backup_at(self, s: int) -> Backup | None:
+        """A planner's look ahead from any state, with the values that its last backup read."""
+        return None
 
-    def advance(self, steps: int = FOR_EVER, until_episode: int = FOR_EVER) -> int:
-        """Take so many steps, or fewer if that episode ends first. Returns the steps taken."""
-        now, began = self.now, self.now.steps
-        stop = min(began + steps, FOR_EVER)
-        while now.steps < stop and now.episodes < until_episode and not self.stopped:
-            self.engine(self.mdp, self._holder(), stop, min(until_episode, self.history.next_episode))
-            self._keep_history()
-        return now.steps - began
+    def held_step(self) -> Step | None:
+        """A driven move whose update waits for the next action."""
+        return None
 
-    def hurry(self, wait: bool = True) -> None:
-        """Go over to compiled code: now, or when it is ready."""
-        jobs: list[tuple[Engine, tuple[Any, ...]]] = [(self.engine, (self.mdp, self._holder(), 0, 0))]
-        if len(self.mdp.states) > 500:
-            jobs.append((self._walker, (self.mdp, self._path_table(), 1.0, self._trail)))
-        for engine, arguments in jobs:
-            (engine.prepare if wait else engine.prepare_in_background)(*arguments)
+    def visits(self, states: Indices) -> NDArray[np.int64] | None:
+        """[state, a]."""
+        return None
+
+    def exploration(self) -> float | None:
+        """ε or the temperature, here and now."""
+        return None
+
+    def action_chances(self, s: int) -> Floats | None:
+        """How likely it is to choose each action in a state."""
+        return None if self.policy is None else self.policy[s]
+
+    def best_actions(self, states: Indices) -> Mask:
+        """[state, a]: the actions that it would take if it did not explore."""
+        preferences = self.preferences(states)
+        looks_ahead = self.method.has_state_values and not self.method.greedy_in
+        best: Mask = preferences >= row_max(preferences)[:, None] - looks_ahead * 1e-10 * self.world.reward_scale
+        return best
 
     def greedy_path(self) -> GreedyPath:
-        return traced(self._trail, self._walker(self.mdp, self._path_table(), float(self.settings.gamma), self._trail))
+        actions, reach = np.full(self.mdp.size, NONE, np.int16), 64
 
-    def reported_policy(self) -> Policy:
-        """The policy that it evaluates, [s, a]. Or else its greedy one, usually as an action for each state, [s]."""
-        if self.method.target == "policy":
-            return self.policy.copy()
-        table = self._path_table()
-        q = (
-            values_of(table.features, table.weights, np.arange(len(table.q), dtype=np.uint32))
-            if table.linear
-            else table.q
-        )
-        best = np.packbits(q == row_max(q)[:, None], axis=1, bitorder="little")[:, 0]
-        return greedy_choice(self.level, self.settings.gamma, best)
+        def action_in(s: int) -> int:
+            """Worked out for ever wider stretches of states, so that a short path on a large map stays cheap."""
+            nonlocal reach
+            if actions.item(s) == NONE:
+                near = np.arange(max(s - reach, 0), min(s + reach, len(actions)), dtype=np.uint32)
+                actions[near[0] : near[-1] + 1], reach = self.preferences(near).argmax(axis=1), 2 * reach
+            return int(actions.item(s))
+
+        return walk(self.mdp, action_in)
 
     def report(self) -> ReportedPolicy:
         """A copy of all that it is judged by."""
-        learned: tuple[Floats, ...] = ()
-        if self.method.target == "policy":
-            learned = self.state_values(np.arange(self.level.cells.size, dtype=np.uint32)), self._visits()
-        return ReportedPolicy(self.mdp, self.settings.gamma, self.reported_policy(), *learned)
+        states, gamma = self.world.all_states, self.settings.gamma
+        greedy, choice = greedy_choices(self.world, gamma, self.preferences(states))
+        if self.method.target != "policy":
+            return ReportedPolicy(self.mdp, gamma, choice, greedy)
+        assert self.policy is not None
+        visits = self.visits(states)
+        effort = np.ones(len(states)) if visits is None else visits.sum(axis=1, dtype=np.float64)
+        return ReportedPolicy(self.mdp, gamma, self.policy.copy(), greedy, self.state_values(states), effort)
 
-    def _visits(self) -> Floats:
-        """[s]: how much of its work has gone to each state."""
-        return np.ones(self.level.cells.size)
+    def advance(self, steps: int = FOR_EVER, until_episode: int = FOR_EVER) -> int:
+        """Take so many steps, or fewer if that episode ends first. Returns the steps taken."""
+        counters, began = self.counters, self.counters.steps
+        stop = min(began + steps, FOR_EVER)
+        while counters.steps < stop and counters.episodes < until_episode and not counters.stopped:
+            self.batch.advance(stop, min(until_episode, self.history.next_episode))
+            self._keep_history()
+        return int(counters.steps - began)
 
-    def outcome(self) -> Outcome | None:
-        return self.report().outcome
+    def compile(self) -> Future[None]:
+        """Go over to compiled code in the background. Meanwhile it runs as plain Python, with the same results."""
+        if self.batch.code not in _COMPILING:
+            _COMPILING[self.batch.code] = submit(self.batch.compile)
+        return _COMPILING[self.batch.code]
 
-    def best_actions(self, states: Indices) -> NDArray[np.bool_]:
-        """[state, a]: the actions that it would take if it did not explore."""
-        if self.method.improves_policy:
-            return self.policy[states] > 0
-        q = self.action_values(states)
-        rounding = 0.0 if self.method.family == "control" else 1e-10 * reward_scale(self.level)
-        best: NDArray[np.bool_] = q >= row_max(q)[:, None] - rounding
-        return best
+    def arrays(self) -> Arrays:
+        return self.batch.storage.arrays(0)
 
     def save(self) -> State:
         arrays = {name: array.copy() for name, array in self.arrays().items()}
-        return State(copy.copy(self.now), arrays, replace(self.history), save_variables(self.now))
+        return State(arrays, replace(self.history), save_variables(self.counters))
 
     def restore(self, state: State) -> Self:
-        vars(self.now).update(vars(state.now))
-        for name, array in self.arrays().items():
-            array[...] = state.arrays[name]
+        self.batch.storage.load(0, state.arrays)
         self.history = replace(state.history)
-        restore_variables(self.now, state.variables)
+        restore_variables(self.counters, state.variables)
         return self
 
-    def can_take(self, settings: Settings) -> bool:
-        """Whether these settings can apply to what it has learned so far."""
+    def can_take(self, world: World, settings: Settings) -> bool:
+        """Whether these can apply to what it has learned so far."""
         old, new = self.settings.in_effect, settings.in_effect
-        return all(old.get(name) == new.get(name) for name, each in LEARNER_SETTINGS.items() if each.restarts)
+        restarts = any(old.get(name) != new.get(name) for name, each in LEARNER_SETTINGS.items() if each.restarts)
+        return not restarts and world.actions == self.world.actions
 
-    def retune(self, level: Level, settings: Settings) -> None:
-        old_level = self.level
-        Runner.__init__(self, level, settings)
-        self._adapt(old_level)
-        if level.cells.shape != old_level.cells.shape:
-            row, column = np.divmod(self.history.probes, old_level.columns)
-            kept = (row < level.rows) & (column < level.columns)
-            columns = np.concatenate([np.ones(len(Mark._fields), bool), kept])
-            probes = (row * level.columns + column)[kept].astype(np.uint32)
-            self.history = History(probes, tuple(each[columns] for each in self.history.rows), self.history.stride)
+    def retune(self, world: World, settings: Settings) -> None:
+        """Take up a changed world or settings, keeping what is known."""
+        old_world, numbers = self.world, world.renumbered_from(self.world)
+        Runner.__init__(self, world, settings)
+        self._adapt(old_world, numbers)
+        if numbers is not None:
+            self.history = self.history.renumbered(numbers)
+
+    @abstractmethod
+    def _adapt(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
+        """`numbers` gives each old state's new number, if those have changed."""
+
+    def _carry_over(self, old: Storage, numbers: NDArray[np.int64] | None) -> None:
+        """Fill the new storage from the old one. If states are renumbered, whatever names them starts afresh."""
+        new, arrays = self.batch.storage, old.arrays(0)
+        if new is old:
+            return
+        restore_variables(self.counters, save_variables(old.plain_stacks["counters"][0]))
+        kept = np.arange(self.mdp.size) if numbers is None else np.flatnonzero(numbers >= 0)
+        for name, declared in new.declared.items():
+            if isinstance(declared, Array) and declared.shape[0] == "states" and name in arrays:
+                rows = arrays.pop(name)
+                if numbers is None or declared.holds not in ("state", "pair"):
+                    new.stacks[name][0, kept if numbers is None else numbers[kept]] = rows[kept]
+        kept_whole = arrays if numbers is None else ("counters", "returns", "lengths")
+        new.load(0, {name: arrays[name] for name in kept_whole if name in arrays})
+
+    @abstractmethod
+    def _totals(self) -> dict[str, float]:
+        """The fields of a Mark that only this kind of runner has."""
 
     def _begin_history(self) -> None:
         self.history = History.begin(self.mdp)
         self._keep_history()
 
     def _keep_history(self) -> None:
-        if self.now.episodes == self.history.next_episode:
+        counters = self.counters
+        if counters.episodes == self.history.next_episode:
             path = self.greedy_path()
             greedy_return = path.paid if path.reaches_terminal else math.nan
-            mark = Mark(self.now.episodes, self.now.steps, *self._totals(), greedy_return)
+            mark = Mark(counters.episodes, counters.steps, greedy_return=greedy_return, **self._totals())
             self.history = self.history.added(mark, self.state_values(self.history.probes))
-
-
-def row_max(q: Floats) -> Floats:
-    """As q.max(axis=1), which is slow on rows this short."""
-    best = q[:, 0]
-    for column in q.T[1:]:
-        best = np.maximum(best, column)
-    return best
-
-
-def carry_over(old: NDArray[Any], old_level: Level, new: NDArray[Any], new_level: Level) -> None:
-    """Copy the rows of a per-state array for the cells that both maps have."""
-    if len(old):
-        shared = np.s_[: min(old_level.rows, new_level.rows), : min(old_level.columns, new_level.columns)]
-        new.reshape(*new_level.cells.shape, -1)[shared] = old.reshape(*old_level.cells.shape, -1)[shared]
 
 
 def greedy_policy(runner: Runner) -> Floats:
     """[s, a]: a runner's greedy policy as it is now, with ties shared equally."""
-    best = runner.best_actions(np.arange(runner.level.cells.size, dtype=np.uint32))
+    best = runner.best_actions(runner.world.all_states)
     best[~best.any(axis=1)] = True
     policy: Floats = best / best.sum(axis=1, keepdims=True)
     return policy

@@ -11,11 +11,12 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from algorithms.engine.batch import FOR_EVER
 from simulator.session.checkpoints import Checkpoint, Checkpoints, Setup
 from simulator.session.create_runner import check_policy, resume, retuned, start
 from simulator.session.history import History
 from simulator.session.learner import Learner
-from simulator.session.runner import FOR_EVER, Runner
+from simulator.session.runner import Runner
 from simulator.session.stride import Stride
 from simulator.world.level import Level
 
@@ -118,7 +119,7 @@ class Session:
     def reached(self, goal: Goal) -> bool:
         runner = self.runners[goal.slot]
         waits_in_vain = goal.episodes != FOR_EVER and runner.stopped and not self.in_the_past
-        return self.tick >= goal.tick or runner.now.episodes >= goal.episodes or waits_in_vain or self.stopped
+        return self.tick >= goal.tick or runner.counters.episodes >= goal.episodes or waits_in_vain or self.stopped
 
     def pursue(self, goal: Goal, seconds: float = math.inf) -> bool:
         """Go forward, for about so long at most. Returns whether the goal was reached."""
@@ -150,7 +151,7 @@ class Session:
         earlier = [
             each.tick
             for each in self._checkpoints.saved
-            if each.born[slot] == born and each.states[slot].now.episodes < episodes
+            if each.born[slot] == born and each.states[slot].episodes < episodes
         ]
         self.pursue(self.rewind(max(earlier, default=born)))
         return Goal(self.last_tick, slot, episodes)
@@ -165,7 +166,7 @@ class Session:
         self._changes.append(Change(self.tick, setup))
         self._apply(setup)
         self.notes = [note for note in self.notes[1 - MAX_NOTES :] if note.tick < self.tick]
-        self.notes.append(Note(self.tick, tuple(runner.now.episodes for runner in self.runners), label))
+        self.notes.append(Note(self.tick, tuple(runner.counters.episodes for runner in self.runners), label))
         self._forget_if_crowded()
 
     def drive(self, slot: int, action: int) -> None:
@@ -236,10 +237,13 @@ class Session:
 
     def _apply(self, setup: Setup) -> None:
         # Those that keep their knowledge go first, as one that starts afresh may take its policy from them.
-        slots = sorted(range(len(self.runners)), key=lambda slot: not self.runners[slot].can_take(setup.settings[slot]))
+        slots = sorted(
+            range(len(self.runners)),
+            key=lambda slot: not self.runners[slot].can_take(setup.level, setup.settings[slot]),
+        )
         for slot in slots:
             old, other = self.runners[slot], self.runners[slot - 1]
-            teacher = other if other is not old and other.level is setup.level else None
+            teacher = other if other is not old and other.world is setup.level else None
             self.runners[slot] = retuned(old, setup.level, setup.settings[slot], teacher)
             if self.runners[slot] is not old:
                 self.born[slot] = self.tick
@@ -261,7 +265,7 @@ class Session:
             ticks = min([ticks, *(stop - self.tick for stop in stops if stop > self.tick)])
             lead = self.runners[goal.slot]
             taken = lead.advance(ticks, goal.episodes)
-            ticks = taken if lead.now.episodes >= goal.episodes else ticks
+            ticks = taken if lead.counters.episodes >= goal.episodes else ticks
             taken = max([taken, *(runner.advance(ticks) for runner in self.runners if runner is not lead)])
             ticks = ticks if self.in_the_past else max(taken, 1)
         self.tick += ticks
@@ -273,11 +277,9 @@ class Session:
     def _driven_step(self, move: Move) -> None:
         lead = self.runners[move.slot]
         assert isinstance(lead, Learner)
-        lead.step_off_terminal()
-        s = lead.position
-        outcome = lead.draw_outcome(move.action)
+        made = lead.draw_move(move.action)
         for runner in self.runners:
             if not isinstance(runner, Learner):
                 runner.advance(1)
             elif not runner.stopped:
-                runner.drive(s, move.action, *outcome)
+                runner.drive(*made)

@@ -23,7 +23,8 @@ from simulator.ui.pace import Pace
 from simulator.ui.remarks import Remarks
 from simulator.ui.runs import Run, Runs
 from simulator.ui.screens.screen import Screen
-from simulator.world.level import Cell, Level
+from simulator.world.level import Level
+from simulator.world.world import Cell
 
 WATCH_SECONDS = 0.4  # between looks at the level file
 LEAST_MESSAGE_SECONDS, LETTERS_A_SECOND = 5, 12
@@ -206,10 +207,14 @@ class App:
 
     def _follow_compiler(self) -> None:
         for runner in self.session.runners:
-            runner.hurry(wait=False)
-            if runner.engine.failure and runner.engine.failure not in self._warned and self.pace.speed == math.inf:
-                self._warned.add(runner.engine.failure)
-                self.tell(f"Running as plain Python, which is slower: {runner.engine.failure}")
+            runner.compile()
+            if (
+                runner.batch.code.failure
+                and runner.batch.code.failure not in self._warned
+                and self.pace.speed == math.inf
+            ):
+                self._warned.add(runner.batch.code.failure)
+                self.tell(f"Running as plain Python, which is slower: {runner.batch.code.failure}")
 
     def _watch_file(self) -> None:
         if time.monotonic() < self._next_watch or self.dialog:
@@ -227,7 +232,9 @@ class App:
     def change(self, setup: Setup, label: str) -> None:
         """Go on under another level or settings. If a runner has to start afresh, that can be undone."""
         self.goal, session, before = None, self.session, self.session.level
-        goes_on = all(runner.can_take(each) for runner, each in zip(session.runners, setup.settings, strict=True))
+        goes_on = all(
+            runner.can_take(setup.level, each) for runner, each in zip(session.runners, setup.settings, strict=True)
+        )
         replaced = None if goes_on else self._run._replace(session=session.copy())
         with self.announcing(wait_for(*setup)):
             session.change(setup, label)

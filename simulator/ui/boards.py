@@ -17,7 +17,7 @@ from simulator.ui.drawing.canvas import PixelCanvas, Point
 from simulator.ui.drawing.theme import LEARNERS
 from simulator.ui.drawing.widgets import Ui
 from simulator.ui.layout import CAPTION
-from simulator.world.level import Cell
+from simulator.world.world import Cell
 
 FASTEST_REFRESH = 1 / 15  # seconds; numbers that change faster cannot be read anyway
 REST = 5  # after a refresh, wait so many times as long as it took
@@ -51,7 +51,7 @@ class Boards:
         size = (min(room.width for room in rooms), min(room.height for room in rooms) - caption)
         self.view = app.camera.view(level.cells.shape, *size)
         if app.camera.follows and (app.step_by_step or time.perf_counter() >= self._next_refresh):
-            state = runner.position if isinstance(runner, Learner) else max(runner.now.last_s, 0)
+            state = runner.position if isinstance(runner, Learner) else max(runner.counters.last_s, 0)
             app.camera.keep_in_sight(self.view, level.cell(state))
             self.view = app.camera.view(level.cells.shape, *size)
         self.rects = {

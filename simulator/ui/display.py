@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from algorithms.learning.agent import NONE
+from algorithms.mdp import NONE
+from algorithms.update import Update
 from simulator.errors import InputError
 from simulator.judging.answers import Answer
 from simulator.judging.verdicts import Verdict
@@ -66,20 +67,26 @@ class Display:
                     streams.get(each),
                 )
                 for each in [*others, slot]
-                if self.paths and runners[each].now.steps
+                if self.paths and runners[each].counters.steps
             ]
             if answer and self.paths:
                 routes.append(Route(answer.path, WHITE, slot, "dotted", answer.stream))
-            updated = runner.now.update_s if isinstance(runner, Learner) else runner.now.last_s
+            updated = _updated_state(runner)
             outlined = ((updated, WHITE),) if step_by_step and updated != NONE else ()
             scenes.append(Scene(level, reading, scale, tuple(routes), outlined=outlined))
         return scenes
 
 
+def _updated_state(runner: Runner) -> int:
+    update = runner.last_update()
+    written = update.write if isinstance(update, Update) else update
+    return written.s if written else NONE
+
+
 def check_layer(layer: Layer | None, runner: Runner) -> None:
     if layer == "visits" and not isinstance(runner, Learner):
         raise InputError(f"{runner.method.title} sweeps every cell, so it has no visits to show.")
-    if layer == "traces" and "lam" not in runner.method.symbols:
+    if layer == "traces" and "traces" not in runner.method.views:
         raise InputError(f"{runner.method.title} keeps no traces. Choose an algorithm with λ.")
 
 

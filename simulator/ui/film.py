@@ -34,7 +34,7 @@ class Film:
             app.solved = [answer_to(target_of(each), each.method) if display.exact else None for each in self.runners]
             self._window = Window(app, pygame.Surface((width, width * 9 // 16)), live=False)
         self.notices: list[str] = []
-        self._before = [runner.now.episodes for runner in self.runners]
+        self._before = [runner.counters.episodes for runner in self.runners]
 
     def write_svg(self, path: Path, episodes: int | None) -> None:
         self._poster.check_svg()
@@ -76,5 +76,5 @@ class Film:
 
     def _learn(self, episodes: int) -> None:
         for runner, before in zip(self.runners, self._before, strict=True):
-            if (more := before + episodes - runner.now.episodes) > 0:
+            if (more := before + episodes - runner.counters.episodes) > 0:
                 go_on(runner, more)

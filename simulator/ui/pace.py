@@ -5,9 +5,10 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from algorithms.engine.batch import FOR_EVER
 from simulator.explain.numbers import count
 from simulator.judging.finishing import Yardstick
-from simulator.session.runner import FOR_EVER, Runner
+from simulator.session.runner import Runner
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 200, 1000, 10_000, 100_000, 1_000_000, math.inf)
 FASTEST_WATCHABLE = 30
@@ -26,7 +27,7 @@ class Check:
         self.at = at
         self.shortfalls: list[str] | None = None
         reports = [
-            (each.level, each.settings, each.report(), each.now.episodes) for each in runners if not each.stopped
+            (each.level, each.settings, each.report(), each.counters.episodes) for each in runners if not each.stopped
         ]
 
         def judge() -> None:
@@ -68,7 +69,9 @@ class Pace:
         self.tour += seconds
         rising = min(max(0.0, self.tour - TOUR_SLOW_SECONDS) / TOUR_DOUBLING_SECONDS, 64)
         self.speed = TOUR_OPENING * 2**rising if TOUR_OPENING * 2**rising <= SPEEDS[-2] else math.inf
-        if self.tour < TOUR_LONGEST_SECONDS and not all(e.stopped or e.now.episodes >= TOUR_EPISODES for e in runners):
+        if self.tour < TOUR_LONGEST_SECONDS and not all(
+            e.stopped or e.counters.episodes >= TOUR_EPISODES for e in runners
+        ):
             return ""
         check = self._check
         if check is None or (

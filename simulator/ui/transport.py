@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from algorithms.planning.sweep import Sweep
 from simulator.session.timeline import Goal
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ def step(app: "App") -> None:
 
 
 def finish_episode(app: "App") -> None:
-    seek(app, Goal(slot=app.display.shown, episodes=app.runner.now.episodes + 1))
+    seek(app, Goal(slot=app.display.shown, episodes=app.runner.counters.episodes + 1))
 
 
 def step_back(app: "App") -> None:
@@ -40,9 +39,7 @@ def go_to_episode(app: "App", episodes: int) -> None:
 
 
 def episode_back(app: "App") -> None:
-    now = app.runner.now
-    under_way = now.position if isinstance(now, Sweep) else now.episode_steps
-    go_to_episode(app, now.episodes - (0 if under_way else 1))
+    go_to_episode(app, app.runner.counters.episodes - (0 if app.runner.steps_into_episode else 1))
 
 
 def go_to_present(app: "App") -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from algorithms.table import find_algorithm
+from algorithms.methods import find_method
 from simulator.errors import InputError
 from simulator.session.checkpoints import Setup
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value
@@ -29,7 +29,8 @@ def set_value(app: "App", name: str, value: Value) -> None:
         changed, label = _with(app, {name: value}), describe(app.runner.settings.changed({name: value}), name)
     if changed and changed != app.session.setup:
         both_restart = not any(
-            runner.can_take(each) for runner, each in zip(app.session.runners, changed.settings, strict=True)
+            runner.can_take(changed.level, each)
+            for runner, each in zip(app.session.runners, changed.settings, strict=True)
         )
         if both_restart and changed.settings[app.display.shown].in_effect.policy != "learner":
             app.restart(changed)
@@ -73,8 +74,8 @@ def choose_algorithm(app: "App", name: str) -> None:
     pair = tuple(
         replace(each, algorithm=name) if slot == app.display.shown else each for slot, each in enumerate(settings)
     )
-    if find_algorithm(name).target == "policy":
-        app.change(Setup(level, pair), find_algorithm(name).title)
+    if find_method(name).target == "policy":
+        app.change(Setup(level, pair), find_method(name).title)
     else:
         app.restart(Setup(level, pair))
     app.both = pair[0].algorithm != pair[1].algorithm

@@ -8,7 +8,9 @@ import numpy as np
 
 from simulator.errors import InputError
 from simulator.world.format.symbols import DEFAULT_TILES
-from simulator.world.level import GRASS, LONGEST_SIDE, START, TERMINAL, Cell, Level, Tile
+from simulator.world.level import LONGEST_SIDE, Level, Tile
+from simulator.world.tiles import GRASS, START, TERMINAL
+from simulator.world.world import Cell
 
 
 def blank_level(rows: int = 5, columns: int = 8) -> Level:

@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.mdp import Floats, Indices
-from simulator.settings import LEARNER_SETTINGS, Rules, Settings, Value
+from algorithms.mdp import Floats, Mdp
+from simulator.settings import LEARNER_SETTINGS, Rules, Value
+from simulator.world.dynamics import ACTIONS, build_mdp
+from simulator.world.tiles import ROCK, TERMINAL
+from simulator.world.world import Action, World
 
-GRASS, START, PIT, TERMINAL, ROCK = range(5)
-KIND_NAMES = ("grass", "start", "pit", "terminal", "rock")
 LONGEST_SIDE = 1000
-
-Cell = tuple[int, int]
 
 
 class Tile(NamedTuple):
@@ -30,7 +29,7 @@ class Tile(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
+class Level(World):
     """Never changed in place: an edit makes a new one."""
 
     title: str
@@ -63,18 +62,36 @@ class Level:
         return np.array(paid, np.float64)[self.cells]
 
     @property
-    def settings(self) -> Settings:
-        """The defaults, overruled by this level's options."""
-        return Settings().changed(self.options)
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
 
-    def cell(self, state: int) -> Cell:
-        return divmod(int(state), self.columns)
+    @property
+    def mdp(self) -> Mdp:
+        return _mdp_of(self)
 
-    def cells_of(self, states: Indices) -> list[Cell]:
-        columns = self.columns
-        return [divmod(state, columns) for state in states.tolist()]
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        return ACTIONS
+
+    @cached_property
+    def reward_scale(self) -> float:
+        return float(np.abs(self.rewards).max()) or 1.0
+
+    @property
+    def best_ending(self) -> float:
+        return float(self.rewards[self.kinds == TERMINAL].max(initial=0.0))
+
+    @property
+    def delay_is_free(self) -> bool:
+        return self.rules.step == 0
 
     def changed(self, values: Mapping[str, Value]) -> "Level":
         """A copy with some rules or learner settings overruled by parsed `values`."""
         options = {name: value for name, value in values.items() if name in LEARNER_SETTINGS}
         return replace(self, rules=self.rules.changed(values), options={**self.options, **options})
+
+
+@lru_cache(maxsize=2)
+def _mdp_of(level: Level) -> Mdp:
+    """Kept for the latest levels alone, since undo holds many."""
+    return build_mdp(level.kinds, level.rewards, level.rules, level.wind)

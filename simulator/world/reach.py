@@ -5,15 +5,15 @@ from numpy.typing import NDArray
 
 from algorithms.mdp import ONWARD, Mdp
 from simulator.settings import show_value
-from simulator.world.dynamics import build_mdp
-from simulator.world.level import KIND_NAMES, TERMINAL, Level, Tile
+from simulator.world.level import Level, Tile
+from simulator.world.tiles import KIND_NAMES, TERMINAL
 
 _WIDE_FRONTIER = 24  # from here on, a step of the search is faster in NumPy than in plain Python
 
 
 def remarks(level: Level, gamma: float | None = None) -> list[str]:
     """The level's notices, and anything about its map that is likely to surprise. `gamma` overrules the level's."""
-    mdp = build_mdp(level)
+    mdp = level.mdp
     reached = _reached(level, mdp)
     said = [*level.notices, _out_of_reach(level, reached)]
     if (level.settings.gamma if gamma is None else gamma) == 1:
@@ -23,7 +23,7 @@ def remarks(level: Level, gamma: float | None = None) -> list[str]:
 
 def reachable(level: Level) -> NDArray[np.bool_]:
     """[row, column]: whether some run of moves from a start lands there."""
-    return _reached(level, build_mdp(level))
+    return _reached(level, level.mdp)
 
 
 def reachable_among(kinds: NDArray[np.uint8]) -> NDArray[np.bool_]:

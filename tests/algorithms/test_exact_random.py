@@ -12,7 +12,8 @@ from algorithms.exact.solve import METHODS, evaluate, solve
 from algorithms.mdp import FALL, ONWARD
 from simulator.settings import Rules
 from simulator.world.dynamics import build_mdp
-from simulator.world.level import GRASS, START, TERMINAL, Level, Tile
+from simulator.world.level import Level, Tile
+from simulator.world.tiles import GRASS, START, TERMINAL
 
 
 def random_level(rng, rows, columns, shares=(0.45, 0.06, 0.1, 0.07, 0.17, 0.1, 0.05)):
@@ -94,7 +95,7 @@ def test_the_way_for_large_levels_is_within_its_bound(seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(10))
 def test_mirroring_and_rotating_change_nothing(seed, gamma):
     level = replace(random_level(np.random.default_rng(seed), 7, 9), wind=())
-    original = solve(build_mdp(level), gamma)
+    original = solve(level.mdp, gamma)
     for turn, actions in ((np.fliplr, [0, 3, 2, 1]), (np.rot90, [1, 2, 3, 0])):
         turned = solve(build_mdp(replace(level, cells=turn(level.cells))), gamma)
         np.testing.assert_allclose(turned.v, turn(original.v.reshape(7, 9)).ravel(), atol=1e-9)

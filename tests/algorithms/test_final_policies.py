@@ -80,7 +80,7 @@ def test_planners_match_the_solver_on_random_levels(seed):
 def test_sealed_cells_are_named_and_cost_no_sweeps(algorithm):
     sealed, without = (settled(parse_level(text), algorithm) for text in (SEALED, "S.T\n..."))
     assert sealed.state_values(np.array([4, 9])).tolist() == [-np.inf, -np.inf]
-    assert sealed.now.episodes == without.now.episodes
+    assert sealed.counters.episodes == without.counters.episodes
     assert_exact(sealed)
 
 
@@ -105,7 +105,7 @@ def test_td_policy_iteration_improves_once_in_k_episodes():
     learner = runner_on(load_level("maze"), "td-policy-iteration", max_steps=100)
     for episodes in range(1, 62):
         learner.advance(until_episode=episodes)
-        assert learner.now.improvements == episodes // 20
+        assert learner.counters.improvements == episodes // 20
 
 
 def near_and_far(rows, columns):

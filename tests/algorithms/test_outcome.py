@@ -14,7 +14,7 @@ from tests.algorithms.test_exact_random import random_level
 
 
 def optimal_outcome(level):
-    mdp, gamma = build_mdp(level), level.settings.gamma
+    mdp, gamma = level.mdp, level.settings.gamma
     return outcome(mdp, gamma, solve(mdp, gamma).policy)
 
 
@@ -32,12 +32,12 @@ def test_a_small_lake_is_always_crossed():
 def test_the_middle_row_of_the_cliff():
     actions = np.ones((4, 12), int)
     actions[2:, 0], actions[:, -1] = 0, 2
-    assert outcome(build_mdp(load_level("cliff-book")), 1, actions.ravel()) == (-15, 1, {47: 1}, 15, 0)
+    assert outcome(load_level("cliff-book").mdp, 1, actions.ravel()) == (-15, 1, {47: 1}, 15, 0)
 
 
 @pytest.mark.parametrize(("action", "falls"), [(0, 0), (1, np.inf)])
 def test_a_policy_that_never_finishes(action, falls):
-    assert outcome(build_mdp(parse_level("SXT")), 1, np.full(3, action)) == (-np.inf, 0, {}, np.inf, falls)
+    assert outcome(parse_level("SXT").mdp, 1, np.full(3, action)) == (-np.inf, 0, {}, np.inf, falls)
 
 
 def check_against_dense_matrices(mdp, gamma, policy):
@@ -92,7 +92,7 @@ def test_the_way_for_very_large_levels(seed, passes, monkeypatch):
     monkeypatch.setattr(chain, "VERY_LARGE", 0)
     monkeypatch.setattr(spread, "PASSES_A_STATE", passes)
     rng = np.random.default_rng(seed)
-    mdp = build_mdp(random_level(rng, 3, 4))
+    mdp = random_level(rng, 3, 4).mdp
     check_against_dense_matrices(mdp, 0.9, rng.dirichlet(np.ones(4), len(mdp.landing)))
 
 

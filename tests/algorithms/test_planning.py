@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-
 from algorithms.planning.sweep import EVALUATING, IMPROVING
+
 from simulator.judging.targets import target_of
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
@@ -75,14 +75,14 @@ def test_rounding_hides_no_tied_arrow():
 def test_policy_iteration_alternates_its_phases_and_does_not_flip_between_equals():
     planner, phases = runner_on(parse_level("S..\n...\n..T"), "policy-iteration", gamma=0.9), [EVALUATING]
     while planner.advance(1) and len(phases) < 20:
-        phases += [planner.now.last_phase] * (planner.now.last_phase != phases[-1])
-    assert planner.stopped and phases == [EVALUATING, IMPROVING] * planner.now.improvements
+        phases += [planner.counters.last_phase] * (planner.counters.last_phase != phases[-1])
+    assert planner.stopped and phases == [EVALUATING, IMPROVING] * planner.counters.improvements
 
 
 def test_a_sealed_room_does_not_stall_policy_iteration():
     planner = runner_on(parse_level("S.T#."), "policy-iteration")
     planner.advance(until_episode=500)
-    assert planner.now.improvements >= 2
+    assert planner.counters.improvements >= 2
     assert planner.state_values(np.array([0, 1])).tolist() == [99, 100]
 
 

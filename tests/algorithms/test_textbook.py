@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from algorithms.learning.agent import NONE
+from algorithms.mdp import NONE
 from simulator.world.format.parse import parse_level
 from tests.training.support import LEARNERS, YARD, experience_of, runner_on, table_of
 
@@ -23,7 +23,7 @@ def episodes_of(algorithm, **settings):
         episodes[-1] += experience_of(learner, 1)
         if episodes[-1][-1].done or episodes[-1][-1].capped:
             episodes.append([])
-    assert 0 < learner.now.capped < 60 and learner.now.falls
+    assert 0 < learner.counters.capped < 60 and learner.counters.falls
     return learner, episodes[:-1]
 
 
@@ -116,11 +116,11 @@ def test_double_q_picks_with_one_table_and_values_with_the_other():
     learner, coins = runner_on(YARD, "double-q", **USUAL), []
     for _ in range(400):
         halves = learner.agent.halves.copy()
-        (step,), coin = experience_of(learner, 1), learner.now.update_detail
+        (step,), coin = experience_of(learner, 1), learner.counters.update_detail
         q1, q2 = halves[coin], halves[1 - coin]
         futures = [0] if step.done else q2[step.s_next, q1[step.s_next] == q1[step.s_next].max()]
-        assert learner.now.update_future in futures
-        q1[step.s, step.a] += ALPHA * (step.r + GAMMA * learner.now.update_future - q1[step.s, step.a])
+        assert learner.counters.update_future in futures
+        q1[step.s, step.a] += ALPHA * (step.r + GAMMA * learner.counters.update_future - q1[step.s, step.a])
         assert np.allclose(learner.agent.halves, halves) and np.allclose(table_of(learner), halves.mean(axis=0))
         coins.append(coin)
     assert 0.4 < np.mean(coins) < 0.6
@@ -170,7 +170,12 @@ def test_q_learning_chooses_after_updating():
 def test_a_capped_episode_bootstraps_and_is_counted():
     learner = runner_on(parse_level("S..T"), "q-learning", alpha=1, initial_q=50, max_steps=1)
     learner.drive(0, 1, 1, 1)
-    assert (table_of(learner)[0, 1], learner.now.capped, learner.now.episodes, learner.position) == (49, 1, 1, 0)
+    assert (table_of(learner)[0, 1], learner.counters.capped, learner.counters.episodes, learner.position) == (
+        49,
+        1,
+        1,
+        0,
+    )
 
 
 @pytest.mark.parametrize("algorithm", LEARNERS)
@@ -178,7 +183,7 @@ def test_the_terms_shown_are_those_of_the_update(algorithm):
     learner, updates = runner_on(YARD, algorithm), 0
     for _ in range(200):
         learner.advance(1)
-        now = learner.now
+        now = learner.counters
         if now.update_s != NONE:
             updates += 1
             assert now.update_target == pytest.approx(now.update_reward + now.update_discount * now.update_future)

@@ -12,10 +12,9 @@ import numpy as np
 
 from algorithms.exact.solve import evaluate, solve
 from simulator import api
-from simulator.session.hyperparameters import mdp_of
 
 KINDS = ("open", "maze", "pits", "slippery", "terminals")
-ALGORITHMS = ("q-learning", "sarsa", "td0", "value-iteration")
+METHODS = ("q-learning", "sarsa", "td0", "value-iteration")
 LEVELS, LARGEST_SIDE, TOLERANCE = 100, 50, 0.05
 
 
@@ -46,13 +45,13 @@ def draw_level(rng, kind, largest_side=LARGEST_SIDE):
         cells.flat[rng.choice(np.flatnonzero(cells == "."), len(marks), replace=False)] = marks
         slip = rng.choice([0.1, 0.2, 0.3]) if kind == "slippery" else 0
         level = api.parse_level(f"slip: {slip}\n\n" + "\n".join(map(" ".join, cells)))
-        if np.isfinite(solve(mdp_of(level), 1.0).v[mdp_of(level).starts]).all():
+        if np.isfinite(solve(level.mdp, 1.0).v[level.mdp.starts]).all():
             return level
 
 
 def is_finished(training):
     """By the definition in docs/algorithms.md, as far as a table shows it."""
-    mdp, algorithm = mdp_of(training.level), training.settings.algorithm
+    mdp, algorithm = training.level.mdp, training.settings.algorithm
     start = mdp.starts[0]
     if algorithm == "td0":
         exact = evaluate(mdp, 1.0, np.full(mdp.landing.shape, 0.25)).v
@@ -67,7 +66,7 @@ def is_finished(training):
     return abs(found - exact[start]) <= (1e-8 if algorithm == "value-iteration" else TOLERANCE) * size
 
 
-def main(seed=0, algorithms=ALGORITHMS):
+def main(seed=0, algorithms=METHODS):
     rng = np.random.default_rng(seed)
     levels = [(kind, draw_level(rng, kind)) for kind in KINDS * (LEVELS // len(KINDS))]
     warnings.simplefilter("ignore")
@@ -89,4 +88,4 @@ def main(seed=0, algorithms=ALGORITHMS):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:2]), algorithms=sys.argv[2:] or ALGORITHMS)
+    main(*map(int, sys.argv[1:2]), algorithms=sys.argv[2:] or METHODS)

@@ -18,10 +18,9 @@ import numpy as np
 
 from algorithms.exact.solve import evaluate, solve
 from algorithms.mdp import ACTIONS
-from algorithms.table import ALGORITHMS
+from algorithms.methods import METHODS
 from simulator.experiments.experiment import Experiment, carry_out
 from simulator.session.create_runner import start
-from simulator.session.hyperparameters import mdp_of
 from simulator.world.editing import blank_level
 from simulator.world.loading import load_level, shipped_levels
 
@@ -130,7 +129,7 @@ def episodes_to_finish(level, algorithm):
 
 def episodes_to_near_optimal(level):
     """The first rung at which the median value of Q-learning's greedy policy is within 5% of the optimum."""
-    mdp, gamma = mdp_of(level), level.settings.gamma
+    mdp, gamma = level.mdp, level.settings.gamma
     best = solve(mdp, gamma).v[mdp.starts].mean()
     for episodes in LADDER:
         runs = results(level, SEEDS, episodes, tables=True, algorithm="q-learning")
@@ -144,7 +143,7 @@ def episode_rows():
     levels = {name: load_level(name) for name in shipped_levels()}
     certain = {name: level for name, level in levels.items() if not level.rules.slip}
     yield "", *certain
-    for name, method in ALGORITHMS.items():
+    for name, method in METHODS.items():
         if not method.plans and method.target != "policy":
             yield name, *(episodes_to_finish(level, name) for level in certain.values())
     slippery = {name: level for name, level in levels.items() if level.rules.slip}

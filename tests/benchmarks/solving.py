@@ -12,7 +12,8 @@ from algorithms.exact.solve import solve
 from algorithms.mdp import ACTIONS, END, Floats, Mdp
 from simulator.settings import Rules
 from simulator.world.dynamics import OFFSETS, build_mdp
-from simulator.world.level import GRASS, PIT, ROCK, START, TERMINAL, Level, Tile
+from simulator.world.level import Level, Tile
+from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 
 GAMMA = 0.99
 Row = tuple[str, str, str, str]

@@ -46,7 +46,7 @@ def large_level(folder, kind, side=1000):
 
 
 def compiled(user):
-    user.until(lambda: all(runner.engine.decided for runner in user.session.runners))
+    user.until(lambda: all(runner.batch.code.decided for runner in user.session.runners))
     for runner in user.session.runners:
         runner.hurry()
     return user
@@ -61,12 +61,12 @@ def watch(user, seconds):
         show()
         drawing.append(time.perf_counter() - began)
 
-    loop.show, steps = timed_show, sum(runner.now.steps for runner in user.session.runners)
+    loop.show, steps = timed_show, sum(runner.counters.steps for runner in user.session.runners)
     while stamps[-1] - stamps[0] < seconds:
         loop.frame()
         stamps.append(time.perf_counter())
     loop.show, taken = show, stamps[-1] - stamps[0]
-    steps = sum(runner.now.steps for runner in user.session.runners) - steps
+    steps = sum(runner.counters.steps for runner in user.session.runners) - steps
     return len(drawing) / taken, steps / taken, statistics.mean(drawing), np.diff(stamps).max()
 
 

@@ -17,7 +17,7 @@ SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM",
 
 
 def episodes_in(name):
-    return load_snapshot(Path(name)).session().runners[0].now.episodes
+    return load_snapshot(Path(name)).session().runners[0].counters.episodes
 
 
 def during_training(monkeypatch, act):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from algorithms.engine import compiler
-from algorithms.table import OWN_RULES
+from algorithms.methods import OWN_METHODS
 from simulator import api
 from simulator.errors import InputError
 from simulator.explain.caveats import caveat
@@ -65,7 +65,7 @@ def write(tmp_path):
         return tmp_path / "rule.py"
 
     yield write_rule
-    OWN_RULES.clear()
+    OWN_METHODS.clear()
 
 
 def learner_of(path):
@@ -131,7 +131,7 @@ def test_neither_a_level_nor_a_snapshot_runs_code(cli, plain, write):
     write(RULE + "open('ran', 'w').close()\n")
     cli("train --algorithm rule.py --episodes 2 --save run.cliffwalk")
     Path("ran").unlink()
-    OWN_RULES.clear()
+    OWN_METHODS.clear()
     Path("level.txt").write_text("algorithm: rule.py\nS.T\n")
     assert "algorithm must be" in cli("train level.txt").refusal
     assert "--algorithm" in cli("train run.cliffwalk").refusal
@@ -144,7 +144,7 @@ def test_compiled_it_gives_the_same_table_and_the_same_line(write):
     path = write(RULE + "    if q[0, 0] < -1e6:\n        q[s + 1000, a] = 0\n")
     slow, fast = learner_of(path), learner_of(path)
     fast.hurry()
-    assert fast.engine.fast is not None
+    assert fast.batch.code.fast is not None
     assert slow.advance(2000) == fast.advance(2000)
     assert (slow.agent.table.q == fast.agent.table.q).all()
     fast.agent.table.q[0, 0] = -1e9
@@ -244,7 +244,7 @@ def test_so_it_is_when_numba_is_asked_to_compile_it(write, monkeypatch, kind, co
     text, line = ENDLESS[kind]
     learner = learner_of(write("from numba import njit\n" + text.replace("def ", "@njit\ndef ")))
     learner.hurry()
-    assert (learner.engine.fast is not None) == compiles
+    assert (learner.batch.code.fast is not None) == compiles
     with pytest.raises(InputError, match=f"line {line + 1 + text.count('def ')}: (Recursion|EndlessLoop)Error"):
         learner.advance(1)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from algorithms.table import ALGORITHMS
+from algorithms.methods import METHODS
 from simulator.session.checkpoints import Setup
 from simulator.session.learner import Learner
 from simulator.session.resuming import resume_session, with_rival
@@ -32,11 +32,11 @@ def test_run_i_has_seed_plus_i_on_any_number_of_cores(cli):
     assert runs[0]["q"] != runs[1]["q"]
 
 
-@pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.mark.parametrize("name", METHODS)
 def test_saving_and_resuming_equals_an_unbroken_run(cli, name):
     line = f"train book --algorithm {name} --tables --json"
     unbroken = cli(f"{line} --episodes 25").json
-    assert ("v" if ALGORITHMS[name].has_state_values else "q") in unbroken["runs"][0]
+    assert ("v" if METHODS[name].has_state_values else "q") in unbroken["runs"][0]
     assert cli(f"train book --algorithm {name} --episodes 10 --save run.cliffwalk").status == 0
     assert cli("train --resume run.cliffwalk --episodes 15 --tables --json").json == unbroken
 
@@ -94,7 +94,7 @@ def test_flags_apply_to_a_resumed_run_unless_they_would_discard_it(cli):
 def test_the_window_gets_a_rival_for_a_lone_runner(cli):
     cli("train --episodes 2 --save run.cliffwalk")
     session = with_rival(resume_session(Path("run.cliffwalk"), {"epsilon": 0.2})[0])
-    assert [(each.method.name, each.now.episodes) for each in session.runners] == [("q-learning", 2), ("sarsa", 0)]
+    assert [(each.method.name, each.counters.episodes) for each in session.runners] == [("q-learning", 2), ("sarsa", 0)]
     save_snapshot(Path("pair.cliffwalk"), session)
     assert len(load_snapshot(Path("pair.cliffwalk")).session().runners) == 2
 
@@ -107,6 +107,6 @@ def test_a_snapshot_of_two_keeps_the_other(cli, flag, slot):
     save_snapshot(Path("two.cliffwalk"), session, shown=1)
     assert cli(f"train two.cliffwalk {flag} --episodes 3 --save two.cliffwalk").status == 0
     after = load_snapshot(Path("two.cliffwalk")).session().runners
-    assert after[slot].now.episodes == session.runners[slot].now.episodes + 3
-    assert after[1 - slot].now == session.runners[1 - slot].now
+    assert after[slot].counters.episodes == session.runners[slot].counters.episodes + 3
+    assert after[1 - slot].counters == session.runners[1 - slot].counters
     assert np.array_equal(after[1 - slot].agent.table.q, session.runners[1 - slot].agent.table.q)

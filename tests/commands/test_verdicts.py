@@ -11,7 +11,6 @@ import pytest
 from algorithms.exact.outcome import Outcome
 from simulator import api
 from simulator.explain.verdict import is_best, percent, verdict_rows
-from simulator.session.hyperparameters import mdp_of
 from simulator.session.paths import stream_of
 
 pytestmark = pytest.mark.usefixtures("plain")
@@ -107,7 +106,7 @@ def test_a_picture_gives_the_verdict(cli):
 
 def test_a_stream_carries_every_episode_from_the_start_to_its_end():
     solved = api.solve("frozen-lake")
-    stream = stream_of(mdp_of(solved.level), solved.policy)
+    stream = stream_of(solved.level.mdp, solved.policy)
     (sources, targets), net = stream.moves.T, np.zeros(16)
     np.add.at(net, targets, stream.shares)
     assert {s: net[s] for s in solved.outcome.ends} == pytest.approx(solved.outcome.ends)

@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.learning.agent import NONE
-from algorithms.mdp import END
-from algorithms.table import ALGORITHMS
+from algorithms.mdp import END, NONE
+from algorithms.methods import METHODS
 from simulator.experiments.experiment import Experiment, carry_out
 from simulator.session.checkpoints import Setup
 from simulator.session.create_runner import start
 from simulator.session.timeline import Goal, Session
 from simulator.world.format.parse import parse_level
 
-LEARNERS = [name for name, method in ALGORITHMS.items() if not method.plans]
-PLANNERS = [name for name, method in ALGORITHMS.items() if method.plans]
+LEARNERS = [name for name, method in METHODS.items() if not method.plans]
+PLANNERS = [name for name, method in METHODS.items() if method.plans]
 
 # Slips, a pit, a rock, two starts, two terminals, and a cap that is often reached.
 YARD = parse_level("slip: 0.2\ngamma: 0.9\npit: -5\nmax-steps: 12\n\nS . . 3\n. # X .\nS . . -2")
@@ -54,7 +53,7 @@ def runs_on(level, algorithm, runs, episodes, jobs=1, **options):
 def compiled(runner):
     """A loop that does not compile would run plain, and pass for compiled."""
     runner.hurry()
-    assert runner.engine.fast, runner.engine.failure
+    assert runner.batch.code.fast, runner.batch.code.failure
     return runner
 
 
@@ -63,7 +62,7 @@ def experience_of(learner, steps):
     noted = []
     for _ in range(steps):
         learner.advance(1)
-        now = learner.now
+        now = learner.counters
         done = bool(learner.mdp.event[now.last_s, now.last_move] == END)
         step = now.last_s, now.last_a, now.last_move, now.last_r, now.last_s_next
         noted.append(Experience(*step, None if now.last_a_next == NONE else now.last_a_next, done, now.last_capped))
@@ -79,7 +78,7 @@ def bits(runner):
     history = runner.history
     arrays = runner.arrays() | {"history": history.table, "probes": history.probes}
     held = {name: array.tobytes() for name, array in arrays.items()}
-    return held | vars(runner.now) | {"stride": history.stride, "settings": runner.settings}
+    return held | vars(runner.counters) | {"stride": history.stride, "settings": runner.settings}
 
 
 def session_bits(session):

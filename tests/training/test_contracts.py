@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from algorithms.table import ALGORITHMS
+from algorithms.engine.batch import FOR_EVER
+from algorithms.methods import METHODS
 from simulator.explain.caveats import caveat
 from simulator.session.create_runner import start
-from simulator.session.runner import FOR_EVER
 from simulator.settings import LEARNER_SETTINGS
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level, shipped_levels
@@ -36,12 +36,12 @@ def finishes(level, algorithm, seed):
     return learner.greedy_path().reaches_terminal
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", METHODS)
 def test_compiled_equals_plain_and_finds_a_terminal_or_says_why_not(algorithm):
     """One test, so that one process compiles each loop."""
     assert_plain_equals_compiled(algorithm)
     assert_plain_equals_compiled(algorithm, **UNUSUAL)
-    if algorithm in LEARNERS and ALGORITHMS[algorithm].target != "policy":
+    if algorithm in LEARNERS and METHODS[algorithm].target != "policy":
         for level in map(load_level, shipped_levels()):
             if not level.rules.slip and not caveat(runner_on(level, algorithm)):
                 assert sum(finishes(level, algorithm, seed) for seed in range(20)) >= 14, level.title
@@ -54,7 +54,7 @@ def test_compiled_equals_plain_in_the_other_forms_of_the_loop(algorithm, setting
     assert_plain_equals_compiled(algorithm, **settings)
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", METHODS)
 def test_one_seed_gives_one_result_however_it_is_cut_up_or_watched(plain, algorithm):
     whole, watched = (runner_on(YARD, algorithm, initial_values="random", features="tiles") for _ in range(2))
     for steps in [0, 1, 1, 2, 46, 150]:
@@ -71,7 +71,7 @@ def test_run_i_of_an_experiment_is_the_learner_with_seed_i(plain, algorithm):
     for run in runs:
         learner = runner_on(YARD, algorithm, seed=run.seed)
         learner.advance(until_episode=25)
-        now, states = learner.now, learner.mdp.states
+        now, states = learner.counters, learner.mdp.states
         assert np.array_equal(run.table[states], learner.estimates(states))
         assert (run.steps, run.falls, run.capped) == (now.steps, now.falls, now.capped)
         assert run.final_return == learner.final_return
@@ -90,7 +90,7 @@ def other_value(settings, name):
 @pytest.mark.parametrize(
     ("algorithm", "base"),
     [
-        *((name, {}) for name in ALGORITHMS),
+        *((name, {}) for name in METHODS),
         *((name, FALLING | {"exploration": "softmax", "features": "tiles"}) for name in LEARNERS),
         ("q-learning", {"sampling": "uniform"}),
         ("value-iteration", {"initial_values": "random"}),
@@ -100,7 +100,7 @@ def test_a_setting_has_an_effect_if_and_only_if_it_is_shown(plain, algorithm, ba
     def outcome(settings):
         runner = start(YARD, settings)
         runner.advance(20 if runner.method.plans else 150)
-        return runner.action_values(runner.mdp.states).tobytes(), runner.now.improvements
+        return runner.action_values(runner.mdp.states).tobytes(), runner.counters.improvements
 
     settings = replace(YARD.settings, algorithm=algorithm, epsilon=0.6, **base)
     usual, shown = outcome(settings), settings.applicable
@@ -110,7 +110,7 @@ def test_a_setting_has_an_effect_if_and_only_if_it_is_shown(plain, algorithm, ba
     assert outcome(settings.changed(hidden)) == usual
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", METHODS)
 def test_degenerate_worlds_keep_every_value_finite(plain, algorithm):
     worlds = ["S", "S#T", ".X.\nXSX\n.XT", "step: 0\nterminal: 0\n\nS.T", "step: 1e100\npit: -1e100\n\nXS.T"]
     for text in worlds:
@@ -135,7 +135,7 @@ def test_divergence_stops_the_run_with_finite_values_and_a_reason(plain, setting
     learner = runner_on(load_level("windy"), alpha=1, max_steps=200, **settings)
     learner.advance(200_000)
     assert learner.stopped and learner.advance(10) == 0
-    assert np.isfinite(table_of(learner)).all() and np.isfinite(list(vars(learner.now).values())).all()
+    assert np.isfinite(table_of(learner)).all() and np.isfinite(list(vars(learner.counters).values())).all()
     assert cause in caveat(learner)
 
 

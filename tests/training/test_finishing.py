@@ -131,7 +131,7 @@ def test_a_batch_and_a_runner_report_the_same_exact_outcome(plain, algorithm):
 def test_a_rehearsal_finds_one_count_and_leaves_the_runners_alone():
     runners = [runner_on(empty(20), algorithm) for algorithm in ("q-learning", "sarsa")]
     count, notices = rehearse(runners)
-    assert [runner.now.steps for runner in runners] == [0, 0]
+    assert [runner.counters.steps for runner in runners] == [0, 0]
     assert notices == [f"500 episodes were not enough, so it went on to {count:,}"]
     assert all(go_on(runner, count).runs[0].path.reaches_terminal for runner in runners)
 
@@ -141,7 +141,7 @@ def test_the_tour_keeps_its_speed_until_the_learner_is_finished():
     while pace.tour is not None:
         assert pace.follow_tour(0.1, [learner]) == ""
         learner.advance(min(pace.due(0.1, False), 20_000))
-    assert learner.now.episodes > TOUR_EPISODES and learner.greedy_path().reaches_terminal
+    assert learner.counters.episodes > TOUR_EPISODES and learner.greedy_path().reaches_terminal
     assert pace.speed == TOUR_CLOSING
 
 

@@ -13,7 +13,6 @@ import algorithms
 from algorithms.exact.solve import evaluate, solve
 from simulator.errors import InputError
 from simulator.experiments.experiment import Experiment, carry_out
-from simulator.session.hyperparameters import mdp_of
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level, shipped_levels
 from tests.training.support import compiled, runner_on, runs_on
@@ -58,7 +57,7 @@ def test_expected_sarsa_earns_most():
 
 def test_q_learning_comes_within_5_percent_of_the_optimum_on_slippery_levels():
     for level in (level for level in map(load_level, shipped_levels()) if level.rules.slip):
-        mdp, gamma, start = mdp_of(level), level.settings.gamma, mdp_of(level).starts[0]
+        mdp, gamma, start = level.mdp, level.settings.gamma, level.mdp.starts[0]
         tables = [np.nan_to_num(run.table) for run in runs_on(level, "q-learning", 21, 5000, tables=True)]
         values = [evaluate(mdp, gamma, np.eye(4)[q.argmax(axis=1)]).v[start] for q in tables]
         assert np.median(values) == pytest.approx(solve(mdp, gamma).v[start], rel=0.05), level.title
@@ -99,7 +98,7 @@ SWEEP_ONCE = """
 from tests.training.support import YARD, compiled, runner_on
 planner = compiled(runner_on(YARD, "value-iteration"))
 planner.advance(1)
-print(planner.now.last_new, bool(planner.engine.fast.stats.cache_hits))
+print(planner.counters.last_new, bool(planner.batch.code.fast.stats.cache_hits))
 """
 
 

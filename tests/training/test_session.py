@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from algorithms.table import ALGORITHMS
+from algorithms.methods import METHODS
 from simulator.errors import InputError
 from simulator.session import checkpoints, history, timeline
 from simulator.session.checkpoints import Setup
@@ -61,7 +61,7 @@ def meddle(session, dice):
 
 def check_random_operations(algorithm, seed, folder):
     dice = random.Random(f"{algorithm} {seed}")
-    session = session_on(YARD, algorithm, dice.choice(list(ALGORITHMS)))
+    session = session_on(YARD, algorithm, dice.choice(list(METHODS)))
     seen = {0: session_bits(session)}
     for _ in range(120):
         kind = dice.random()
@@ -73,10 +73,10 @@ def check_random_operations(algorithm, seed, folder):
             go_on(session, dice.choice([1, 2, 7, 40, 300]))
         elif kind < 0.7:
             slot = dice.randrange(2)
-            session.pursue(Goal(session.tick + 50, slot, session.runners[slot].now.episodes + 1))
+            session.pursue(Goal(session.tick + 50, slot, session.runners[slot].counters.episodes + 1))
         elif kind < 0.75:
             slot = dice.randrange(2)
-            session.pursue(session.rewind_to_episode(slot, dice.randint(0, session.runners[slot].now.episodes)))
+            session.pursue(session.rewind_to_episode(slot, dice.randint(0, session.runners[slot].counters.episodes)))
         elif kind < 0.8:
             save_snapshot(folder / "run.cliffwalk", session)
             assert session_bits(load_snapshot(folder / "run.cliffwalk").session()) == session_bits(session)
@@ -95,7 +95,7 @@ def check_random_operations(algorithm, seed, folder):
 
 
 @pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", METHODS)
 def test_every_moment_looks_the_same_each_time_it_is_reached(plain, monkeypatch, tmp_path, algorithm, seed):
     if seed % 2:
         monkeypatch.setattr(checkpoints, "MAX_CHECKPOINTS", 3)
@@ -114,7 +114,7 @@ def test_rewinding_to_an_episode_stops_at_its_end(plain):
     ahead = session.whole_history(1).column("steps")
     for episodes in (40, 3, 0, 90):
         session.pursue(session.rewind_to_episode(1, episodes))
-        assert (session.runners[1].now.episodes, session.tick) == (episodes, ahead[episodes])
+        assert (session.runners[1].counters.episodes, session.tick) == (episodes, ahead[episodes])
         assert np.array_equal(session.whole_history(1).column("steps"), ahead)
 
 
@@ -155,7 +155,7 @@ def test_a_lowered_cap_ends_the_episode_of_a_step_that_waits(plain):
     session.drive(0, 1)
     retune(session, max_steps=1)
     learner = session.runners[0]
-    assert (learner.now.steps, learner.now.capped, learner.position) == (1, 1, 0)
+    assert (learner.counters.steps, learner.counters.capped, learner.position) == (1, 1, 0)
 
 
 def test_driving_a_learner_of_sampled_pairs_does_not_stick_on_a_terminal(plain):
@@ -174,7 +174,7 @@ def test_a_long_run_keeps_bounded_memory_and_a_checkpoint_near_the_present(monke
     end, learner = session_bits(go_on(session, 1)), session.runners[0]
     assert sum(each.size for each in session._checkpoints.saved) <= 100_000
     assert history.MAX_MARKS / 2 <= len(learner.history.rows) <= history.MAX_MARKS
-    assert learner.history.per_episode("steps").mean() == pytest.approx(end[0] / learner.now.episodes, rel=0.01)
+    assert learner.history.per_episode("steps").mean() == pytest.approx(end[0] / learner.counters.episodes, rel=0.01)
     goal = session.rewind(session.tick - 2)
     assert goal.tick - session.tick <= 1_000_000
     session.pursue(goal)

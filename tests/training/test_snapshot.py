@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from algorithms.table import ALGORITHMS
+from algorithms.methods import METHODS
 from simulator.errors import InputError
 from simulator.explain.caveats import caveat
 from simulator.session.learner import Learner
@@ -44,7 +44,7 @@ def write(path, members):
 
 
 @pytest.mark.parametrize("settings", [{}, {"features": "tiles", "policy": "optimal", "initial_values": "random"}])
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", METHODS)
 def test_saving_resuming_and_going_on_equals_an_unbroken_run(path, algorithm, settings):
     save_snapshot(path, go_on(session_on(YARD, algorithm, "sarsa", **settings), 37), shown=1)
     opened, unbroken = load_snapshot(path), session_on(YARD, algorithm, "sarsa", **settings)

@@ -9,8 +9,8 @@ import pytest
 
 from simulator.commands.main import main
 from simulator.ui import keys, tuning
-from simulator.world.level import GRASS, PIT, ROCK, START, TERMINAL
 from simulator.world.loading import find_level, load_level
+from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 from tests.ui.monkey import run_filing_monkey
 
 
@@ -98,7 +98,7 @@ def test_a_file_changed_elsewhere_reloads_and_a_broken_one_leaves_the_run(open_w
     rewrite(user, own_level, "epsilon: 0.3\npit: -5\n....\n.#..\nSXXT\n")
     level = user.session.level
     assert (level.kinds[1, 1], level.rules.pit, user.app.runner.settings.epsilon) == (ROCK, -5, 0.3)
-    assert (user.app.runner.now.steps, user.app.document.unsaved) == (300, False)
+    assert (user.app.runner.counters.steps, user.app.document.unsaved) == (300, False)
 
 
 def test_edits_on_both_sides_overwrite_neither(editing, own_level):

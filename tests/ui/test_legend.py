@@ -1,8 +1,8 @@
 import pytest
 
 from simulator.ui.screens.legend import LegendDialog
-from simulator.world.level import GRASS, PIT, ROCK, START, TERMINAL
 from simulator.world.loading import load_level
+from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 
 MAZE = "S 0 1\n1 0 1\n1 0 T\n"
 

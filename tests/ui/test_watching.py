@@ -7,14 +7,14 @@ from types import SimpleNamespace
 import numpy as np
 import pygame
 import pytest
+from simulator.ui.panels.explanation import other_rule, update_in_symbols
 
-from algorithms.table import ALGORITHMS
+from algorithms.methods import METHODS
 from simulator.experiments.training import train
 from simulator.ui.board.walker import pose_of
 from simulator.ui.events import key_name
 from simulator.ui.keys import GROUPS
 from simulator.ui.loop import title_of
-from simulator.ui.panels.explanation import other_rule, update_in_symbols
 
 
 def test_left_alone_it_starts_slowly_and_settles_with_both_paths(user):
@@ -48,7 +48,7 @@ def test_the_title_follows_the_learner_epsilon_and_pausing(user):
 def test_one_seed_gives_one_result_at_any_speed_and_in_train(open_window):
     slow = open_window(seed=5).press("x", "c", "v")
     slow.wait(3).press(*["+"] * 5).wait(2).press("tab", "tab")
-    while slow.app.runner.now.episodes < 30:
+    while slow.app.runner.counters.episodes < 30:
         slow.press("return").until(lambda: slow.app.goal is None)
     level = slow.session.level
     trained = train(level, slow.app.runner.settings, 30, tables=True)
@@ -61,7 +61,7 @@ def test_step_finish_and_restart(user):
     assert (user.session.tick, user.app.pace.paused) == (3, True)
     after_three = user.state()
     user.press("return").until(lambda: user.app.goal is None)
-    assert (user.app.runner.now.episodes, user.app.runner.now.episode_steps) == (1, 0)
+    assert (user.app.runner.counters.episodes, user.app.runner.counters.episode_steps) == (1, 0)
     assert user.press("r", "n", "n", "n").state() == after_three
     assert user.press("shift+r", "n", "n", "n").state() != after_three
     assert len({runner.settings.seed for runner in user.session.runners} - {0}) == 1
@@ -77,12 +77,12 @@ def test_the_mouse_can_do_what_the_keys_do(user):
     assert all(user.sees(key.help[:12]) for group in GROUPS.values() for key in group[::4])
 
 
-@pytest.mark.parametrize("name", [name for name, method in ALGORITHMS.items() if not method.plans])
+@pytest.mark.parametrize("name", [name for name, method in METHODS.items() if not method.plans])
 def test_the_written_update_adds_up(open_window, name):
     user = open_window("book", algorithm=name, alpha=0.5).learn(300).press("space")
     user.press("return").until(lambda: user.app.goal is None)
     user.press(*["n"] * (name != "monte-carlo"))
-    while user.app.runner.now.update_s < 0:
+    while user.app.runner.counters.update_s < 0:
         user.press("n")
     text = "".join(span for span, _ in update_in_symbols(user.app.runner)[1])
     assert user.sees(text)
@@ -94,7 +94,7 @@ def test_the_written_update_adds_up(open_window, name):
 def test_the_other_rule_is_shown_while_paused(user):
     user.learn(400).press("n")
     learner = user.app.runner
-    now, said = learner.now, "".join(text for text, _ in other_rule(learner))
+    now, said = learner.counters, "".join(text for text, _ in other_rule(learner))
     before, s_next = user.state(), now.last_s_next
     assert user.sees(said)
     assert user.sees("PSEUDOCODE")
@@ -148,7 +148,7 @@ def test_a_planner_shows_the_sum_for_the_cell_under_the_pointer(open_window):
 def test_policy_iteration_shows_both_phases(open_window):
     user = open_window("book", algorithm="policy-iteration").press("n")
     assert user.sees("EVALUATING")
-    while user.app.runner.now.last_phase == 0:
+    while user.app.runner.counters.last_phase == 0:
         user.learn(11)
     assert user.sees("IMPROVING")
 

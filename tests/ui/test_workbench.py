@@ -6,7 +6,7 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from algorithms.table import OWN_RULES
+from algorithms.methods import OWN_METHODS
 from simulator.experiments.training import train
 from simulator.own_code.own_rule import load_rule
 from simulator.ui.panels.tooltip import cell_facts
@@ -73,11 +73,11 @@ def test_a_click_on_the_chart_goes_to_that_episode_and_a_change_goes_on_from_the
     chart = next(
         hit.rect for hit in user.window._regions["chart"].hits if "episode" in hit.hint and "Click" in hit.hint
     )
-    episodes = max(runner.now.episodes for runner in user.session.runners)
+    episodes = max(runner.counters.episodes for runner in user.session.runners)
     user.click(chart.center)
     user.until(lambda: user.app.goal is None)
-    assert user.app.runner.now.episodes == pytest.approx(episodes / 2, abs=1)
-    assert (user.app.runner.now.episode_steps, user.session.in_the_past) == (0, True)
+    assert user.app.runner.counters.episodes == pytest.approx(episodes / 2, abs=1)
+    assert (user.app.runner.counters.episode_steps, user.session.in_the_past) == (0, True)
     assert not user.press("up").session.in_the_past
 
 
@@ -203,7 +203,7 @@ def test_the_tooltip_leaves_a_planners_sums_in_sight(open_window):
 def test_a_rule_that_fails_or_never_returns_leaves_the_window_usable(open_window, monkeypatch, tmp_path, body):
     monkeypatch.setattr("simulator.own_code.rule_limits.MAX_SECONDS", 0.2)
     (tmp_path / "broken.py").write_text(f"def update(q, s, a):\n    {body}\n")
-    with mock.patch.dict(OWN_RULES):
+    with mock.patch.dict(OWN_METHODS):
         user = open_window(algorithm=load_rule("broken.py")).wait(1)
         assert (user.sees("broken.py, line"), user.app.pace.paused) == (True, True)
         with mock.patch.object(user.session, "pursue", wraps=user.session.pursue) as pursue:

@@ -143,4 +143,4 @@ class User:
     def state(self):
         """All the bits of both runners."""
         saved = [runner.save() for runner in self.session.runners]
-        return [(each.now, {name: array.tobytes() for name, array in each.arrays.items()}) for each in saved]
+        return [(each.counters, {name: array.tobytes() for name, array in each.arrays.items()}) for each in saved]

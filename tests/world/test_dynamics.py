@@ -1,7 +1,7 @@
 import pytest
 
 from algorithms.mdp import END, FALL, ONWARD
-from simulator.world.dynamics import ACTION_NAMES, build_mdp
+from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.format.parse import parse_level
 from simulator.world.reach import reachable, remarks
 
@@ -28,16 +28,16 @@ def board(text):
 )
 def test_move(text, cell, move, expected):
     level = board(text)
-    mdp, at = build_mdp(level), (cell[0] * level.columns + cell[1], ACTION_NAMES.index(move))
+    mdp, at = level.mdp, (cell[0] * level.columns + cell[1], ACTION_NAMES.index(move))
     assert (level.cell(mdp.landing[at]), mdp.reward[at], mdp.event[at]) == expected
 
 
 def test_slip_goes_half_to_each_side():
-    assert build_mdp(board("slip: 0.2/ST")).chance[0].tolist() == [0.8, 0.1, 0, 0.1]
+    assert board("slip: 0.2/ST").mdp.chance[0].tolist() == [0.8, 0.1, 0, 0.1]
 
 
 def test_starts_and_states():
-    mdp = build_mdp(board("S.X/#TS"))
+    mdp = board("S.X/#TS").mdp
     assert (mdp.starts.tolist(), mdp.states.tolist()) == ([0, 5], [0, 1, 5])
 
 

@@ -4,7 +4,8 @@ from simulator.errors import InputError
 from simulator.world.editing import blank_level, move_tile, paint, resize
 from simulator.world.format.parse import parse_level
 from simulator.world.format.writing import level_text, map_symbols
-from simulator.world.level import GRASS, PIT, ROCK, TERMINAL, Tile
+from simulator.world.level import Tile
+from simulator.world.tiles import GRASS, PIT, ROCK, TERMINAL
 
 
 def picture(level):

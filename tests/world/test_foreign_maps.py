@@ -18,8 +18,9 @@ from simulator.world.editing import paint
 from simulator.world.format.parse import parse_level
 from simulator.world.format.proposal import UnknownSymbolsError
 from simulator.world.format.writing import level_text
-from simulator.world.level import ROCK, START, Tile
+from simulator.world.level import Tile
 from simulator.world.reach import remarks
+from simulator.world.tiles import ROCK, START
 
 quick = settings(max_examples=200, derandomize=True, database=None, deadline=None)
 

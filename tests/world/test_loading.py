@@ -6,7 +6,6 @@ import pytest
 
 from algorithms.mdp import END, FALL
 from simulator.errors import InputError
-from simulator.world.dynamics import build_mdp
 from simulator.world.format.parse import LARGEST_FILE, parse_level
 from simulator.world.format.writing import level_text
 from simulator.world.loading import find_level, load_level, shipped_levels
@@ -16,7 +15,7 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "levels.md").read_text(encoding="
 
 
 def optimal_q(level):
-    mdp, v = build_mdp(level), np.zeros(level.cells.size)
+    mdp, v = level.mdp, np.zeros(level.cells.size)
     for _ in range(1500):
         ahead = np.select([mdp.event == END, mdp.event == FALL], [0, v[mdp.starts].mean()], v[mdp.landing])
         q = (mdp.reward + level.settings.gamma * ahead) @ mdp.chance.T

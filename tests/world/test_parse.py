@@ -3,7 +3,7 @@ import pytest
 from simulator.errors import InputError
 from simulator.settings import Rules
 from simulator.world.format.parse import parse_level
-from simulator.world.level import GRASS, PIT, ROCK, START, TERMINAL
+from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 
 HEADER, MAP = "title: Maze\nstep: -2\nslip: 0.2\n", "####\n#..#\nSX_T\n"
 CLEAN = f"{HEADER}\n{MAP}"

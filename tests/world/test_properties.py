@@ -11,7 +11,8 @@ from simulator.world.editing import paint, resize
 from simulator.world.format.header import one_line
 from simulator.world.format.parse import parse_level
 from simulator.world.format.writing import level_text
-from simulator.world.level import ROCK, START, Tile
+from simulator.world.level import Tile
+from simulator.world.tiles import ROCK, START
 
 quick = settings(max_examples=100, derandomize=True, database=None, deadline=None)
 
@@ -67,7 +68,7 @@ def test_mirroring_or_rotating_the_map_does_the_same_to_the_mdp(level, mirror):
         turn, moves = np.fliplr, [0, 3, 2, 1]
     else:
         turn, moves, level = np.rot90, [1, 2, 3, 0], replace(level, wind=())
-    mdp, turned = build_mdp(level), build_mdp(replace(level, cells=turn(level.cells), wind=level.wind[::-1]))
+    mdp, turned = level.mdp, build_mdp(replace(level, cells=turn(level.cells), wind=level.wind[::-1]))
     was = turn(np.arange(level.cells.size).reshape(level.cells.shape)).ravel()
     assert np.array_equal(was[turned.landing], mdp.landing[was][:, moves])
     assert np.array_equal(turned.reward, mdp.reward[was][:, moves])

@@ -1,38 +1,41 @@
-"""A whole run in one file: a ZIP archive of one JSON header and plain numbers. Opening it runs no code."""
+"""Writes and reads a snapshot: a ZIP archive of one JSON header and named arrays. Opening it runs no code."""
 
+import io
 import json
 import zipfile
 import zlib
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from algorithms.table import ALGORITHMS, OWN_RULES
+from algorithms.engine.storage import Arrays
+from algorithms.methods import METHODS, OWN_METHODS
 from simulator import __version__
 from simulator.errors import InputError
 from simulator.files import replacing
 from simulator.session.checkpoints import Checkpoint, Setup
 from simulator.session.create_runner import blank
-from simulator.session.history import MAX_MARKS, MAX_PROBES, History, Mark
-from simulator.session.learner import Learner
-from simulator.session.runner import Arrays, Runner, State
-from simulator.session.snapshot.validation import LARGEST_COUNT, check_counters, check_tables, require
+from simulator.session.history import History
+from simulator.session.runner import Runner, State
+from simulator.session.snapshot.migrations import MIGRATIONS, Header, Members
+from simulator.session.snapshot.validation import check_runner, check_stored, count, require
 from simulator.session.timeline import MAX_NOTES, Note, Session
 from simulator.settings import LEARNER_SETTINGS, Settings
-from simulator.world.format.parse import parse_level, parse_literally
+from simulator.world.format.parse import parse_level
 from simulator.world.format.writing import level_text
 from simulator.world.level import Level
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".cliffwalk"
+HEADER = "cliffwalk.json"
 MAX_BYTES = 1_000_000_000  # unpacked
 MAX_HEADER_BYTES = 40_000_000
 
 # What reading a damaged archive, or a header of the wrong shape, can raise.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, RuntimeError, OverflowError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError, OverflowError)
+_WRONG_SHAPE = (ValueError, LookupError, TypeError, AttributeError)
 
 
 class Snapshot(NamedTuple):
@@ -45,41 +48,38 @@ class Snapshot(NamedTuple):
 
 
 def save_snapshot(path: Path, session: Session, shown: int = 0) -> None:
-    runners = []
-    members: Arrays = {}
-    for slot, runner in enumerate(session.runners):
-        history = runner.history
+    runners, members = [], Arrays()
+    for slot, (runner, born) in enumerate(zip(session.runners, session.born, strict=True)):
+        held = runner.arrays() | {f"history.{name}": array for name, array in runner.history.arrays().items()}
+        records = {name: held.pop(name) for name, array in [*held.items()] if array.dtype.names}
         runners.append(
             {
                 "settings": {name: runner.settings.get(name) for name in LEARNER_SETTINGS},
-                "counters": {
-                    field.name: _number(field.type, getattr(runner.now, field.name)) for field in fields(runner.now)
-                },
-                "born": session.born[slot],
-                "stride": history.stride,
-                "marks": len(history.rows),
-                "probes": history.probes.tolist(),
+                "born": born,
+                "stride": runner.history.stride,
+                "records": {name: dict(zip(a.dtype.names or (), a.item(), strict=True)) for name, a in records.items()},
+                "arrays": [*held],
             }
         )
-        members |= {f"{slot}/{name}": array for name, array in (runner.arrays() | {"history": history.table}).items()}
+        members |= {f"{slot}/{name}.npy": array for name, array in held.items()}
     header = {
         "format": FORMAT,
         "version": __version__,
         "title": session.level.title,
         "level": level_text(session.level),
-        "level-forms": 2,
         "tick": session.tick,
         "shown": shown,
         "notes": [note for note in session.notes if note.tick <= session.tick],
         "runners": runners,
     }
     text = json.dumps(header, indent=1)
-    if len(text) > MAX_HEADER_BYTES or len(text) + sum(array.nbytes for array in members.values()) > MAX_BYTES:
+    if len(text) > MAX_HEADER_BYTES or len(text) + sum(array.nbytes + 128 for array in members.values()) > MAX_BYTES:
         raise InputError(f"cannot write {path}: this run is larger than the {MAX_BYTES:,} bytes a snapshot may hold")
     with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("cliffwalk.json", text)
+        archive.writestr(HEADER, text)
         for name, array in members.items():
-            archive.writestr(name, array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes())
+            with archive.open(name, "w") as member:
+                np.save(member, array, allow_pickle=False)
 
 
 def is_snapshot(path: Path) -> bool:
@@ -93,86 +93,81 @@ def load_snapshot(path: Path) -> Snapshot:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than the {MAX_BYTES:,} bytes that a snapshot may hold")
         with zipfile.ZipFile(path) as archive:
-            return _read(archive)
+            return _snapshot(*_unpack(archive))
     except InputError as error:
         raise InputError(f"cannot open the snapshot {path}: {error}") from None
-    except (OSError, *_DAMAGE) as error:
+    except (*_DAMAGE, *_WRONG_SHAPE) as error:
         cause = error.strerror if isinstance(error, PermissionError) else "it is damaged, or not a Cliffwalk snapshot"
         raise InputError(f"cannot open the snapshot {path}: {cause}") from None
 
 
-def _read(archive: zipfile.ZipFile) -> Snapshot:
-    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+def _unpack(archive: zipfile.ZipFile) -> tuple[Header, Members]:
+    """The contents in the present format."""
+    listed = archive.infolist()
+    if sum(member.file_size for member in listed) > MAX_BYTES:
         raise InputError(f"unpacked, it is larger than the {MAX_BYTES:,} bytes that a snapshot may hold")
-    require(all(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()))
-    header = json.loads(_member(archive, "cliffwalk.json", MAX_HEADER_BYTES))
-    if _count(header["format"]) > FORMAT:
+    require(all(member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in listed))
+    require(archive.getinfo(HEADER).file_size <= MAX_HEADER_BYTES)
+
+    def read(name: str) -> bytes:
+        with archive.open(name) as member:
+            return member.read(archive.getinfo(name).file_size)
+
+    header = json.loads(read(HEADER))
+    if count(header["format"]) > FORMAT:
         raise InputError(
             f"it has format {header['format']}, and this Cliffwalk reads up to {FORMAT}; upgrade Cliffwalk"
         )
-    require(header["format"] == FORMAT and len(header["runners"]) in (1, 2))
-    require(isinstance(header["level"], str) and len(header["notes"]) <= MAX_NOTES)
-    level = (parse_level if "level-forms" in header else parse_literally)(header["level"], "its level")
-    level = replace(level, title=_printable(header["title"]))
+    members: Members = {}
+    for name in {*archive.namelist()} - {HEADER}:
+        is_npy = name.endswith(".npy")
+        members[name] = np.load(io.BytesIO(read(name))) if is_npy else np.frombuffer(read(name), np.uint8)
+    for version in range(header["format"], FORMAT):
+        header, members = MIGRATIONS[version](header, members)
+    return header, members
 
-    runners = [_read_runner(archive, slot, level, entry) for slot, entry in enumerate(header["runners"])]
-    tick, shown = _count(header["tick"]), _count(header["shown"])
-    born = tuple(_count(entry["born"]) for entry in header["runners"])
-    notes = [Note(_count(at), tuple(map(_count, counts)), _printable(label)) for at, counts, label in header["notes"]]
+
+def _snapshot(header: Header, members: Members) -> Snapshot:
+    require(len(header["runners"]) in (1, 2) and isinstance(header["level"], str) and len(header["notes"]) <= MAX_NOTES)
+    level = replace(parse_level(header["level"], "its level"), title=_printable(header["title"]))
+    runners = [
+        _runner(level, entry, {name: members.pop(f"{slot}/{name}.npy") for name in entry["arrays"]})
+        for slot, entry in enumerate(header["runners"])
+    ]
+    tick, shown = count(header["tick"]), count(header["shown"])
+    born = tuple(count(entry["born"]) for entry in header["runners"])
+    notes = [Note(count(at), tuple(map(count, counts)), _printable(label)) for at, counts, label in header["notes"]]
     require(shown < len(runners) and max(born) <= tick and all(len(note.episodes) == len(runners) for note in notes))
-    states = tuple(State(runner.now, runner.arrays(), runner.history) for runner in runners)
-    return Snapshot(
-        Checkpoint(tick, Setup(level, tuple(runner.settings for runner in runners)), states, born), notes, shown
-    )
+    setup = Setup(level, tuple(runner.settings for runner in runners))
+    states = tuple(State(runner.arrays(), runner.history) for runner in runners)
+    return Snapshot(Checkpoint(tick, setup, states, born), notes, shown)
 
 
-def _read_runner(archive: zipfile.ZipFile, slot: int, level: Level, entry: dict[str, Any]) -> Runner:
-    runner = blank(level, _read_settings(dict(entry["settings"])))
-    counters = {field.name: _number(field.type, entry["counters"][field.name]) for field in fields(runner.now)}
-    checked = replace(runner.now, **counters)
-    check_counters(runner, checked)
-    if isinstance(runner, Learner):
-        runner.make_room(counters["episode"])
-    vars(runner.now).update(counters)
-    for name, array in runner.arrays().items():
-        array[...] = _read_array(archive, f"{slot}/{name}", array)
-
-    probes, marks, stride = np.array(entry["probes"], np.uint32), _count(entry["marks"]), _count(entry["stride"])
-    require(probes.ndim == 1 and len(probes) <= MAX_PROBES and bool((probes < level.cells.size).all()))
-    require(0 < marks <= MAX_MARKS and (marks - 1) * stride <= runner.now.episodes < marks * stride)
-    table = _read_array(archive, f"{slot}/history", np.empty((marks, len(Mark._fields) + len(probes))))
-    runner.history = History(probes, tuple(table.astype(np.float64)), stride)
-    check_tables(runner)
+def _runner(level: Level, entry: dict[str, Any], stored: Arrays) -> Runner:
+    """Whatever the file does not hold keeps the value that a new run starts with."""
+    runner = blank(level, _settings(dict(entry["settings"])))
+    arrays = runner.arrays()
+    for name, values in entry["records"].items():
+        if name in arrays:
+            stored[name] = arrays[name].copy()
+            for field in {*values} & {*(arrays[name].dtype.names or ())}:
+                stored[name][field] = values[field]
+    check_stored(runner, stored)
+    history = {name.removeprefix("history."): array for name, array in stored.items() if name.startswith("history.")}
+    runner.restore(State(arrays | stored, History.from_arrays(history, count(entry["stride"]))))
+    check_runner(runner)
     return runner
 
 
-def _read_settings(stored: dict[str, Any]) -> Settings:
+def _settings(stored: dict[str, Any]) -> Settings:
     name = stored.pop("algorithm")
-    if name not in ALGORITHMS and name not in OWN_RULES:
+    if name not in METHODS and name not in OWN_METHODS:
+        if not str(name).lower().endswith(".py"):
+            raise InputError(f"it was made with {str(name)[:80]!r}, which this Cliffwalk does not have; upgrade it")
         raise InputError(f"it was made with the rule {str(name)[:80]!r}; name that file with --algorithm to go on")
     return Settings(name).changed({key: LEARNER_SETTINGS[key].parse(value) for key, value in stored.items()})
-
-
-def _read_array(archive: zipfile.ZipFile, name: str, like: NDArray[Any]) -> NDArray[Any]:
-    return np.frombuffer(_member(archive, name, like.nbytes), like.dtype.newbyteorder("<")).reshape(like.shape)
-
-
-def _member(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:
-    require(archive.getinfo(name).file_size <= most_bytes)
-    with archive.open(name) as member:
-        return member.read(most_bytes + 1)
-
-
-def _number(kind: object, value: Any) -> Any:
-    return float(value) if kind is float else int(value)
 
 
 def _printable(text: Any) -> str:
     require(isinstance(text, str))
     return "".join(filter(str.isprintable, text))
-
-
-def _count(value: object) -> int:
-    if not isinstance(value, int) or not 0 <= value < LARGEST_COUNT:
-        raise ValueError(value)
-    return value

@@ -1,22 +1,21 @@
-"""Checks on a state read from a file. Compiled code tests no index, so each one must be in range beforehand."""
+"""Checks on a run read from a file, from what its method declares. Compiled code tests no index, so this must."""
 
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.learning.agent import DRIVEN, NONE, Progress
-from algorithms.learning.dice import MODULUS
-from algorithms.mdp import ACTIONS
-from algorithms.planning.sweep import IMPROVING, Sweep
-from simulator.session.history import Mark
-from simulator.session.learner import Learner
-from simulator.session.planner import Planner
+from algorithms.engine.storage import Arrays
+from algorithms.mdp import NONE
+from algorithms.memory import Array, PairList
+from simulator.session.history import MAX_MARKS, MAX_PROBES, Mark
 from simulator.session.runner import Runner
-from simulator.settings import MAX_EPISODE_STEPS
 
 LARGEST = 1e150  # no run comes near it, and sums of such numbers stay finite
 LARGEST_COUNT = 2**60
+
+Limits = tuple[float, float]
 
 
 def require(condition: bool) -> None:
@@ -24,72 +23,71 @@ def require(condition: bool) -> None:
         raise ValueError("the state is not one that a run can reach")
 
 
-def check_counters(runner: Runner, now: Progress | Sweep) -> None:
-    state, action = range(runner.level.cells.size), range(ACTIONS)
-    state_or_none, action_or_none = range(NONE, len(state)), range(NONE, ACTIONS)
-    allowed = {"last_s": state_or_none}
-    if isinstance(runner, Learner) and isinstance(now, Progress):
-        agent, keeps_episode = runner.agent, "episode" in runner.method.memory
-        allowed |= dict.fromkeys(("s", "last_s_next", "held_s_next"), state)
-        allowed |= dict.fromkeys(("last_a", "last_move"), action)
-        allowed |= dict.fromkeys(("a", "last_a_next", "held_move"), action_or_none)
-        allowed |= dict.fromkeys(("how", "last_how"), range(DRIVEN + 1))
-        allowed |= {
-            "dice": range(1, MODULUS),
-            "update_s": state_or_none,
-            "update_a": range(agent.table.q.shape[1]),
-            "update_detail": range(2 if "halves" in runner.method.memory else MAX_EPISODE_STEPS + 2),
-            "traces": range(len(agent.traces.s) + 1),
-            "model": range(len(agent.model.s) + 1),
-            "episode": range(MAX_EPISODE_STEPS + 1 if keeps_episode else 1),
-            "settled_steps": range(now.episode + 1),
-        }
-        require(not keeps_episode or now.episode == now.episode_steps)
-        require(now.held_move == NONE or now.a != NONE)
-    else:
-        allowed |= {"position": range(len(runner.mdp.states))}
-        allowed |= dict.fromkeys(("phase", "last_phase"), range(IMPROVING + 1))
-    for name, value in vars(now).items():
-        if isinstance(value, int):
-            require(value in allowed.get(name, range(LARGEST_COUNT)))
-        else:
-            unbounded = name == "v_start" or (name.startswith("update_") and not runner.method.built_in)
-            require(unbounded or abs(value) < LARGEST)
+def count(value: object) -> int:
+    if not isinstance(value, int) or not 0 <= value < LARGEST_COUNT:
+        raise ValueError(value)
+    return value
 
 
-def check_tables(runner: Runner) -> None:
-    arrays, states = runner.arrays(), runner.level.cells.size
-    require(_within(runner.policy, 0, 1) and _within(runner.policy.sum(axis=1), 1 - 1e-9, 1 + 1e-9))
-    tables, past = [*arrays.values()], runner.history.values
-    if isinstance(runner, Planner):  # its values are infinite where the solver's are, or were before an edit
-        past = past[np.isfinite(past)]
-        if runner.endless().states.any():
-            tables = [table[np.isfinite(table)] for table in tables]
+def check_stored(runner: Runner, stored: Arrays) -> None:
+    """Before the arrays are put into a fresh runner."""
+    storage, fresh = runner.batch.storage, runner.arrays()
+    limits = _limits(runner)
+    for name in fresh.keys() & stored.keys():
+        array, (owner, _, column) = stored[name], name.partition(".")
+        declared = storage.declared[owner]
+        require(np.can_cast(array.dtype, fresh[name].dtype, "same_kind"))
+        if isinstance(declared, PairList):
+            require(array.shape == (len(stored[f"{owner}.s"]),))
+            rows, columns = ("features", "columns") if declared.capacity == "weights" else ("states", "actions")
+            size = {"s": storage.sizes[rows], "a": storage.sizes[columns]}.get(column)
+            _check(array, (0, size - 1) if size else limits["value"], any_number=not size)
+        elif isinstance(declared, Array):
+            require(array.shape == fresh[name].shape)
+            written_by_user = name == "q" and not runner.method.built_in
+            _check(array, limits[declared.holds], declared.holds == "any", written_by_user)
+            if declared.holds == "chance":
+                _check(array.sum(axis=1), (1 - 1e-9, 1 + 1e-9))
         else:
-            require(abs(runner.now.v_start) < LARGEST)
-    if runner.method.built_in:  # a user's rule may have written anything
-        require(all(array.dtype.kind != "f" or _within(array, -LARGEST, LARGEST) for array in (*tables, past)))
+            for field in fields(declared):
+                kind = getattr(field.type, "__metadata__", ["value" if field.type is float else "count"])[0]
+                allowed = (kind.start, kind.stop - 1) if isinstance(kind, range) else limits[kind]
+                _check(array[field.name], allowed, unbounded=kind == "any")
+
+
+def check_runner(runner: Runner) -> None:
+    """Afterwards: the parts must fit together."""
+    history, counters, marks = runner.history, runner.counters, len(runner.history.rows)
+    require(0 < marks <= MAX_MARKS and (marks - 1) * history.stride <= counters.episodes < marks * history.stride)
+    require(len(history.probes) <= MAX_PROBES)
+    _check(history.probes, (0, runner.mdp.size - 1))
+    _check(history.values, (-LARGEST, LARGEST), runner.method.plans, unbounded=not runner.method.built_in)
     for name in Mark._fields:
-        totals = runner.history.column(name)
-        require(_within(totals[~np.isnan(totals)] if name == "greedy_return" else totals, -LARGEST, LARGEST))
-    if not isinstance(runner, Learner):
-        return
-    agent, now = runner.agent, runner.now
-    for name, shape in (
-        ("traces", agent.table.weights.shape),
-        ("episode", agent.visits.shape),
-        ("model", agent.visits.shape),
-    ):
-        pairs = np.ravel_multi_index((arrays[f"{name}.s"], arrays[f"{name}.a"]), shape)  # raises if out of range
-        require(name == "episode" or len(np.unique(pairs)) == len(pairs))
-        require(_within(arrays[f"{name}.alpha"], 0, 1))
-    require(_within(arrays["traces.value"], -LARGEST_COUNT, LARGEST_COUNT))
-    require(_within(agent.model_next, NONE, states - 1))
-    require(all(_within(counts, 0, LARGEST_COUNT) for counts in (agent.visits, agent.returns_seen, agent.lengths)))
-    if "model" in runner.method.memory:
-        require(np.array_equal(np.sort(agent.place[agent.place != NONE]), np.arange(now.model)))
+        _check(history.column(name), (-LARGEST, LARGEST), any_number=name in ("greedy_return", "change"))
+    require(not (held := runner.held_step()) or held.a != NONE)
+    runner.last_update()  # raises if its parts contradict one another
 
 
-def _within(array: NDArray[Any], low: float, high: float) -> bool:
-    """False for NaN too."""
-    return not array.size or bool(low <= array.min() and array.max() <= high)
+def _limits(runner: Runner) -> dict[str, Limits]:
+    mdp = runner.mdp
+    return {
+        "value": (-LARGEST, LARGEST),
+        "any": (-LARGEST, LARGEST),
+        "chance": (0, 1),
+        "flag": (0, 1),
+        "count": (0, LARGEST_COUNT),
+        "place": (0, mdp.size - 1),
+        "state": (NONE, mdp.size - 1),
+        "action": (NONE, mdp.actions - 1),
+        "outcome": (NONE, mdp.landing.shape[1] - 1),
+        "pair": (NONE, mdp.size * mdp.actions - 1),
+        "position": (0, len(mdp.states) - 1),
+    }
+
+
+def _check(array: NDArray[Any], limits: Limits, any_number: bool = False, unbounded: bool = False) -> None:
+    """With `any_number`, infinities and NaN pass too."""
+    checked = array[np.isfinite(array)] if any_number else array
+    require(
+        unbounded or not checked.size or bool(limits[0] <= checked.min().item() and checked.max().item() <= limits[1])
+    )

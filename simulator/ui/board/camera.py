@@ -8,7 +8,7 @@ import numpy as np
 
 from algorithms.mdp import Indices
 from simulator.ui.drawing.canvas import Point
-from simulator.world.level import Cell
+from simulator.world.world import Cell
 
 LARGEST_CELL = 260
 MAX_SAMPLES = 170_000

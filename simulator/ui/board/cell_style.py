@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.mdp import ACTIONS
 from simulator.explain.numbers import squeezed
 from simulator.ui.board.camera import View
 from simulator.ui.board.overlays import Reading, Scale
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.theme import Colour, mix
-from simulator.world.level import PIT, ROCK, START, TERMINAL, Level
+from simulator.world.dynamics import OFFSETS
+from simulator.world.level import Level
+from simulator.world.tiles import PIT, ROCK, START, TERMINAL
 
 SMALLEST_FOUR_NUMBERS = 58  # cell sizes, in pixels
 SMALLEST_ONE_NUMBER = 38
@@ -108,7 +109,7 @@ def looks(level: Level, view: View, reading: Reading | None, scale: Scale | None
         plain = undecided and scale.flipped
         look = Look(
             ground,
-            colours=(ground.colour,) * ACTIONS if plain else tuple(scale.ramp[shade] for shade in shades[i]),
+            colours=(ground.colour,) * len(OFFSETS) if plain else tuple(scale.ramp[shade] for shade in shades[i]),
             texts=texts_of(i) if room else (),
             best=() if undecided else tuple(best[i]),
             wrong=() if reading.wrong is None else tuple(reading.wrong[i].tolist()),

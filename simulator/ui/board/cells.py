@@ -1,13 +1,12 @@
 """One cell, drawn in full."""
 
-from algorithms.mdp import ACTIONS
 from simulator.explain.numbers import brief, squeezed
 from simulator.ui.board.cell_style import SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES, Look, small_type
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrowhead, frame, scaled
 from simulator.ui.drawing.theme import Colour, ink_on, mix
 from simulator.world.dynamics import OFFSETS
-from simulator.world.level import PIT, ROCK, START, TERMINAL
+from simulator.world.tiles import PIT, ROCK, START, TERMINAL
 
 _BOULDER = (
     (-0.38, 0.3),
@@ -40,7 +39,7 @@ def draw_cell(canvas: Canvas, corner: Point, size: float, look: Look) -> None:
 
     if kind == TERMINAL:
         _draw_terminal(canvas, centre, size, look)
-    elif len(look.colours) == ACTIONS:
+    elif len(look.colours) == len(OFFSETS):
         _draw_actions(canvas, corner, size, look)
     elif look.colours:
         _draw_value(canvas, centre, size, look)
@@ -73,7 +72,7 @@ def _draw_actions(canvas: Canvas, corner: Point, size: float, look: Look) -> Non
     (x, y), far = corner, size - 1
     middle = (x + far / 2, y + far / 2)
     corners = ((x, y), (x + far, y), (x + far, y + far), (x, y + far), (x, y))
-    for a in range(1, ACTIONS):
+    for a in range(1, len(OFFSETS)):
         if look.colours[a] != look.colours[0]:
             canvas.polygon(look.colours[a], (corners[a], corners[a + 1], middle))
     type_size = small_type(size)

@@ -7,16 +7,17 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.learning.agent import NONE
-from algorithms.learning.features import values_of
+from algorithms.greedy import row_max
+from algorithms.learning.shared.features import values_of
 from algorithms.mdp import Floats, Indices
 from simulator.explain.numbers import count, decimals_for
 from simulator.judging.answers import Answer
+from simulator.session.hyperparameters import features_for
 from simulator.session.learner import Learner
-from simulator.session.runner import Runner, row_max
+from simulator.session.runner import Runner
 from simulator.ui.board.camera import View
 from simulator.ui.drawing.theme import GREENS, MAGNITUDES, SHADES, Colour
-from simulator.world.level import START
+from simulator.world.tiles import START
 
 Layer = Literal["none", "q", "v", "visits", "traces"]
 Mask = NDArray[np.bool_]
@@ -82,9 +83,7 @@ def read(runner: Runner, layer: Layer, view: View, answer: Answer | None, show_m
     if layer in ("visits", "traces"):
         if not isinstance(runner, Learner):
             return None
-        numbers = (
-            runner.agent.visits.take(states, axis=0).astype(float) if layer == "visits" else _traces(runner, states)
-        )
+        numbers = runner.visits(states).astype(float) if layer == "visits" else _traces(runner, states)
         numbers = numbers if by_action else (numbers @ np.ones(numbers.shape[1]))[:, None]
         return Reading(numbers, numbers)
 
@@ -144,21 +143,18 @@ def _round_up(amount: float) -> float:
 
 
 def _traces(learner: Learner, states: Indices) -> Floats:
-    agent, live = learner.agent, learner.now.traces
-    z = np.zeros(agent.table.weights.shape)
-    z[agent.traces.s[:live], agent.traces.a[:live]] = agent.traces.value[:live]
-    return values_of(agent.table.features, z, states) if agent.table.linear else z.take(states, axis=0)
+    return learner.view("traces", states) if "traces" in learner.method.views else np.zeros((len(states), 1))
 
 
 def _moved(learner: Learner, states: Indices) -> Floats | None:
-    table, now = learner.agent.table, learner.now
-    if not table.linear or now.update_s == NONE:
+    update = learner.last_update()
+    if not learner.batch.form.linear or not update or not update.write:
         return None
-    if now.traces:
-        reach = np.abs(_traces(learner, states)).max(axis=1)
-    else:
-        gradient = np.zeros((len(table.weights), 1))
-        gradient[table.features.active[now.update_s], 0] = table.features.x[now.update_s]
-        reach = np.abs(values_of(table.features, gradient, states)[:, 0])
+    reach = np.abs(_traces(learner, states)).max(axis=1)
+    if not reach.any():
+        features, s = features_for(learner.world, learner.settings), update.write.s
+        gradient = np.zeros((len(features.unit_weights), 1))
+        gradient[features.active[s], 0] = features.x[s]
+        reach = np.abs(values_of(features, gradient, states)[:, 0])
     share: Floats = reach / max(reach.max(), 1e-300)
     return share

@@ -6,13 +6,14 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from algorithms.mdp import ACTIONS
 from simulator.ui.board.camera import View
 from simulator.ui.board.cell_style import tile_grounds
 from simulator.ui.board.overlays import SMALLEST_ARROWS, Reading, Scale
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import PixelCanvas, arrowhead
-from simulator.world.level import ROCK, START, Level
+from simulator.world.dynamics import OFFSETS
+from simulator.world.level import Level
+from simulator.world.tiles import ROCK, START
 
 Bytes = NDArray[np.uint8]
 
@@ -29,12 +30,12 @@ def draw_raster(
         shades = scale.shades(reading.amounts).reshape(*states.shape, -1) + np.uint8(len(colours))
         shaded = kinds < START
         if scale.flipped:
-            shaded &= (reading.amounts @ np.ones(ACTIONS) > 0).reshape(states.shape)
+            shaded &= (reading.amounts @ np.ones(len(OFFSETS)) > 0).reshape(states.shape)
         entries, colours = np.where(shaded[..., None], shades, entries), (*colours, *scale.ramp)
 
     left, top = view.corner(view.rows.start * level.columns + view.columns.start)
     extent = (max(1, round(len(view.columns) * view.size)), max(1, round(len(view.rows) * view.size)))
-    if entries.shape[2] == ACTIONS:
+    if entries.shape[2] == len(OFFSETS):
         pixels = entries[:, :, _triangles(int(view.size))].transpose(0, 2, 1, 3).reshape(extent[1], extent[0])
     else:
         pixels = entries[..., 0]
@@ -45,8 +46,8 @@ def draw_raster(
     )
 
     if view.size >= SMALLEST_ARROWS and reading is not None and reading.best is not None and entries.shape[2] == 1:
-        sets = (reading.best @ (1 << np.arange(ACTIONS))) * (kinds.ravel() <= START)
-        sprites, drawn = _arrow_sprites(int(view.size)), np.flatnonzero((sets > 0) & (sets < 2**ACTIONS - 1))
+        sets = (reading.best @ (1 << np.arange(len(OFFSETS)))) * (kinds.ravel() <= START)
+        sprites, drawn = _arrow_sprites(int(view.size)), np.flatnonzero((sets > 0) & (sets < 2 ** len(OFFSETS) - 1))
         down, across = np.divmod(drawn, states.shape[1])
         places = zip((left + across * view.size).tolist(), (top + down * view.size).tolist(), strict=True)
         surface.blits([(sprites[each], at) for each, at in zip(sets[drawn].tolist(), places, strict=True)], False)
@@ -72,9 +73,9 @@ def _triangles(size: int) -> NDArray[np.intp]:
 @lru_cache(maxsize=4)
 def _arrow_sprites(size: int) -> list[pygame.Surface]:
     """One for each set of actions."""
-    sprites = [pygame.Surface((size, size), pygame.SRCALPHA) for _ in range(2**ACTIONS)]
+    sprites = [pygame.Surface((size, size), pygame.SRCALPHA) for _ in range(2 ** len(OFFSETS))]
     for actions, sprite in enumerate(sprites):
-        for a in range(ACTIONS):
+        for a in range(len(OFFSETS)):
             if actions >> a & 1:
                 PixelCanvas(sprite).shape(theme.MAP_INK, (size / 2, size / 2), arrowhead(a, size * 0.28, 0.16 * size))
     return sprites

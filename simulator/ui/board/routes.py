@@ -5,9 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from algorithms.greedy_path import FALLS, LOOPS
 from algorithms.mdp import Indices
-from simulator.session.paths import GreedyPath, Stream
+from simulator.session.paths import FALLS, LOOPS, GreedyPath, Stream
 from simulator.ui.board.camera import View
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrowhead

@@ -3,8 +3,7 @@
 import math
 from typing import NamedTuple
 
-from algorithms.learning.agent import NONE
-from algorithms.mdp import FALL
+from algorithms.mdp import FALL, NONE
 from simulator.session.learner import Learner
 from simulator.ui.board.camera import View
 from simulator.ui.drawing import theme
@@ -25,8 +24,8 @@ class Pose(NamedTuple):
 
 
 def _last_move(learner: Learner) -> tuple[int, int]:
-    now = learner.now
-    return (now.last_s, now.last_move) if now.held_move == NONE else (now.s, now.held_move)
+    step = learner.held_step() or learner.agent.last
+    return step.s, step.outcome
 
 
 def is_eventful(learner: Learner) -> bool:
@@ -35,7 +34,7 @@ def is_eventful(learner: Learner) -> bool:
     return (
         s != NONE
         and learner.has_episodes
-        and (learner.mdp.event[s, move] == FALL or (learner.now.episode_steps == 0 and learner.now.held_move == NONE))
+        and (learner.mdp.event[s, move] == FALL or (learner.counters.episode_steps == 0 and not learner.held_step()))
     )
 
 

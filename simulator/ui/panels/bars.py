@@ -27,8 +27,8 @@ def header_stamp(app: App) -> Hashable:
 def _progress(runner: Runner) -> str:
     """The episode under way, or the sweep that the values on the map come from."""
     if isinstance(runner, Planner):
-        return f"sweep {runner.now.episodes + (runner.now.position > 0):,}"
-    return f"episode {runner.now.episodes + (not runner.stopped):,}"
+        return f"sweep {runner.counters.episodes + (runner.counters.position > 0):,}"
+    return f"episode {runner.counters.episodes + (not runner.stopped):,}"
 
 
 def _exploring(app: App) -> str:

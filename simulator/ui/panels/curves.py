@@ -17,7 +17,8 @@ from simulator.ui import transport
 from simulator.ui.display import names
 from simulator.ui.drawing.widgets import Ui, take_right, take_top
 from simulator.ui.panels.chart import Axes, Series, draw_chart
-from simulator.world.level import ROCK, TERMINAL, Level
+from simulator.world.level import Level
+from simulator.world.tiles import ROCK, TERMINAL
 
 if TYPE_CHECKING:
     from simulator.ui.app import App
@@ -105,7 +106,7 @@ def draw_curves(app: "App", ui: Ui, rect: Rect) -> None:
         has_chart = chart == "value" or chart in _charts_of(runner, app.display.exact)
         if has_chart and runner.method.plans == app.runner.method.plans:  # sweeps and episodes share no axis
             x, y = _curve(app, slot, session.whole_history(slot), chart)
-            now = runner.now.episodes if session.in_the_past else math.inf
+            now = runner.counters.episodes if session.in_the_past else math.inf
             series.append(Series(names(session.runners)[slot], ui.theme.learners[slot], x, y, faint_after=now))
             slots.append(slot)
     _draw_heading(app, ui, take_top(inside, ui.px(22), ui.px(2)), _title(app, chart, slots))
@@ -138,5 +139,5 @@ def _draw_notes(app: "App", ui: Ui, axes: Axes) -> None:
             ui.label(note.label, tag.center, 11, anchor="centre")
             free = left - 2
     if session.in_the_past:
-        x = min(float(axes.across(np.array(app.runner.now.episodes, float))), rect.right)
+        x = min(float(axes.across(np.array(app.runner.counters.episodes, float))), rect.right)
         ui.canvas.line(ui.theme.result, (x, rect.top), (x, rect.bottom), ui.px(2))

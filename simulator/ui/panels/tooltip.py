@@ -5,11 +5,11 @@ from pygame import Rect, Surface
 
 from simulator.explain.numbers import brief, count, number, place
 from simulator.judging.answers import Answer
-from simulator.session.learner import Learner
 from simulator.session.runner import Runner
 from simulator.ui.drawing.widgets import Ui
 from simulator.world.dynamics import ACTION_NAMES
-from simulator.world.level import KIND_NAMES, ROCK, Cell
+from simulator.world.tiles import KIND_NAMES, ROCK
+from simulator.world.world import Cell
 
 Facts = tuple[str, list[list[str]]]
 
@@ -30,12 +30,9 @@ def cell_facts(runner: Runner, answer: Answer | None, cell: Cell) -> Facts:
     table = [["", *ACTION_NAMES], ["Q", *map(exactly, runner.action_values(here)[0].tolist())]]
     if answer:
         table.append(["exact", *map(exactly, answer.q[s].tolist())])
-    if isinstance(runner, Learner):
-        table.append(["visits", *(f"{n:,}" if n < 1e7 else count(n) for n in runner.agent.visits[s].tolist())])
-    chances = (
-        runner.action_chances(s) if isinstance(runner, Learner) else runner.policy[s] if len(runner.policy) else None
-    )
-    if chances is not None:
+    if (visits := runner.visits(here)) is not None:
+        table.append(["visits", *(f"{n:,}" if n < 1e7 else count(n) for n in visits[0].tolist())])
+    if (chances := runner.action_chances(s)) is not None:
         table.append(["chance", *(f"{number(100 * chance, 1)}%" for chance in chances.tolist())])
     return heading, table
 

@@ -5,8 +5,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pygame import Rect
 
-from algorithms.learning.agent import NONE
-from simulator.explain.numbers import brief, count
+from algorithms.learning import q_learning, sarsa
+from algorithms.learning.shared.exploration import DRIVEN
+from algorithms.update import Backup
+from simulator.explain.numbers import brief, count, place
+from simulator.explain.update import (
+    backup_in_symbols,
+    backup_lines,
+    rule_in_numbers,
+    rule_in_symbols,
+    step_in_words,
+    written,
+)
 from simulator.explain.verdict import path_text, prediction_line, verdict_line
 from simulator.judging.targets import policy_name
 from simulator.judging.verdicts import Verdict
@@ -15,14 +25,13 @@ from simulator.session.planner import Planner
 from simulator.session.runner import Runner
 from simulator.ui.display import names
 from simulator.ui.drawing.widgets import Line, Ui, take_bottom, take_left, take_top
-from simulator.ui.panels.backup import backup_heading, backup_lines
-from simulator.ui.panels.explanation import afterthought, other_rule, step_in_words, update_in_symbols
 
 if TYPE_CHECKING:
     from simulator.ui.app import App
 
 FORMULA, WORDS, SUM, ASIDE = 16.5, 14, 14.5, 13  # type sizes
 STANDING_HEIGHT = 19
+POINT_AT_A_CELL = "Point at a cell to see its sum over outcomes."
 
 
 class Row(NamedTuple):
@@ -32,18 +41,20 @@ class Row(NamedTuple):
 
 def standing(runner: Runner, verdict: Verdict | None) -> str:
     """How good its policy is, and how far it has come."""
-    if not runner.now.steps:
+    if not runner.counters.steps:
         return "not begun"
     result = _result(runner, verdict).replace("-", "−").replace("inf", "∞")
     if isinstance(runner, Planner):
-        sweeps = _counted(runner.now.episodes, "sweep")
-        progress = f"settled in {sweeps}" if runner.stopped else f"{sweeps}, change {brief(runner.now.last_change, 2)}"
+        sweeps = _counted(runner.counters.episodes, "sweep")
+        progress = (
+            f"settled in {sweeps}" if runner.stopped else f"{sweeps}, change {brief(runner.counters.last_change, 2)}"
+        )
         return f"{result}; {progress}"
     assert isinstance(runner, Learner)
-    episodes = _counted(runner.now.episodes, "episode")
+    episodes = _counted(runner.counters.episodes, "episode")
     if runner.stopped:
         return f"diverged after {episodes}"
-    return f"{result}; " + f"{_counted(runner.now.falls, 'fall')} in " * (runner.now.falls > 0) + episodes
+    return f"{result}; " + f"{_counted(runner.counters.falls, 'fall')} in " * bool(runner.counters.falls) + episodes
 
 
 def _result(runner: Runner, verdict: Verdict | None) -> str:
@@ -62,9 +73,17 @@ def _counted(amount: int, noun: str) -> str:
 def draw_update(app: "App", verdicts: Sequence[Verdict | None], ui: Ui, rect: Rect) -> None:
     runner = app.runner
     if isinstance(runner, Planner):
-        state = _state_to_explain(app, runner)
-        rule, *sums = backup_lines(runner, state)
-        heading, rows = backup_heading(runner, state), [Row(rule, FORMULA), *(Row(each, SUM) for each in sums)]
+        lines: list[Line]
+        heading, lines = (
+            "BACKING UP",
+            [[(backup_in_symbols(runner.method.formula), "ink")], [(POINT_AT_A_CELL, "quiet")]],
+        )
+        if backup := _backup_to_explain(app, runner):
+            heading, lines = (
+                f"{backup.doing.upper()} {place(runner.level.cell(backup.s))}",
+                backup_lines(runner.level, backup),
+            )
+        rows = [Row(lines[0], FORMULA), *(Row(each, SUM) for each in lines[1:])]
     else:
         assert isinstance(runner, Learner)
         heading, rows = "THIS UPDATE", _learning_rows(app, runner)
@@ -96,29 +115,48 @@ def _draw_standings(app: "App", verdicts: Sequence[Verdict | None], ui: Ui, rect
         ui.spans(line, (x, y), pixels)
 
 
-def _state_to_explain(app: "App", planner: Planner) -> int | None:
-    """The one under the pointer, or else the last that was backed up."""
-    if app.pointed and (s := app.pointed[0] * planner.level.columns + app.pointed[1]) in planner.mdp.states:
-        return s
-    return planner.now.last_s if planner.now.last_s >= 0 else None
+def _backup_to_explain(app: "App", planner: Planner) -> Backup | None:
+    """For the cell under the pointer, or else the last one."""
+    if app.pointed and planner.mdp.acts_in(s := planner.level.state_at(app.pointed)):
+        return planner.backup_at(s)
+    return planner.last_update()
 
 
 def _learning_rows(app: "App", learner: Learner) -> list[Row]:
-    rule, numbers, *outcome = update_in_symbols(learner)
-    aside: Line = [(afterthought(learner), "quiet")]
+    update, held, level = learner.last_update(), learner.held_step(), learner.level
+    words = "The level has just changed." if learner.counters.steps else "Nothing has moved yet."
+    aside: Line = [(update.remark if update else "", "quiet")]
+    if held:
+        words = step_in_words(level, held, DRIVEN).replace(".", "; it waits for A′.")
+        aside = [("This update is for an earlier move." * bool(update), "quiet")]
+    elif update:
+        words = step_in_words(level, update.step, update.how, update.a_next)
     behind = 1 - app.display.shown
     other = app.session.runners[behind]
-    if app.mode and app.mode.holds_run and isinstance(other, Learner) and learner.now.held_move == NONE:
-        name, update = names(app.session.runners)[behind], update_in_symbols(other)[-1]
-        late = ", a move behind" * (other.now.held_move != NONE)
-        aside = [(f"{name}{late}:  ", "quiet"), *update] if update else aside
-    elif app.pace.paused:
-        aside = other_rule(learner) or aside
-    words: Line = [(step_in_words(learner), "ink")]
+    if app.mode and app.mode.holds_run and isinstance(other, Learner) and not held:
+        if (theirs := other.last_update()) and theirs.write:
+            late = ", a move behind" * bool(other.held_step())
+            aside = [(f"{names(app.session.runners)[behind]}{late}:  ", "quiet"), *rule_in_numbers(theirs)[-1]]
+    elif app.pace.paused and not held:
+        aside = _other_rule(learner) or aside
+    numbers, *outcome = rule_in_numbers(update) if update else [[]]
     return [
-        Row(words, WORDS),
-        Row(rule, FORMULA),
+        Row([(words, "ink")], WORDS),
+        Row(rule_in_symbols(update.formula if update else learner.method.formula), FORMULA),
         Row(numbers, FORMULA),
         *(Row(each, WORDS) for each in outcome),
         Row(aside, ASIDE),
     ]
+
+
+def _other_rule(learner: Learner) -> Line:
+    """What SARSA would have made of Q-learning's step, or Q-learning of another's."""
+    method = learner.method
+    other = sarsa.METHOD if method is q_learning.METHOD else q_learning.METHOD
+    one_step = method.table == "Q" and not method.memory and not learner.batch.form.linear and learner.has_episodes
+    if not one_step or not (update := learner.update_under(other)) or not update.write:
+        return []
+    draws = other is sarsa.METHOD and not update.step.done
+    who = f"SARSA, with {learner.level.actions[update.a_next].name} next," if draws else other.title
+    future, new = written(update, update.future), written(update, update.write.new)
+    return [(f"{who} would use ", "quiet"), (future, "accent"), (" and get ", "quiet"), (new, "result")]

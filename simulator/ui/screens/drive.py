@@ -8,7 +8,7 @@ from simulator.errors import InputError
 from simulator.session.learner import Learner
 from simulator.ui.screens.screen import Key, Screen, key
 from simulator.world.dynamics import ACTION_NAMES
-from simulator.world.level import Cell
+from simulator.world.world import Cell
 
 if TYPE_CHECKING:
     from simulator.ui.app import App

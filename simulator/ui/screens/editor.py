@@ -21,7 +21,9 @@ from simulator.ui.screens.screen import Key, Screen, key
 from simulator.world import editing
 from simulator.world.dynamics import ACTION_NAMES, OFFSETS
 from simulator.world.format.header import one_line
-from simulator.world.level import GRASS, LONGEST_SIDE, PIT, ROCK, START, TERMINAL, Cell, Level, Tile
+from simulator.world.level import LONGEST_SIDE, Level, Tile
+from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
+from simulator.world.world import Cell
 
 if TYPE_CHECKING:
     from simulator.ui.app import App
@@ -33,7 +35,7 @@ RULES = ("step", "pit", "terminal", "slip")
 GAP = 6
 MAX_OUTLINED = 2000  # cells of a stroke
 _REWARD = ALL_SETTINGS["step"]
-OWN_REWARD = Setting("", ("usual",), _REWARD.limits, stops=_REWARD.stops, name="reward")
+OWN_REWARD = Setting("reward", 0, "", ("usual",), _REWARD.limits, stops=_REWARD.stops)
 
 
 class Editor(Screen):
@@ -137,7 +139,7 @@ class Editor(Screen):
         self.grow(by * (side == "rows"), by * (side == "columns"))
 
     def type_side(self, side: str) -> None:
-        setting, now = Setting("", limits=(1, LONGEST_SIDE), whole=True, name=side), getattr(self.level, side)
+        setting, now = Setting(side, 0, "", limits=(1, LONGEST_SIDE), whole=True), getattr(self.level, side)
         title = f"{side}: {setting.allowed}"
         self.app.ask(
             Prompt(self.app, title, str(now), lambda text: self.step_side(side, int(setting.parse(text)) - now))

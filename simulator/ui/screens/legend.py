@@ -18,7 +18,8 @@ from simulator.ui.screens.screen import Key, Screen, key
 from simulator.world.format.header import legend_key, legend_line
 from simulator.world.format.proposal import MAX_SYMBOLS, UnknownSymbolsError
 from simulator.world.format.symbols import parse_reward
-from simulator.world.level import KIND_NAMES, ROCK, START, Tile
+from simulator.world.level import Tile
+from simulator.world.tiles import KIND_NAMES, ROCK, START
 
 if TYPE_CHECKING:
     from simulator.ui.app import App

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pygame import Rect
 
-from algorithms.table import ALGORITHMS, OWN_RULES
+from algorithms.methods import METHODS, OWN_METHODS
 from simulator.session.snapshot.file import SUFFIX
 from simulator.ui import filing, tuning
 from simulator.ui.drawing.theme import LEARNERS, WHITE
@@ -78,7 +78,7 @@ class AlgorithmMenu(Menu):
     opener = "a"
 
     def __init__(self, app: "App") -> None:
-        methods = ALGORITHMS | OWN_RULES
+        methods = METHODS | OWN_METHODS
         entries = [
             Entry(
                 each.title,

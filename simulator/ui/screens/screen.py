@@ -7,7 +7,7 @@ from pygame import Rect
 
 from simulator.ui.board.board import Scene
 from simulator.ui.drawing.widgets import Ui, take_right, take_top
-from simulator.world.level import Cell
+from simulator.world.world import Cell
 
 if TYPE_CHECKING:
     from simulator.ui.app import App

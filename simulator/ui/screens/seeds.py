@@ -49,7 +49,7 @@ class ManySeeds(Screen):
                 SEEDS,
                 self.episodes,
                 curves=True,
-                policy=runner.policy.copy(),
+                policy=runner.policy.copy() if runner.method.target == "policy" and runner.policy is not None else None,
             )
             for slot, runner in enumerate(session.runners)
             if isinstance(runner, Learner) and runner.has_episodes
@@ -70,7 +70,9 @@ class ManySeeds(Screen):
             nonlocal due
             if not stop.is_set() and (last or time.monotonic() >= due):
                 found[0] = {
-                    slot: survey(each.level, runs) for slot, each in experiments.items() if (runs := each.results)
+                    slot: survey(self.app.session.level, runs)
+                    for slot, each in experiments.items()
+                    if (runs := each.results)
                 }
                 due = time.monotonic() + 0.25
 
@@ -128,7 +130,7 @@ class ManySeeds(Screen):
         experiments = self.experiments.values()
         done = sum(each.episodes_done for each in experiments) / (SEEDS * self.episodes * len(experiments))
         if done < 1:
-            line, compiling = take_top(room, ui.px(20)), not all(each.engine.decided for each in experiments)
+            line, compiling = take_top(room, ui.px(20)), not all(each.code.decided for each in experiments)
             text = "cancelled" if self.finished else "compiling…" if compiling and not done else f"{done:.0%}"
             ui.label(text, take_right(line, ui.px(90)).midright, 12, ui.theme.quiet, anchor="right")
             bar = line.inflate(0, -ui.px(13))

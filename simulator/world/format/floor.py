@@ -7,8 +7,9 @@ import numpy as np
 
 from simulator.world.format.lines import DELIMITERS, Line, characters
 from simulator.world.format.symbols import Symbols, can_be_symbol, is_word, looks_numeric
-from simulator.world.level import GRASS, LONGEST_SIDE, ROCK, START
+from simulator.world.level import LONGEST_SIDE
 from simulator.world.reach import reachable_among
+from simulator.world.tiles import GRASS, ROCK, START
 
 _EVENLY_SPACED = re.compile(r"\S(?: \S){2,}")
 _MINIGRID = re.compile(r"WG(?:..)*WG")  # it prints each cell as a thing and a colour

@@ -11,7 +11,8 @@ from simulator.errors import InputError
 from simulator.settings import ALL_SETTINGS, Setting, Value, show_value
 from simulator.world.format.lines import DELIMITERS, PADDING, Line, excerpt, unquote
 from simulator.world.format.symbols import can_be_symbol, looks_numeric, parse_reward
-from simulator.world.level import KIND_NAMES, LONGEST_SIDE, ROCK, Tile
+from simulator.world.level import LONGEST_SIDE, Tile
+from simulator.world.tiles import KIND_NAMES, ROCK
 
 FORMAT = 1
 LONGEST_TEXT = 500
@@ -30,8 +31,8 @@ _ENTRY = re.compile(rf"(\S|{_KEY})[^\S\n]*+[:=：＝][,;]?\s*+")
 _TWO_CELLS = re.compile(rf"({_KEY}) *+[{DELIMITERS}]\s*+")
 _KIND = re.compile(rf"((?ai:{'|'.join(KIND_NAMES)}))(?![^\W\d])[\s,;]*")
 _LONG_SYMBOL = re.compile(rf"([^\s#]\S{{1,29}}?) *+[:=：＝][,;]?\s*+(?={_KIND.pattern})")
-_FORMAT = Setting("version of the level format", limits=(1, 10**9), whole=True, name="format")
-_PUSH = Setting("upward push", limits=(0, LONGEST_SIDE), whole=True, name="wind")
+_FORMAT = Setting("format", 0, "version of the level format", limits=(1, 10**9), whole=True)
+_PUSH = Setting("wind", 0, "upward push", limits=(0, LONGEST_SIDE), whole=True)
 
 
 class Entry(NamedTuple):

@@ -14,7 +14,7 @@ from simulator.world.format.header import KEYS, Entry, Header, find_entry, read_
 from simulator.world.format.lines import PADDING, Line, filled_lines, split_lines
 from simulator.world.format.lists import find_list
 from simulator.world.format.symbols import BORROWED_TILES, DEFAULT_TILES, LAKE_TILES, Symbols, looks_numeric
-from simulator.world.level import START
+from simulator.world.tiles import START
 
 _SIZE = re.compile(r"([1-9][0-9]{0,3})(?:(?:[\s,;]+|\s*[x×]\s*)([0-9]{1,4}))?")
 _IMPORT = re.compile(r"(?:from \S+ )?import \S")

@@ -10,7 +10,8 @@ from simulator.world.format.lines import Line, excerpt, filled_lines, split_line
 from simulator.world.format.outline import Outline, read_outline
 from simulator.world.format.proposal import UnknownSymbolsError, doubtful_tiles, refusal_over
 from simulator.world.format.symbols import DEFAULT_TILES, LAKE_NOTICE, LAKE_VALUES, is_word
-from simulator.world.level import KIND_NAMES, START, Level
+from simulator.world.level import Level
+from simulator.world.tiles import KIND_NAMES, START
 
 LARGEST_FILE = 16 * 2**20
 

@@ -13,8 +13,9 @@ from simulator.world.format.header import legend_key, legend_line
 from simulator.world.format.lines import Line, excerpt
 from simulator.world.format.outline import Outline
 from simulator.world.format.symbols import BORROWED_TILES, EMOJI_SELECTOR, can_be_symbol, looks_numeric, parse_reward
-from simulator.world.level import GRASS, PIT, ROCK, START, TERMINAL, Tile
+from simulator.world.level import Tile
 from simulator.world.reach import reachable_among
+from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 
 MAX_SYMBOLS = 40
 

@@ -10,7 +10,8 @@ from simulator.errors import InputError
 from simulator.settings import show_value
 from simulator.world.format.lines import MODIFIERS
 from simulator.world.format.symbols import DEFAULT_TILES, Symbols, can_be_symbol, is_word, looks_numeric
-from simulator.world.level import TERMINAL, Level, Tile
+from simulator.world.level import Level, Tile
+from simulator.world.tiles import TERMINAL
 
 _SPARE_SYMBOLS = "ABCDEFGHIJKLMNOPQRUVWYZ~*@&$!?^"
 _MORE_SYMBOLS = range(0x4E00, 0x9FA0)

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from simulator.errors import InputError
 from simulator.settings import LARGEST_REWARD, RULE_SETTINGS, Value
 from simulator.world.format.lines import MODIFIERS, PADDING, Line, characters
-from simulator.world.level import GRASS, LONGEST_SIDE, PIT, ROCK, START, TERMINAL, Tile
+from simulator.world.level import LONGEST_SIDE, Tile
+from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 
 DEFAULT_TILES = (
     Tile(GRASS, None, "."),

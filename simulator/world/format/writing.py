@@ -13,7 +13,8 @@ from simulator.world.format.outline import Outline, read_outline
 from simulator.world.format.parse import default_title, parse_level
 from simulator.world.format.spelling import completed_legend, spelled_tiles, used_tiles
 from simulator.world.format.symbols import DEFAULT_TILES, Symbols, is_word, looks_numeric
-from simulator.world.level import TERMINAL, Level, Tile
+from simulator.world.level import Level, Tile
+from simulator.world.tiles import TERMINAL
 
 _BARE_MAP = "S\n"
 

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from algorithms.engine.kernel import kernel
+from algorithms.memory import Ints
 
 CONSTANT, BY_TIME, BY_VISITS = range(3)
 
@@ -42,3 +43,11 @@ def scheduled(schedule: Schedule, episodes: int, visits: int) -> float:
     k = episodes if schedule.by == BY_TIME else int(visits)
     value = schedule.start * schedule.half_life / (schedule.half_life + k)
     return value if value > schedule.floor else schedule.floor
+
+
+@kernel
+def state_visits(visits: Ints, s: int) -> int:
+    total = 0
+    for a in range(visits.shape[1]):
+        total += visits[s, a]
+    return total

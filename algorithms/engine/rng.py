@@ -5,12 +5,19 @@ be saved and rewound, and starting one of many thousand runs costs nothing.
 """
 
 import hashlib
+from dataclasses import dataclass
+from typing import Annotated
 
 from algorithms.engine.kernel import kernel
-from algorithms.learning.agent import Progress
+from algorithms.memory import Record
 
 MULTIPLIER = 2_083_801_278
 MODULUS = MULTIPLIER * 2**32 - 1  # a safe prime; every state from 1 to MODULUS - 1 lies on a full cycle
+
+
+@dataclass
+class Rng(Record):
+    rng_state: Annotated[int, range(1, MODULUS)] = 1
 
 
 def seeded(seed: int) -> int:
@@ -19,14 +26,14 @@ def seeded(seed: int) -> int:
 
 
 @kernel
-def uniform(now: Progress) -> float:
+def uniform(rng: Rng) -> float:
     """A number in [0, 1)."""
-    low, carry = now.dice & 0xFFFFFFFF, now.dice >> 32
-    now.dice = MULTIPLIER * low + carry
+    low, carry = rng.rng_state & 0xFFFFFFFF, rng.rng_state >> 32
+    rng.rng_state = MULTIPLIER * low + carry
     return (low ^ carry) * 2.0**-32
 
 
 @kernel
-def one_of(now: Progress, count: int) -> int:
+def one_of(rng: Rng, count: int) -> int:
     """A number from 0 to count - 1. A choice of one draws nothing."""
-    return int(uniform(now) * count) if count > 1 else 0
+    return int(uniform(rng) * count) if count > 1 else 0

@@ -1,0 +1,1 @@
+"""What several learning methods use: exploration, schedules, traces, features and explanations."""

@@ -1,0 +1,35 @@
+"""The one list of methods. A line here gives a method its name, menu entry, snapshots and contract tests."""
+
+from importlib import import_module
+
+from algorithms.method import Method
+
+_MODULES = (
+    "learning.q_learning",
+    "learning.sarsa",
+    "learning.expected_sarsa",
+    "learning.double_q",
+    "learning.n_step_sarsa",
+    "learning.monte_carlo",
+    "learning.dyna_q",
+    "learning.q_lambda",
+    "learning.sarsa_lambda",
+    "learning.td_policy_iteration",
+    "learning.td0",
+    "learning.td_lambda",
+    "planning.policy_evaluation",
+    "planning.value_iteration",
+    "planning.q_iteration",
+    "planning.policy_iteration",
+)
+
+METHODS: dict[str, Method] = {
+    method.name: method for method in (import_module(f"algorithms.{name}").METHOD for name in _MODULES)
+}
+
+# Rules that users have loaded from their own files, by file name. No level or snapshot can add to it.
+OWN_METHODS: dict[str, Method] = {}
+
+
+def find_method(name: str) -> Method:
+    return METHODS.get(name) or OWN_METHODS[name]

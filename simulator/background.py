@@ -1,0 +1,52 @@
+"""The one place that runs work in the background."""
+
+import threading
+from collections.abc import Callable, Hashable, Iterable
+from concurrent.futures import FIRST_EXCEPTION, Future, wait
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+def submit(work: Callable[..., T], *arguments: Any) -> Future[T]:
+    """On a daemon thread, unlike an executor's, so that Ctrl+C and quitting never wait for the compiler."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+def wait_for(futures: Iterable[Future[Any]], meanwhile: Callable[[], None]) -> None:
+    """Until all are done or one fails, in short waits, so that this thread sees Ctrl+C."""
+    pending = set(futures)
+    while pending:
+        done, pending = wait(pending, 0.1, FIRST_EXCEPTION)
+        for future in done:
+            future.result()
+        meanwhile()
+
+
+class Latest(Generic[T]):
+    """The answer to the latest question. One is worked on at a time, and the questions asked meanwhile are skipped."""
+
+    def __init__(self, patience: float = 0.01) -> None:
+        self._patience = patience  # seconds to wait for new work, which is enough for a small level
+        self._question: Hashable = None
+        self._future: Future[T] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._future is not None and not self._future.done()
+
+    def get(self, question: Hashable, work: Callable[[], T]) -> T | None:
+        """The answer if it is ready, and otherwise None. What the work raised is raised here."""
+        if self._future is None or (question != self._question and not self.busy):
+            self._question, self._future = question, submit(work)
+            wait([self._future], self._patience)
+        return self._future.result() if question == self._question and not self.busy else None

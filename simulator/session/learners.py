@@ -1,0 +1,103 @@
+"""Some seeds of one learner, side by side. Every table here has a first axis of runs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from algorithms.engine.batch import Batch
+from algorithms.engine.learning_loop import Agent, make_loop
+from algorithms.engine.rng import seeded
+from algorithms.engine.sampling import draw_start
+from algorithms.engine.storage import Sizes, Storage
+from algorithms.greedy import row_max
+from algorithms.learning.shared.features import values_of
+from algorithms.mdp import Floats, Indices
+from algorithms.planning.bellman import action_values
+from simulator.session.hyperparameters import features_for, initial_value, largest_value, loop_inputs
+from simulator.settings import Settings
+from simulator.world.world import World
+
+FINAL_EPISODES = 100  # the returns that every run keeps
+
+
+class Learners(Batch):
+    def __init__(
+        self,
+        world: World,
+        settings: Settings,
+        runs: int = 1,
+        kept_episodes: int = 0,
+        least_steps: int = 0,
+        old: Storage | None = None,
+    ) -> None:
+        """An episode may be past a lowered cap, at `least_steps`. The `old` storage is used again if it fits."""
+        self.world, self.settings, self.method = world, settings, settings.method
+        self.form, hyper = loop_inputs(world, settings)
+        self.loop, declared = make_loop(self.form), self.form.memory
+        sizes = self._sizes(max(hyper.max_steps, least_steps) * self.method.remembers_steps, kept_episodes)
+        if old is None or (old.declared, old.sizes) != (declared, sizes):
+            old = Storage(declared, sizes, runs, initial_value(world, settings))
+        name = f"{self.method.name} {self.form.behaviour.act.__name__} {self.form[2:]}"
+        super().__init__(self.loop.run, Agent, world.mdp, old, hyper, name if self.method.built_in else None)
+
+    def _sizes(self, steps: int, kept_episodes: int) -> Sizes:
+        mdp, columns = self.world.mdp, 1 if self.method.has_state_values else self.world.mdp.actions
+        # A user's rule may rely on a row of zeros at the end. See own_rule.py.
+        states = mdp.size + (not self.method.built_in and mdp.ends_in_place)
+        features = len(features_for(self.world, self.settings).unit_weights) if self.form.linear else states
+        return {
+            "states": states,
+            "actions": mdp.actions,
+            "columns": columns,
+            "features": features,
+            "pairs": states * mdp.actions,
+            "weights": features * columns,
+            "steps": steps,
+            "episodes": max(FINAL_EPISODES, kept_episodes),
+        }
+
+    def begin(self, seeds: Sequence[int], policy: Floats | None) -> None:
+        """Put fresh runs at their starts, with the policy that they are to evaluate."""
+        stacks = self.storage.stacks
+        self.counters["rng_state"] = [seeded(seed) for seed in seeds]
+        self.counters["largest_value"] = largest_value(self.world, self.settings)
+        for counters in self.storage.plain_stacks["counters"]:
+            counters.s = draw_start(self.mdp, counters)
+        if self.form.linear:
+            unit = features_for(self.world, self.settings).unit_weights
+            stacks["weights"][...] = self.storage.first_guess * unit[:, None]
+        if policy is not None:
+            stacks["policy"][:, : len(policy)] = policy
+
+    @property
+    def bytes_a_run(self) -> int:
+        stacks = self.storage.stacks.values()
+        return int(sum(part[0].nbytes for stack in stacks for part in (stack if isinstance(stack, tuple) else [stack])))
+
+    def estimates(self, states: Indices) -> Floats:
+        """[run, state, column]: action values, or one state value."""
+        if self.form.linear:
+            return values_of(features_for(self.world, self.settings), self.storage.stacks["weights"], states)
+        return self.rows("q", states)
+
+    def state_values(self, states: Indices) -> Floats:
+        return row_max(self.estimates(states))
+
+    def action_values(self, states: Indices) -> Floats:
+        """If it learns state values, these come from looking one step ahead with the model."""
+        if self.method.has_state_values:
+            return action_values(self.mdp, self.state_values, self.settings.gamma, states)
+        return self.estimates(states)
+
+    def preferences(self, states: Indices) -> Floats:
+        """[run, state, action]: numbers whose largest mark the greedy actions."""
+        return self.rows(self.method.greedy_in, states) if self.method.greedy_in else self.action_values(states)
+
+    def final_returns(self) -> Floats:
+        """[run]: the mean undiscounted return of the last 100 episodes; NaN before the first one ends."""
+        returns, episodes = self.storage.stacks["returns"], self.counters["episodes"]
+        latest = episodes[:, None] + np.arange(-FINAL_EPISODES, 0)
+        kept = np.where(latest >= 0, np.take_along_axis(returns, latest % returns.shape[1], axis=1), 0.0)
+        with np.errstate(invalid="ignore"):
+            means: Floats = kept.cumsum(axis=1)[:, -1] / np.minimum(episodes, FINAL_EPISODES)
+        return means
