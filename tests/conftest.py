@@ -1,10 +1,13 @@
 import pytest
 
-from simulator.session.stride import Engine
+from algorithms.engine.compiler import Compilable
+from simulator.session import runner
 
 
 @pytest.fixture
 def plain(monkeypatch):
-    """Run every kernel as plain Python, even those that an earlier test has compiled."""
-    monkeypatch.setattr(Engine, "__call__", lambda engine, *arguments: engine.plain(*arguments))
-    monkeypatch.setattr(Engine, "prepare", lambda engine, *arguments: None)
+    """Run every loop as plain Python, even those that an earlier test has compiled."""
+    hidden = property(lambda code: None, lambda code, twin: vars(code).update(fast=twin))
+    monkeypatch.setattr(Compilable, "fast", hidden, raising=False)
+    monkeypatch.setattr(Compilable, "decided", True)
+    monkeypatch.setattr(runner, "_COMPILING", {})

@@ -9,7 +9,7 @@ from simulator.session.snapshot.file import load_snapshot, save_snapshot
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
 from tests.algorithms.test_exact_random import random_level
-from tests.training.support import PLANNERS, compiled, go_on, runner_on, session_bits, session_on
+from tests.session.support import PLANNERS, compiled, go_on, runner_on, session_bits, session_on
 
 OPTIMIZERS = [name for name in PLANNERS if name != "policy-evaluation"]
 SEALED = "S.T#.\n...#."

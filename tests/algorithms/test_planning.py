@@ -7,7 +7,7 @@ from algorithms.planning.sweep import EVALUATING, IMPROVING
 from simulator.judging.targets import target_of
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
-from tests.training.support import PLANNERS, YARD, runner_on
+from tests.session.support import PLANNERS, YARD, runner_on
 
 pytestmark = pytest.mark.usefixtures("plain")
 

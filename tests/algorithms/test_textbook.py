@@ -7,7 +7,7 @@ import pytest
 
 from algorithms.mdp import NONE
 from simulator.world.format.parse import parse_level
-from tests.training.support import LEARNERS, YARD, experience_of, runner_on, table_of
+from tests.session.support import LEARNERS, YARD, experience_of, runner_on, table_of
 
 pytestmark = pytest.mark.usefixtures("plain")
 

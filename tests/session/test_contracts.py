@@ -12,7 +12,7 @@ from simulator.session.create_runner import start
 from simulator.settings import LEARNER_SETTINGS
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level, shipped_levels
-from tests.training.support import LEARNERS, YARD, bits, compiled, runner_on, runs_on, table_of
+from tests.session.support import LEARNERS, YARD, bits, compiled, runner_on, runs_on, table_of
 
 FALLING = {"alpha": 0.4, "alpha_decay": "time", "half_life": 5, "temperature_decay": "visits", "epsilon_decay": "time"}
 UNUSUAL = FALLING | {"exploration": "softmax", "traces": "accumulating", "sweeps": "in-place", "policy": "optimal"}

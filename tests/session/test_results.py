@@ -15,7 +15,7 @@ from simulator.errors import InputError
 from simulator.experiments.experiment import Experiment, carry_out
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level, shipped_levels
-from tests.training.support import compiled, runner_on, runs_on
+from tests.session.support import compiled, runner_on, runs_on
 
 
 def cliff(rows, columns):
@@ -95,7 +95,7 @@ def test_work_past_the_limits_is_refused():
 
 
 SWEEP_ONCE = """
-from tests.training.support import YARD, compiled, runner_on
+from tests.session.support import YARD, compiled, runner_on
 planner = compiled(runner_on(YARD, "value-iteration"))
 planner.advance(1)
 print(planner.counters.last_new, bool(planner.batch.code.fast.stats.cache_hits))

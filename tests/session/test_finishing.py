@@ -11,7 +11,7 @@ from simulator.experiments.training import go_on, rehearse
 from simulator.session.create_runner import start
 from simulator.ui.pace import TOUR_CLOSING, TOUR_EPISODES, TOUR_LONGEST_SECONDS, Pace
 from tests.benchmarks.defaults import KINDS, draw_level, is_finished
-from tests.training.support import compiled, runner_on
+from tests.session.support import compiled, runner_on
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

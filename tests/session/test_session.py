@@ -18,7 +18,7 @@ from simulator.world.editing import paint, resize
 from simulator.world.format.parse import parse_level
 from simulator.world.level import Tile
 from simulator.world.loading import load_level
-from tests.training.support import YARD, bits, compiled, go_on, session_bits, session_on, table_of
+from tests.session.support import YARD, bits, compiled, go_on, session_bits, session_on, table_of
 
 
 def retune(session, level=None, **settings):

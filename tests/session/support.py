@@ -1,16 +1,14 @@
 """What the tests of learners, planners and sessions share."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
-from algorithms.mdp import END, NONE
+from algorithms.mdp import NONE
 from algorithms.methods import METHODS
 from simulator.experiments.experiment import Experiment, carry_out
 from simulator.session.checkpoints import Setup
 from simulator.session.create_runner import start
 from simulator.session.timeline import Goal, Session
+from simulator.settings import LEARNER_SETTINGS
 from simulator.world.format.parse import parse_level
 
 LEARNERS = [name for name, method in METHODS.items() if not method.plans]
@@ -23,7 +21,7 @@ YARD = parse_level("slip: 0.2\ngamma: 0.9\npit: -5\nmax-steps: 12\n\nS . . 3\n. 
 class Experience(NamedTuple):
     s: int
     a: int
-    move: int
+    outcome: int
     r: float
     s_next: int
     a_next: int | None
@@ -31,12 +29,19 @@ class Experience(NamedTuple):
     capped: bool
 
 
-def runner_on(level, algorithm, **settings):
-    return start(level, replace(level.settings, algorithm=algorithm, **settings))
+def settings_on(world, algorithm, **settings):
+    """A keyword is a setting's name with underscores, and `lambda_` for λ."""
+    named = {name.rstrip("_").replace("_", "-"): value for name, value in settings.items()}
+    assert named.keys() <= LEARNER_SETTINGS.keys()
+    return world.settings.changed(named | {"algorithm": algorithm})
+
+
+def runner_on(world, algorithm, **settings):
+    return start(world, settings_on(world, algorithm, **settings))
 
 
 def session_on(level, *algorithms, **settings):
-    return Session.start(Setup(level, tuple(replace(level.settings, algorithm=a, **settings) for a in algorithms)))
+    return Session.start(Setup(level, tuple(settings_on(level, each, **settings) for each in algorithms)))
 
 
 def go_on(session, ticks):
@@ -45,14 +50,14 @@ def go_on(session, ticks):
 
 
 def runs_on(level, algorithm, runs, episodes, jobs=1, **options):
-    experiment = Experiment(level, replace(level.settings, algorithm=algorithm), runs, episodes, **options)
+    experiment = Experiment(level, settings_on(level, algorithm), runs, episodes, **options)
     carry_out([experiment], jobs)
     return experiment.results
 
 
 def compiled(runner):
     """A loop that does not compile would run plain, and pass for compiled."""
-    runner.hurry()
+    runner.batch.compile()
     assert runner.batch.code.fast, runner.batch.code.failure
     return runner
 
@@ -62,15 +67,16 @@ def experience_of(learner, steps):
     noted = []
     for _ in range(steps):
         learner.advance(1)
-        now = learner.counters
-        done = bool(learner.mdp.event[now.last_s, now.last_move] == END)
-        step = now.last_s, now.last_a, now.last_move, now.last_r, now.last_s_next
-        noted.append(Experience(*step, None if now.last_a_next == NONE else now.last_a_next, done, now.last_capped))
+        update = learner.last_update()
+        s, a, outcome, r, s_next, _, done, capped = update.step
+        noted.append(
+            Experience(s, a, outcome, r, s_next, None if update.a_next == NONE else update.a_next, done, capped)
+        )
     return noted
 
 
 def table_of(learner):
-    return learner.estimates(np.arange(learner.level.cells.size, dtype=np.uint32))
+    return learner.estimates(learner.world.all_states)
 
 
 def bits(runner):
@@ -78,7 +84,7 @@ def bits(runner):
     history = runner.history
     arrays = runner.arrays() | {"history": history.table, "probes": history.probes}
     held = {name: array.tobytes() for name, array in arrays.items()}
-    return held | vars(runner.counters) | {"stride": history.stride, "settings": runner.settings}
+    return held | {"stride": history.stride, "settings": runner.settings}
 
 
 def session_bits(session):

@@ -14,7 +14,7 @@ from simulator.explain.caveats import caveat
 from simulator.session.learner import Learner
 from simulator.session.snapshot import file as snapshot
 from simulator.session.snapshot.file import is_snapshot, load_snapshot, save_snapshot
-from tests.training.support import YARD, go_on, session_bits, session_on
+from tests.session.support import YARD, go_on, session_bits, session_on
 
 pytestmark = pytest.mark.usefixtures("plain")
 
