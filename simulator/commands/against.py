@@ -6,8 +6,9 @@ from contextlib import redirect_stdout
 from algorithms.mdp import NONE
 from algorithms.method import Method
 from simulator.experiments.rule_check import Difference, check_rule
+from simulator.formatting import counted, number
 from simulator.reports.strict_json import json_text, nullable
-from simulator.reports.text import columns, counted, number
+from simulator.reports.text import columns
 from simulator.settings import Settings
 from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.level import Level

@@ -5,8 +5,9 @@ import argparse
 import numpy as np
 
 from simulator.commands.options import add_json, add_options, choose
+from simulator.formatting import counted
 from simulator.reports.strict_json import json_text
-from simulator.reports.text import columns, counted, listed, paragraphs, path_map
+from simulator.reports.text import columns, listed, paragraphs, path_map
 from simulator.session.choices import rule_values
 from simulator.settings import show_value
 from simulator.world.format.spelling import spelled_tiles

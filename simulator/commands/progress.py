@@ -6,14 +6,14 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 
-from simulator.experiments.training import Progress, silent
+from simulator.experiments.training import OnProgress, silent
 
 # Ctrl+C, kill, a closed terminal, and on Windows Ctrl+Break.
 STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 @contextmanager
-def progress_bar(unit: str = "episodes") -> Iterator[Progress]:
+def progress_bar(unit: str = "episodes") -> Iterator[OnProgress]:
     """Meanwhile, what a user's rule prints is kept out of the results."""
     with redirect_stdout(sys.stderr):
         if not (sys.stderr.isatty() and importlib.util.find_spec("tqdm")):
@@ -35,7 +35,7 @@ class CleanInterrupt(KeyboardInterrupt):
 
 
 @contextmanager
-def holding_signals() -> Iterator[Callable[[Progress], Progress]]:
+def holding_signals() -> Iterator[Callable[[OnProgress], OnProgress]]:
     """Hold back the signals that would end the program. Only a second Ctrl+C acts at once.
 
     Yields a wrapper for a progress report, which makes it raise CleanInterrupt once such a signal has come.
@@ -47,7 +47,7 @@ def holding_signals() -> Iterator[Callable[[Progress], Progress]]:
             raise KeyboardInterrupt
         received.append(number)
 
-    def interruptible(progress: Progress) -> Progress:
+    def interruptible(progress: OnProgress) -> OnProgress:
         def report(done: int, total: int) -> None:
             progress(done, total)
             if received:

@@ -8,11 +8,12 @@ from algorithms.exact.solve import METHODS
 from algorithms.mdp import Indices
 from simulator.commands.options import add_json, add_options, choose
 from simulator.explain.verdict import path_text, verdict_rows
+from simulator.formatting import number
 from simulator.judging.solving import POLICIES, Solved, solve_level
 from simulator.reports.header import rules_header
 from simulator.reports.records import outcome_record
 from simulator.reports.strict_json import json_text, nullable
-from simulator.reports.text import columns, number, paragraphs, path_map, policy_map, value_map, visits_map
+from simulator.reports.text import columns, paragraphs, path_map, policy_map, value_map, visits_map
 from simulator.session.choices import rule_values
 from simulator.session.paths import is_typical
 from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS

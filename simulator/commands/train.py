@@ -20,12 +20,12 @@ from simulator.commands.options import (
 from simulator.commands.progress import CleanInterrupt, holding_signals, progress_bar
 from simulator.errors import InputError
 from simulator.experiments.rule_check import REFERENCES
-from simulator.experiments.training import DEFAULT_EPISODES, Training, go_on, teacher_for, train
+from simulator.experiments.training import DEFAULT_EPISODES, Training, teacher_for, train, train_runner
 from simulator.files import WriteError
+from simulator.formatting import counted
 from simulator.reports.outputs import check_output, write_or_rename
 from simulator.reports.records import training_record
 from simulator.reports.strict_json import json_text
-from simulator.reports.text import counted
 from simulator.reports.training_text import training_text
 from simulator.session.checkpoints import Checkpoint, Setup
 from simulator.session.create_runner import start
@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     with progress_bar(unit) as progress:
         if choice.resumed:
-            training = go_on(choice.resumed.runners[choice.shown], args.episodes, progress)
+            training = train_runner(choice.resumed.runners[choice.shown], args.episodes, progress)
         else:
             options = {"jobs": args.jobs, "tables": args.tables, "progress": progress}
             training = train(level, settings, args.episodes, args.runs, **options)
@@ -126,7 +126,7 @@ def _train_and_save(choice: Choice, args: argparse.Namespace, unit: str) -> None
     with holding_signals() as interruptible:
         try:
             with progress_bar(unit) as progress:
-                training = go_on(runner, args.episodes, interruptible(progress))
+                training = train_runner(runner, args.episodes, interruptible(progress))
         except CleanInterrupt:
             save()
             raise

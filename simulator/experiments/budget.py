@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from algorithms.engine.batch import FOR_EVER
-from simulator.judging.finishing import NOISY_SHARE, Yardstick
+from simulator.judging.finishing import NOISY_SHARE, FinishCheck
 from simulator.session.runner import Runner
 
 DEFAULT_EPISODES = 500
@@ -42,7 +42,7 @@ def learn_enough(runners: Sequence[Runner], advance: Advance, runs: int = 1, mos
     """Advance some seeds of one algorithm, out of `runs` that share the budget. Each stops at the end of an episode."""
     first = runners[0]
     episodes_before, steps_before = first.counters.episodes, first.counters.steps
-    yardstick = Yardstick(first.level, first.settings, first.report())
+    yardstick = FinishCheck(first.level, first.settings, first.report())
     count, usual, nearly = DEFAULT_EPISODES, True, False
     while True:
         for runner in runners:

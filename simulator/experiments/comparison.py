@@ -14,7 +14,7 @@ from simulator.errors import InputError
 from simulator.experiments.experiment import MAX_KEPT_NUMBERS, Experiment
 from simulator.experiments.training import (
     DEFAULT_EPISODES,
-    Progress,
+    OnProgress,
     Training,
     conduct,
     keeps_tables,
@@ -108,7 +108,7 @@ class Comparison:
         self._targets: list[tuple[str, Floats]] = []  # of each experiment, if errors are measured
         self._experiments = [self._experiment(*setup, episodes) for setup in setups]
 
-    def run(self, jobs: int | None = None, progress: Progress = silent) -> None:
+    def run(self, jobs: int | None = None, progress: OnProgress = silent) -> None:
         conduct(self._experiments, jobs, progress, open_ended=self._open_ended)
 
     @property

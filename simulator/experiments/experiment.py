@@ -118,7 +118,7 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def carry_out(
+def run_experiments(
     experiments: Sequence[Experiment],
     jobs: int | None = None,
     stop: threading.Event | None = None,

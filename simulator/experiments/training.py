@@ -18,12 +18,12 @@ from simulator.experiments.experiment import (
     MAX_KEPT_NUMBERS,
     PLAIN_SECONDS,
     Experiment,
-    carry_out,
     check_size,
+    run_experiments,
 )
 from simulator.experiments.run import JUDGED_RUNS, Run, run_of
 from simulator.explain.caveats import caveat, unsuited, untouched, why_diverged
-from simulator.judging.finishing import Yardstick
+from simulator.judging.finishing import FinishCheck
 from simulator.judging.verdicts import best_value_of
 from simulator.session.create_runner import given_policy, resume, start
 from simulator.session.learner import Learner
@@ -33,7 +33,7 @@ from simulator.settings import Settings
 from simulator.world.level import Level
 
 # Is told the episodes done, and the episodes in all.
-Progress = Callable[[int, int], None]
+OnProgress = Callable[[int, int], None]
 
 
 def silent(done: int, total: int) -> None:
@@ -61,7 +61,7 @@ class Training:
         if not runs:
             return ""
         policies = [run.policy for run in runs]
-        return Yardstick(self.level, self.settings, policies[0]).shortfall(policies, runs[0].episodes)
+        return FinishCheck(self.level, self.settings, policies[0]).shortfall(policies, runs[0].episodes)
 
     @property
     def q(self) -> Floats:
@@ -115,7 +115,7 @@ def train(
     jobs: int | None = None,
     curves: bool = False,
     tables: bool = False,
-    progress: Progress = silent,
+    progress: OnProgress = silent,
 ) -> Training:
     """Run i has seed + i. A planner's episodes are sweeps. With no count given, it goes on until it is finished."""
     plans = settings.method.plans
@@ -123,10 +123,10 @@ def train(
     teacher = teacher_for(level, settings)
     if plans:
         planners = (start(level, replace(settings, seed=settings.seed + i), teacher) for i in range(runs))
-        each = [go_on(planner, episodes, progress) for planner in planners]
+        each = [train_runner(planner, episodes, progress) for planner in planners]
         return Training(level, settings, [training.runs[0] for training in each], each[0].notices)
     if episodes is None and runs == 1 and not curves:
-        return go_on(for_trial(start(level, settings, teacher)), None, progress)
+        return train_runner(for_trial(start(level, settings, teacher)), None, progress)
     policy, tables = given_policy(level, settings, teacher), tables or keeps_tables(level, settings, runs)
     experiment = Experiment(
         level, settings, runs, episodes or DEFAULT_EPISODES, curves=curves, tables=tables, policy=policy
@@ -146,16 +146,20 @@ def teacher_for(level: Level, settings: Settings) -> Runner | None:
     if settings.in_effect.policy != "learner":
         return None
     teacher = start(level, settings.rival())
-    go_on(teacher, None)
+    train_runner(teacher, None)
     return teacher
 
 
-def conduct(experiments: Sequence[Experiment], jobs: int | None, progress: Progress, open_ended: bool = False) -> None:
+def conduct(
+    experiments: Sequence[Experiment], jobs: int | None, progress: OnProgress, open_ended: bool = False
+) -> None:
     """If `open_ended`, all of them get the one count of episodes that it takes to finish."""
 
     def complete(some: Sequence[Experiment]) -> None:
         total = sum(each.runs * each.episodes for each in experiments)
-        carry_out(some, jobs, on_progress=lambda: progress(sum(each.episodes_done for each in experiments), total))
+        run_experiments(
+            some, jobs, on_progress=lambda: progress(sum(each.episodes_done for each in experiments), total)
+        )
 
     if open_ended:
         for each in experiments:
@@ -170,7 +174,7 @@ def conduct(experiments: Sequence[Experiment], jobs: int | None, progress: Progr
     complete(experiments)
 
 
-def _need_of(experiment: Experiment, runs_in_all: int, progress: Progress) -> Need:
+def _need_of(experiment: Experiment, runs_in_all: int, progress: OnProgress) -> Need:
     """Found by trial with its first few seeds."""
     if experiment.results and not outcome(experiment).shortfall:
         return Need(experiment.episodes, True)
@@ -181,7 +185,7 @@ def _need_of(experiment: Experiment, runs_in_all: int, progress: Progress) -> Ne
     return learn_enough(trials, _Driver(lambda runner: progress(runner.counters.episodes, 0)), runs_in_all, most)
 
 
-def rehearse(runners: Sequence[Runner]) -> tuple[int, list[str]]:
+def episodes_needed(runners: Sequence[Runner]) -> tuple[int, list[str]]:
     """How many more episodes these runners need, found on copies, and what to say about the result."""
 
     def copy_of(runner: Runner) -> Runner:
@@ -191,7 +195,7 @@ def rehearse(runners: Sequence[Runner]) -> tuple[int, list[str]]:
     needs = [learn_enough([copy], _Driver(lambda _: None)) for copy in copies]
     count = common_count(needs)
     shortfalls = [
-        go_on(copy_of(runner), count).shortfall
+        train_runner(copy_of(runner), count).shortfall
         if need.episodes != count
         else Training(copy.level, copy.settings, [run_of(copy)], []).shortfall
         for runner, copy, need in zip(runners, copies, needs, strict=True)
@@ -221,7 +225,7 @@ def outcome(experiment: Experiment) -> Training:
     return Training(level, settings, runs, notices, experiment.open_ended)
 
 
-def go_on(runner: Runner, episodes: int | None, progress: Progress = silent) -> Training:
+def train_runner(runner: Runner, episodes: int | None, progress: OnProgress = silent) -> Training:
     """Advance a runner by so many more episodes, or else until it is finished."""
     first, plans, remark = runner.counters.episodes, runner.method.plans, ""
     drive = _Driver(lambda _: progress(runner.counters.episodes - first, episodes or 0))

@@ -5,20 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from algorithms.exact.outcome import Outcome
-from simulator.reports.text import number
+from simulator.formatting import number, percent
 from simulator.session.paths import GreedyPath, is_only_path
 from simulator.world.level import Level
 from simulator.world.tiles import KIND_NAMES
 
 MAX_ENDS = 4  # named one by one
-
-
-def percent(chance: float) -> str:
-    """Never 0% or 100% for what is only nearly so."""
-    text = f"{100 * chance:.1f}".removesuffix(".0")
-    if text == "0" and chance > 0:
-        return "<0.1%"
-    return ">99.9%" if text == "100" and chance < 1 - 1e-12 else f"{text}%"
 
 
 def is_best(value: float, best_value: float) -> bool:

@@ -17,7 +17,7 @@ from simulator.session.runner import Runner
 from simulator.world.level import Level
 
 
-class Answer(NamedTuple):
+class ExactAnswer(NamedTuple):
     level: Level
     description: str
     v: Floats  # what the runner's state values should approach
@@ -28,7 +28,7 @@ class Answer(NamedTuple):
     endless: int  # states without a finite value
 
 
-def answer_to(target: Target, method: Method) -> Answer:
+def answer_to(target: Target, method: Method) -> ExactAnswer:
     solution, mdp = target.solution(), target.level.mdp
     v = exact_state_values(method, solution)
     path = greedy_path_of(mdp, solution.policy)
@@ -37,22 +37,22 @@ def answer_to(target: Target, method: Method) -> Answer:
     )
     stream = None if typical else stream_of(mdp, solution.policy)
     endless = int((~np.isfinite(v[mdp.states])).sum())
-    return Answer(target.level, target.description, v, solution.q, solution.best, path, stream, endless)
+    return ExactAnswer(target.level, target.description, v, solution.q, solution.best, path, stream, endless)
 
 
-class Oracle:
+class BackgroundSolver:
     """Follows one runner's target as its level and settings change. One problem is solved at a time."""
 
     def __init__(self) -> None:
         self.failure = ""
-        self._solved: tuple[Hashable, Answer | None] = (None, None)
+        self._solved: tuple[Hashable, ExactAnswer | None] = (None, None)
         self._thread: threading.Thread | None = None
 
     @property
     def busy(self) -> bool:
         return self._thread is not None and self._thread.is_alive()
 
-    def answer(self, runner: Runner) -> Answer | None:
+    def answer(self, runner: Runner) -> ExactAnswer | None:
         """The answer if it is ready. Otherwise work on it begins."""
         target = target_of(runner)
         question = (target[:4], runner.method, runner if runner.settings.policy == "learner" else None)

@@ -19,7 +19,7 @@ LONG_EPISODE = 1000  # steps
 NOISY_SHARE = 0.4  # of many runs, so many may be unfinished by chance
 
 
-class Yardstick:
+class FinishCheck:
     """What the runs of one algorithm are held to. Where there is no exact answer, every run passes."""
 
     def __init__(self, level: Level, settings: Settings, policy: ReportedPolicy) -> None:

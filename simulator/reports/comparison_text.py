@@ -3,9 +3,10 @@
 import math
 
 from simulator.experiments.comparison import METRICS, Comparison, Estimate
-from simulator.explain.verdict import ends_text, is_best, mean_outcome, percent
+from simulator.explain.verdict import ends_text, is_best, mean_outcome
+from simulator.formatting import counted, number, percent
 from simulator.reports.header import settings_header
-from simulator.reports.text import columns, counted, number, paragraphs
+from simulator.reports.text import columns, paragraphs
 
 
 def comparison_text(comparison: Comparison) -> str:

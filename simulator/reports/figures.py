@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from algorithms.mdp import Floats
 from simulator import __version__
 from simulator.experiments.comparison import METRICS, Comparison, Estimate, Variant, estimate
+from simulator.formatting import counted
 from simulator.reports.header import settings_header
 from simulator.reports.look import Look
-from simulator.reports.text import counted
 from simulator.session.choices import readable
 
 COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe and Ito's

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from algorithms.exact.outcome import Policy, flows
 from algorithms.mdp import Floats
+from simulator.formatting import number
 from simulator.session.choices import readable
 from simulator.session.paths import GreedyPath
 from simulator.settings import Value
@@ -30,16 +31,6 @@ def columns(rows: Sequence[Sequence[str]], left: int = 0, gap: str = "  ") -> st
 
 def paragraphs(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
-
-
-def number(value: float, digits: int = 4) -> str:
-    if not math.isfinite(value):
-        return "n/a" if math.isnan(value) else f"{value:+}"
-    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def wrapped(phrases: Iterable[str], separator: str, width: int = 100) -> str:

@@ -5,10 +5,11 @@ from collections import Counter
 import numpy as np
 
 from simulator.experiments.training import Training
-from simulator.explain.verdict import path_text, percent, verdict_rows
+from simulator.explain.verdict import path_text, verdict_rows
+from simulator.formatting import counted, number, percent
 from simulator.judging.targets import policy_name
 from simulator.reports.header import settings_header
-from simulator.reports.text import columns, counted, is_printable, number, paragraphs, path_map, value_map, visits_map
+from simulator.reports.text import columns, is_printable, paragraphs, path_map, value_map, visits_map
 from simulator.session.learners import FINAL_EPISODES
 from simulator.session.paths import is_typical
 from simulator.world.tiles import PIT

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from simulator.errors import InputError
 from simulator.explain.caveats import divergence
-from simulator.judging.answers import Answer, Oracle
+from simulator.judging.answers import BackgroundSolver, ExactAnswer
 from simulator.session.checkpoints import Setup
 from simulator.session.learner import Learner
 from simulator.session.runner import Runner
@@ -46,7 +46,7 @@ def wait_for(level: Level, settings: Sequence[Settings]) -> str:
 class App:
     session: Session
     document: Document
-    solved: list[Answer | None]  # the latest for each slot
+    solved: list[ExactAnswer | None]  # the latest for each slot
 
     def __init__(self, session: Session, document: Document, display: Display) -> None:
         self.display, self.running = display, True
@@ -55,7 +55,7 @@ class App:
         self.pointed: Cell | None = None
         self.both = True  # whether a changed setting applies to both runners
         self.revision = 0  # counts everything that calls for a redraw, other than the run going on
-        self._oracles = (Oracle(), Oracle())
+        self._oracles = (BackgroundSolver(), BackgroundSolver())
         self._next_watch = 0.0
         self._warned: set[str] = set()
         self._remarks, self.remark = Remarks(), ""
@@ -93,7 +93,7 @@ class App:
         return self.session.runners[self.display.shown]
 
     @property
-    def answers(self) -> list[Answer | None]:
+    def answers(self) -> list[ExactAnswer | None]:
         """The exact answers to show."""
         return [
             each if each and self.display.exact and each.level is self.session.level else None for each in self.solved

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from algorithms.mdp import NONE
 from algorithms.update import Update
 from simulator.errors import InputError
-from simulator.judging.answers import Answer
+from simulator.judging.answers import ExactAnswer
 from simulator.judging.verdicts import Verdict
 from simulator.session.learner import Learner
 from simulator.session.runner import Runner
@@ -44,7 +44,7 @@ class Display:
         self,
         runners: Sequence[Runner],
         view: View,
-        answers: Sequence[Answer | None],
+        answers: Sequence[ExactAnswer | None],
         step_by_step: bool = False,
         verdicts: Sequence[Verdict | None] = (),
     ) -> list[Scene]:

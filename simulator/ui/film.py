@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pygame
 
-from simulator.experiments.training import go_on, rehearse
+from simulator.experiments.training import episodes_needed, train_runner
 from simulator.judging.answers import answer_to
 from simulator.judging.targets import target_of
 from simulator.session.timeline import Session
@@ -71,10 +71,10 @@ class Film:
     def _length(self, episodes: int | None) -> int:
         """Without a number, as many episodes as it takes."""
         if episodes is None:
-            episodes, self.notices = rehearse(self.runners)
+            episodes, self.notices = episodes_needed(self.runners)
         return episodes
 
     def _learn(self, episodes: int) -> None:
         for runner, before in zip(self.runners, self._before, strict=True):
             if (more := before + episodes - runner.counters.episodes) > 0:
-                go_on(runner, more)
+                train_runner(runner, more)

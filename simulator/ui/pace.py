@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from algorithms.engine.batch import FOR_EVER
 from simulator.explain.numbers import count
-from simulator.judging.finishing import Yardstick
+from simulator.judging.finishing import FinishCheck
 from simulator.session.runner import Runner
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 200, 1000, 10_000, 100_000, 1_000_000, math.inf)
@@ -31,7 +31,7 @@ class Check:
         ]
 
         def judge() -> None:
-            lines = (Yardstick(level, used, policy).shortfall([policy], n) for level, used, policy, n in reports)
+            lines = (FinishCheck(level, used, policy).shortfall([policy], n) for level, used, policy, n in reports)
             self.shortfalls = [*filter(None, lines)]
 
         thread = threading.Thread(target=judge, daemon=True)

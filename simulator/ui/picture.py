@@ -7,7 +7,7 @@ import pygame
 from numpy.typing import NDArray
 
 from simulator.errors import InputError
-from simulator.judging.answers import Answer
+from simulator.judging.answers import ExactAnswer
 from simulator.judging.verdicts import Verdict, verdict_on
 from simulator.session.runner import Runner
 from simulator.ui.board.board import Board, Scene, draw_above_cells
@@ -48,7 +48,7 @@ class Poster:
         )
         self.corner = ((self.size[0] - self.view.width) // 2, 2 * self.line)
 
-    def surface(self, runners: Sequence[Runner], answer: Answer | None) -> pygame.Surface:
+    def surface(self, runners: Sequence[Runner], answer: ExactAnswer | None) -> pygame.Surface:
         surface, verdicts = pygame.Surface(self.size), [*map(verdict_on, runners)]
         self._draw_around(PixelCanvas(surface), runners, verdicts, answer)
         self.board.show(self._scene(runners, verdicts, answer, self.view), self.view)
@@ -60,7 +60,7 @@ class Poster:
             limit = f"{MAX_DETAILED_CELLS} cells, of {SMALLEST_DETAIL} pixels or more"
             raise InputError(f"an SVG holds up to {limit}; raise --width, or write a PNG")
 
-    def svg(self, runners: Sequence[Runner], answer: Answer | None) -> bytes:
+    def svg(self, runners: Sequence[Runner], answer: ExactAnswer | None) -> bytes:
         canvas, (x, y) = SvgCanvas(*self.size), self.corner
         view = self.view._replace(x=x, y=y, width=self.view.width + x, height=self.view.height + y)
         verdicts = [*map(verdict_on, runners)]
@@ -71,11 +71,11 @@ class Poster:
         draw_above_cells(canvas, scene, view)
         return canvas.document()
 
-    def _scene(self, runners: Sequence[Runner], verdicts: Verdicts, answer: Answer | None, view: View) -> Scene:
+    def _scene(self, runners: Sequence[Runner], verdicts: Verdicts, answer: ExactAnswer | None, view: View) -> Scene:
         return self.display.scenes(runners, view, [answer] * len(runners), verdicts=verdicts)[0]
 
     def _draw_around(
-        self, canvas: Canvas, runners: Sequence[Runner], verdicts: Verdicts, answer: Answer | None
+        self, canvas: Canvas, runners: Sequence[Runner], verdicts: Verdicts, answer: ExactAnswer | None
     ) -> None:
         theme, line, room = THEMES[self.display.theme], self.line, self.size[0] - 2 * self.margin
         canvas.box(theme.page, (0, 0, *self.size))

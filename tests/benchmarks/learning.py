@@ -19,7 +19,7 @@ import numpy as np
 from algorithms.exact.solve import evaluate, solve
 from algorithms.mdp import ACTIONS
 from algorithms.methods import METHODS
-from simulator.experiments.experiment import Experiment, carry_out
+from simulator.experiments.experiment import Experiment, run_experiments
 from simulator.session.create_runner import start
 from simulator.world.editing import blank_level
 from simulator.world.loading import load_level, shipped_levels
@@ -45,7 +45,7 @@ def one_core():
 
 def results(level, runs, episodes, jobs=None, tables=False, **settings):
     experiment = Experiment(level, replace(level.settings, **settings), runs, episodes, tables=tables)
-    carry_out([experiment], jobs)
+    run_experiments([experiment], jobs)
     return experiment.results
 
 

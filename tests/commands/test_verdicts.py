@@ -10,7 +10,8 @@ import pytest
 
 from algorithms.exact.outcome import Outcome
 from simulator import api
-from simulator.explain.verdict import is_best, percent, verdict_rows
+from simulator.explain.verdict import is_best, verdict_rows
+from simulator.formatting import percent
 from simulator.session.paths import stream_of
 
 pytestmark = pytest.mark.usefixtures("plain")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from algorithms.mdp import NONE
 from algorithms.methods import METHODS
-from simulator.experiments.experiment import Experiment, carry_out
+from simulator.experiments.experiment import Experiment, run_experiments
 from simulator.session.checkpoints import Setup
 from simulator.session.create_runner import start
 from simulator.session.timeline import Goal, Session
@@ -51,7 +51,7 @@ def go_on(session, ticks):
 
 def runs_on(level, algorithm, runs, episodes, jobs=1, **options):
     experiment = Experiment(level, settings_on(level, algorithm), runs, episodes, **options)
-    carry_out([experiment], jobs)
+    run_experiments([experiment], jobs)
     return experiment.results
 
 

@@ -7,7 +7,7 @@ from algorithms.exact.solve import evaluate
 from simulator import api
 from simulator.experiments import budget
 from simulator.experiments.budget import Need, common_count
-from simulator.experiments.training import go_on, rehearse
+from simulator.experiments.training import episodes_needed, train_runner
 from simulator.session.create_runner import start
 from simulator.ui.pace import TOUR_CLOSING, TOUR_EPISODES, TOUR_LONGEST_SECONDS, Pace
 from tests.benchmarks.defaults import KINDS, draw_level, is_finished
@@ -130,10 +130,10 @@ def test_a_batch_and_a_runner_report_the_same_exact_outcome(plain, algorithm):
 
 def test_a_rehearsal_finds_one_count_and_leaves_the_runners_alone():
     runners = [runner_on(empty(20), algorithm) for algorithm in ("q-learning", "sarsa")]
-    count, notices = rehearse(runners)
+    count, notices = episodes_needed(runners)
     assert [runner.counters.steps for runner in runners] == [0, 0]
     assert notices == [f"500 episodes were not enough, so it went on to {count:,}"]
-    assert all(go_on(runner, count).runs[0].path.reaches_terminal for runner in runners)
+    assert all(train_runner(runner, count).runs[0].path.reaches_terminal for runner in runners)
 
 
 def test_the_tour_keeps_its_speed_until_the_learner_is_finished():

@@ -12,7 +12,7 @@ import pytest
 import algorithms
 from algorithms.exact.solve import evaluate, solve
 from simulator.errors import InputError
-from simulator.experiments.experiment import Experiment, carry_out
+from simulator.experiments.experiment import Experiment, run_experiments
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level, shipped_levels
 from tests.session.support import compiled, runner_on, runs_on
@@ -83,7 +83,7 @@ def test_results_do_not_depend_on_the_number_of_jobs():
 def test_a_stopped_experiment_keeps_its_finished_runs():
     level, stop = load_level("cliff"), threading.Event()
     experiment = Experiment(level, level.settings, 1_000_000, 500)
-    carry_out([experiment], 1, stop, lambda: experiment.results and stop.set())
+    run_experiments([experiment], 1, stop, lambda: experiment.results and stop.set())
     assert 0 < len(experiment.results) < 1_000_000
     assert {run.episodes for run in experiment.results} == {500}
 

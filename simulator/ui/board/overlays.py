@@ -11,7 +11,7 @@ from algorithms.greedy import row_max
 from algorithms.learning.shared.features import values_of
 from algorithms.mdp import Floats, Indices
 from simulator.explain.numbers import count, decimals_for
-from simulator.judging.answers import Answer
+from simulator.judging.answers import ExactAnswer
 from simulator.session.hyperparameters import features_for
 from simulator.session.learner import Learner
 from simulator.session.runner import Runner
@@ -76,7 +76,7 @@ def natural_layer(runner: Runner, exact: bool) -> Layer:
     return "v" if exact or runner.method.has_state_values else "q"
 
 
-def read(runner: Runner, layer: Layer, view: View, answer: Answer | None, show_moved: bool) -> Reading | None:
+def read(runner: Runner, layer: Layer, view: View, answer: ExactAnswer | None, show_moved: bool) -> Reading | None:
     states, by_action = view.states().ravel(), view.size >= SMALLEST_TRIANGLES
     if layer == "none":
         return None

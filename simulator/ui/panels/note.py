@@ -3,7 +3,7 @@
 from pygame import Rect
 
 from simulator.explain.caveats import caveat
-from simulator.judging.answers import Answer
+from simulator.judging.answers import ExactAnswer
 from simulator.ui.app import App
 from simulator.ui.board.camera import View
 from simulator.ui.board.cell_style import SMALLEST_FOUR_NUMBERS, SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES
@@ -34,7 +34,7 @@ def note_of(app: App, view: View) -> Span:
     return session.level.note, "quiet"
 
 
-def _exact_legend(app: App, answer: Answer, view: View) -> str:
+def _exact_legend(app: App, answer: ExactAnswer, view: View) -> str:
     """Only the marks that cells of this size have room for."""
     runners, layer = app.session.runners, app.display.layer_for(app.session.runners)
     targets = {

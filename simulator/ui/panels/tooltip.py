@@ -4,7 +4,7 @@ import numpy as np
 from pygame import Rect, Surface
 
 from simulator.explain.numbers import brief, count, number, place
-from simulator.judging.answers import Answer
+from simulator.judging.answers import ExactAnswer
 from simulator.session.runner import Runner
 from simulator.ui.drawing.widgets import Ui
 from simulator.world.dynamics import ACTION_NAMES
@@ -14,7 +14,7 @@ from simulator.world.world import Cell
 Facts = tuple[str, list[list[str]]]
 
 
-def cell_facts(runner: Runner, answer: Answer | None, cell: Cell) -> Facts:
+def cell_facts(runner: Runner, answer: ExactAnswer | None, cell: Cell) -> Facts:
     """A heading, and columns with a row for each action."""
     level = runner.level
     s, kind = cell[0] * level.columns + cell[1], int(level.kinds[cell])

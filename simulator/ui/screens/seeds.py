@@ -10,7 +10,7 @@ import numpy as np
 from pygame import Rect
 
 from simulator.errors import InputError
-from simulator.experiments.experiment import Experiment, carry_out
+from simulator.experiments.experiment import Experiment, run_experiments
 from simulator.experiments.survey import Survey, survey
 from simulator.session.learner import Learner
 from simulator.ui.board.board import Scene
@@ -77,7 +77,7 @@ class ManySeeds(Screen):
                 due = time.monotonic() + 0.25
 
         try:
-            carry_out([*experiments.values()], stop=stop, on_progress=report)
+            run_experiments([*experiments.values()], stop=stop, on_progress=report)
         except InputError as error:
             self.failure = str(error)
         report(last=True)
