@@ -37,8 +37,8 @@ def run(args: argparse.Namespace) -> int:
     check_output(args.output, inputs(args), args.legend)
 
     from simulator.explain.caveats import caveat
-    from simulator.ui.display import Display
-    from simulator.ui.film import Film
+    from simulator.ui.board.display import Display
+    from simulator.ui.pictures.film import Film
 
     episodes = (0 if choice.resumed else None) if args.episodes is None else int(EPISODES.parse(args.episodes))
     display = Display(choice.shown, args.overlay, not args.no_paths, args.exact, theme=args.theme)

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from simulator.ui.document import Document
+    from simulator.ui.state.document import Document
 
     try:
         choice = choose(args, rival=True)
@@ -38,9 +38,9 @@ def run(args: argparse.Namespace) -> int:
         Document(choice.level) if choice.resumed else Document(choice.level, choice.path, choice.as_filed, args.legend)
     )
 
-    from simulator.ui.app import App, wait_for
-    from simulator.ui.display import Display
-    from simulator.ui.loop import run_window
+    from simulator.ui.board.display import Display
+    from simulator.ui.state.app import App, wait_for
+    from simulator.ui.window.loop import run_window
 
     if not choice.resumed:
         notice(wait_for(choice.level, (choice.settings, choice.settings.rival())))
@@ -52,11 +52,11 @@ def _ask_for_legend(args: argparse.Namespace, refusal: UnknownSymbolsError) -> N
     """Open the window on a blank level, with the dialog for the map's symbols over it."""
     from simulator.session.checkpoints import Setup
     from simulator.session.timeline import Session
-    from simulator.ui import filing
-    from simulator.ui.app import App
-    from simulator.ui.display import Display
-    from simulator.ui.document import Document
-    from simulator.ui.loop import run_window
+    from simulator.ui.actions import files as filing
+    from simulator.ui.board.display import Display
+    from simulator.ui.state.app import App
+    from simulator.ui.state.document import Document
+    from simulator.ui.window.loop import run_window
     from simulator.world.editing import blank_level
 
     level, path = blank_level(), find_level(args.level)

@@ -22,7 +22,7 @@ TOP_SPEED = ["+"] * 12
 UNTIL_FIRST_FRAME = """
 import os, sys
 from simulator.commands.main import main
-from simulator.ui.loop import Loop
+from simulator.ui.window.loop import Loop
 show = Loop.show
 Loop.show = lambda loop: (show(loop), os._exit(0))
 main(sys.argv[1:])

@@ -10,7 +10,7 @@ RESUME = "train my.txt --resume run.cliffwalk --episodes 30 --tables --json"
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_takes_a_legend_and_remarks_once(cli, monkeypatch, command):
-    monkeypatch.setattr("simulator.ui.loop.run_window", lambda app, size: None)
+    monkeypatch.setattr("simulator.ui.window.loop.run_window", lambda app, size: None)
     Path("my.txt").write_text("S 0 T 1 T\n")
     result = cli(f'{command} my.txt --legend "0: grass" "1: rock"')
     assert result.status == 0

@@ -55,7 +55,7 @@ def test_bad_input_is_refused_in_one_line(cli, line, words):
 @pytest.mark.parametrize("name", shipped_levels())
 def test_no_level_is_taken_for_a_misspelled_command(cli, monkeypatch, name):
     opened = []
-    monkeypatch.setattr("simulator.ui.loop.run_window", lambda app, size: opened.append(app.document.stem))
+    monkeypatch.setattr("simulator.ui.window.loop.run_window", lambda app, size: opened.append(app.document.stem))
     assert (cli(name).status, opened) == (0, [name])
 
 

@@ -9,7 +9,7 @@ from simulator.experiments import budget
 from simulator.experiments.budget import Need, common_count
 from simulator.experiments.training import episodes_needed, train_runner
 from simulator.session.create_runner import start
-from simulator.ui.pace import TOUR_CLOSING, TOUR_EPISODES, TOUR_LONGEST_SECONDS, Pace
+from simulator.ui.state.pace import TOUR_CLOSING, TOUR_EPISODES, TOUR_LONGEST_SECONDS, Pace
 from tests.benchmarks.defaults import KINDS, draw_level, is_finished
 from tests.session.support import compiled, runner_on
 

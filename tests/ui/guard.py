@@ -10,8 +10,8 @@ from unittest import mock
 
 from simulator.errors import InputError
 from simulator.session.timeline import Session
-from simulator.ui import filing
-from simulator.ui.screens.dialogs import Question
+from simulator.ui.actions import files as filing
+from simulator.ui.dialogs.prompts import Question
 from simulator.world.format.parse import parse_level
 
 

@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from simulator.ui.keys import KEYS
+from simulator.ui.window.keys import KEYS
 from simulator.world.loading import shipped_levels
 from tests.ui.guard import Guard
 from tests.ui.user import User

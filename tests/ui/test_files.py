@@ -8,7 +8,8 @@ import pygame
 import pytest
 
 from simulator.commands.main import main
-from simulator.ui import keys, tuning
+from simulator.ui.actions import settings as tuning
+from simulator.ui.window import keys
 from simulator.world.loading import find_level, load_level
 from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 from tests.ui.monkey import run_filing_monkey
@@ -312,7 +313,7 @@ def test_a_run_that_was_undone_survives_the_next_restart(user):
 
 
 def test_replaced_runs_are_kept_in_bounded_memory(user, monkeypatch):
-    monkeypatch.setattr("simulator.ui.runs.MAX_BYTES", 0)
+    monkeypatch.setattr("simulator.ui.state.runs.MAX_BYTES", 0)
     latest = user.learn(10).press("r").learn(20).state()
     assert user.press("r", "ctrl+z", "ctrl+z").state() == latest
 
@@ -365,7 +366,7 @@ def test_a_legend_line_added_to_the_file_replaces_the_one_chosen_in_the_dialog(u
 def test_unknown_symbols_at_the_start_open_the_dialog_and_keep_the_flags(open_window, monkeypatch):
     opened = []
     Path("foreign.txt").write_text(FOREIGN)
-    monkeypatch.setattr("simulator.ui.loop.run_window", lambda app, size: opened.append(app))
+    monkeypatch.setattr("simulator.ui.window.loop.run_window", lambda app, size: opened.append(app))
     assert main(["foreign.txt", "--gamma", "0.5", "--slip", "0.1"]) == 0
     (app,) = opened
     keys.press(app, "ctrl+s")

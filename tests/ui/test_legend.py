@@ -1,6 +1,6 @@
 import pytest
 
-from simulator.ui.screens.legend import LegendDialog
+from simulator.ui.dialogs.legend import LegendDialog
 from simulator.world.loading import load_level
 from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 

@@ -12,9 +12,9 @@ from simulator.ui.panels.explanation import other_rule, update_in_symbols
 from algorithms.methods import METHODS
 from simulator.experiments.training import train
 from simulator.ui.board.walker import pose_of
-from simulator.ui.events import key_name
-from simulator.ui.keys import GROUPS
-from simulator.ui.loop import title_of
+from simulator.ui.window.events import key_name
+from simulator.ui.window.keys import GROUPS
+from simulator.ui.window.loop import title_of
 
 
 def test_left_alone_it_starts_slowly_and_settles_with_both_paths(user):

@@ -168,7 +168,7 @@ def test_sarsas_late_update_is_written_out_while_driving(open_window):
 
 
 def test_a_long_wait_is_announced_on_the_screen(open_window, monkeypatch):
-    monkeypatch.setattr("simulator.ui.app.SLOW_TO_SOLVE", 10)
+    monkeypatch.setattr("simulator.ui.state.app.SLOW_TO_SOLVE", 10)
     user, drawn = open_window(algorithm="td0").press("o"), []
     user.app.show_now = lambda: drawn.append((user.app.message.text, user.app.runner.settings.policy))
     user.click_on("random")

@@ -7,13 +7,13 @@ import pygame
 
 from simulator.session.checkpoints import Setup
 from simulator.session.timeline import Goal, Session
-from simulator.ui.app import App
-from simulator.ui.desktop import open_display
-from simulator.ui.display import Display
-from simulator.ui.document import Document
+from simulator.ui.board.display import Display
 from simulator.ui.drawing.canvas import PixelCanvas
 from simulator.ui.drawing.fonts import rendered
-from simulator.ui.loop import Loop
+from simulator.ui.state.app import App
+from simulator.ui.state.document import Document
+from simulator.ui.window.desktop import open_display
+from simulator.ui.window.loop import Loop
 from simulator.world.loading import find_level, load_level
 
 MODIFIERS = {"ctrl": pygame.KMOD_LCTRL, "shift": pygame.KMOD_LSHIFT}

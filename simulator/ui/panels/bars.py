@@ -9,13 +9,13 @@ from simulator.explain.numbers import brief
 from simulator.judging.verdicts import Verdict
 from simulator.session.planner import Planner
 from simulator.session.runner import Runner
-from simulator.ui import tuning
-from simulator.ui.app import App
-from simulator.ui.display import describe, names
+from simulator.ui.actions import settings as tuning
+from simulator.ui.board.display import describe, names
 from simulator.ui.drawing.theme import LEARNERS, Colour
 from simulator.ui.drawing.widgets import Ui, columns, take_left
-from simulator.ui.keys import BY_CAP, KEYS
 from simulator.ui.panels.update import standing
+from simulator.ui.state.app import App
+from simulator.ui.window.keys import BY_CAP, KEYS
 
 EXPLORING_WIDTH, SPEED_WIDTH, BUTTON_WIDTH, WIDEST_TAB, WIDEST_TITLE = 122, 158, 32, 140, 260
 

@@ -13,15 +13,15 @@ from simulator.session.history import History
 from simulator.session.learner import Learner
 from simulator.session.paths import MOSTLY_SLIPS
 from simulator.session.runner import Runner
-from simulator.ui import transport
-from simulator.ui.display import names
+from simulator.ui.actions import playback as transport
+from simulator.ui.board.display import names
 from simulator.ui.drawing.widgets import Ui, take_right, take_top
 from simulator.ui.panels.chart import Axes, Series, draw_chart
 from simulator.world.level import Level
 from simulator.world.tiles import ROCK, TERMINAL
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 CHARTS = {
     "return": "RETURN WHILE EXPLORING",

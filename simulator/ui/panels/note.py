@@ -4,12 +4,12 @@ from pygame import Rect
 
 from simulator.explain.caveats import caveat
 from simulator.judging.answers import ExactAnswer
-from simulator.ui.app import App
 from simulator.ui.board.camera import View
 from simulator.ui.board.cell_style import SMALLEST_FOUR_NUMBERS, SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES
+from simulator.ui.board.display import names
 from simulator.ui.board.overlays import Scale, is_detailed
-from simulator.ui.display import names
 from simulator.ui.drawing.widgets import Span, Ui, columns, take_right
+from simulator.ui.state.app import App
 
 SIZE, SMALLEST_SIZE = 13.5, 12
 

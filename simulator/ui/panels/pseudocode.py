@@ -7,7 +7,7 @@ from pygame import Rect
 from simulator.ui.drawing.widgets import Ui, take_top
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 
 def stage_of(phase: float) -> int:

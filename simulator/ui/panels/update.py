@@ -23,11 +23,11 @@ from simulator.judging.verdicts import Verdict
 from simulator.session.learner import Learner
 from simulator.session.planner import Planner
 from simulator.session.runner import Runner
-from simulator.ui.display import names
+from simulator.ui.board.display import names
 from simulator.ui.drawing.widgets import Line, Ui, take_bottom, take_left, take_top
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 FORMULA, WORDS, SUM, ASIDE = 16.5, 14, 14.5, 13  # type sizes
 STANDING_HEIGHT = 19

@@ -1,1 +1,1 @@
-"""What a key opens: dialogs, drawers and modes."""
+"""Drawers and modes, which work on the live run."""

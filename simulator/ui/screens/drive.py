@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from simulator.errors import InputError
 from simulator.session.learner import Learner
-from simulator.ui.screens.screen import Key, Screen, key
+from simulator.ui.state.screen import Key, Screen, key
 from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.world import Cell
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 
 class Drive(Screen):

@@ -10,14 +10,14 @@ from pygame import Rect
 from simulator.errors import InputError
 from simulator.session.checkpoints import Setup
 from simulator.settings import ALL_SETTINGS, Setting, Value
-from simulator.ui import filing
+from simulator.ui.actions import files as filing
 from simulator.ui.board.board import Scene
-from simulator.ui.document import Document
+from simulator.ui.dialogs.prompts import Prompt
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.widgets import Action, Ui, columns, take_bottom, take_top
-from simulator.ui.screens.dialogs import Prompt
 from simulator.ui.screens.options import ROW, setting_row, shown, type_setting
-from simulator.ui.screens.screen import Key, Screen, key
+from simulator.ui.state.document import Document
+from simulator.ui.state.screen import Key, Screen, key
 from simulator.world import editing
 from simulator.world.dynamics import ACTION_NAMES, OFFSETS
 from simulator.world.format.header import one_line
@@ -26,7 +26,7 @@ from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 from simulator.world.world import Cell
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 MOVE = -1
 BRUSHES = {"grass": GRASS, "rock": ROCK, "pit": PIT, "terminal": TERMINAL, "start": START, "move": MOVE}

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from pygame import Rect
 
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value, show_value
-from simulator.ui import tuning
-from simulator.ui.display import SYMBOLS, names, sentence
+from simulator.ui.actions import settings as tuning
+from simulator.ui.board.display import SYMBOLS, names, sentence
+from simulator.ui.dialogs.prompts import Prompt
 from simulator.ui.drawing.widgets import Action, Ui, take_bottom, take_right, take_top
-from simulator.ui.screens.dialogs import Prompt
-from simulator.ui.screens.screen import Key, Screen, key
+from simulator.ui.state.screen import Key, Screen, key
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 ROW = 27
 SCOPE = "changes apply to"

@@ -13,10 +13,10 @@ from simulator.ui.board.board import Scene
 from simulator.ui.board.routes import Route
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.widgets import Ui, take_bottom, take_top
-from simulator.ui.screens.screen import Key, Screen, key
+from simulator.ui.state.screen import Key, Screen, key
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 PATH_COLOURS = (theme.MAP_INK, theme.LESSER_GOAL)  # neither gives a learner away
 

@@ -14,15 +14,15 @@ from simulator.experiments.experiment import Experiment, run_experiments
 from simulator.experiments.survey import Survey, survey
 from simulator.session.learner import Learner
 from simulator.ui.board.board import Scene
+from simulator.ui.board.display import names
 from simulator.ui.board.routes import Traffic
-from simulator.ui.display import names
 from simulator.ui.drawing.theme import LEARNERS
 from simulator.ui.drawing.widgets import Ui, columns, take_left, take_right, take_top
 from simulator.ui.panels.chart import Series, draw_chart
-from simulator.ui.screens.screen import Key, Screen, key
+from simulator.ui.state.screen import Key, Screen, key
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 SEEDS = 1000
 EPISODES = (100, 200, 500, 1000, 2000, 5000)

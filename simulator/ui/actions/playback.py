@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from simulator.session.timeline import Goal
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 
 def pause(app: "App") -> None:

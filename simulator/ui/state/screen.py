@@ -10,7 +10,7 @@ from simulator.ui.drawing.widgets import Ui, take_right, take_top
 from simulator.world.world import Cell
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 
 class Key(NamedTuple):

@@ -9,10 +9,10 @@ from algorithms.methods import find_method
 from simulator.errors import InputError
 from simulator.session.checkpoints import Setup
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value
-from simulator.ui.display import describe
+from simulator.ui.board.display import describe
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 
 def value_of(app: "App", name: str) -> Value:

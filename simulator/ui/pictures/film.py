@@ -11,11 +11,11 @@ from simulator.experiments.training import episodes_needed, train_runner
 from simulator.judging.answers import answer_to
 from simulator.judging.targets import target_of
 from simulator.session.timeline import Session
-from simulator.ui.app import App
-from simulator.ui.display import Display, check_layer
-from simulator.ui.document import Document
-from simulator.ui.picture import Poster, pixels_of
-from simulator.ui.view import Window
+from simulator.ui.board.display import Display, check_layer
+from simulator.ui.pictures.poster import Poster, pixels_of
+from simulator.ui.state.app import App
+from simulator.ui.state.document import Document
+from simulator.ui.window.window import Window
 
 FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 120, 2500
 

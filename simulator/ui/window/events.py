@@ -5,10 +5,11 @@ from typing import Literal
 
 import pygame
 
-from simulator.ui import filing, keys
-from simulator.ui.app import App
-from simulator.ui.screens.screen import Screen
-from simulator.ui.view import Window
+from simulator.ui.actions import files as filing
+from simulator.ui.state.app import App
+from simulator.ui.state.screen import Screen
+from simulator.ui.window import keys
+from simulator.ui.window.window import Window
 
 _SYMBOLS = frozenset("+-=?[]0123456789")
 _NAMES = {"enter": "return", "page up": "pageup", "page down": "pagedown"}

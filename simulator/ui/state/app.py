@@ -14,15 +14,16 @@ from simulator.session.learner import Learner
 from simulator.session.runner import Runner
 from simulator.session.timeline import Goal, Session
 from simulator.settings import Settings
-from simulator.ui import desktop, filing
+from simulator.ui.actions import files as filing
 from simulator.ui.board.camera import Camera
+from simulator.ui.board.display import Display
 from simulator.ui.board.walker import is_eventful
-from simulator.ui.display import Display
-from simulator.ui.document import Document
-from simulator.ui.pace import Pace
-from simulator.ui.remarks import Remarks
-from simulator.ui.runs import Run, Runs
-from simulator.ui.screens.screen import Screen
+from simulator.ui.state.document import Document
+from simulator.ui.state.pace import Pace
+from simulator.ui.state.remarks import Remarks
+from simulator.ui.state.runs import Run, Runs
+from simulator.ui.state.screen import Screen
+from simulator.ui.window import desktop
 from simulator.world.level import Level
 from simulator.world.world import Cell
 

@@ -14,15 +14,15 @@ from simulator.ui.board.board import Board, Scene, draw_above_cells
 from simulator.ui.board.camera import Camera, View
 from simulator.ui.board.cell_style import looks
 from simulator.ui.board.cells import draw_cell
+from simulator.ui.board.display import Display, names
 from simulator.ui.board.overlays import MAX_DETAILED_CELLS, SMALLEST_DETAIL, is_detailed
 from simulator.ui.board.walker import Pose, draw_walker
-from simulator.ui.desktop import open_display
-from simulator.ui.display import Display, names
 from simulator.ui.drawing.canvas import Canvas, PixelCanvas
 from simulator.ui.drawing.fonts import fitted
 from simulator.ui.drawing.svg import SvgCanvas
 from simulator.ui.drawing.theme import LEARNERS, THEMES
 from simulator.ui.panels.update import standing
+from simulator.ui.window.desktop import open_display
 from simulator.world.level import Level
 
 Pixels = NDArray[np.uint8]  # [y, x, red green blue]

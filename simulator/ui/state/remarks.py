@@ -2,7 +2,7 @@
 
 import threading
 
-from simulator.ui.display import sentence
+from simulator.ui.board.display import sentence
 from simulator.world.level import Level
 from simulator.world.reach import remarks
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from simulator.session.timeline import Session
 from simulator.ui.board.camera import Camera
-from simulator.ui.document import Document
-from simulator.ui.pace import Pace
+from simulator.ui.state.document import Document
+from simulator.ui.state.pace import Pace
 
 MAX_RUNS = 50
 MAX_BYTES = 500_000_000  # but the latest run is always kept

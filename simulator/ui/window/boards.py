@@ -8,7 +8,6 @@ from pygame import Rect
 
 from simulator.judging.verdicts import Verdict
 from simulator.session.learner import Learner
-from simulator.ui.app import App
 from simulator.ui.board.board import Board
 from simulator.ui.board.camera import View
 from simulator.ui.board.overlays import Scale
@@ -16,7 +15,8 @@ from simulator.ui.board.walker import Pose, draw_walker, pose_of
 from simulator.ui.drawing.canvas import PixelCanvas, Point
 from simulator.ui.drawing.theme import LEARNERS
 from simulator.ui.drawing.widgets import Ui
-from simulator.ui.layout import CAPTION
+from simulator.ui.state.app import App
+from simulator.ui.window.layout import CAPTION
 from simulator.world.world import Cell
 
 FASTEST_REFRESH = 1 / 15  # seconds; numbers that change faster cannot be read anyway

@@ -15,16 +15,16 @@ from simulator.session.choices import configure
 from simulator.session.resuming import with_rival
 from simulator.session.snapshot.file import SUFFIX, is_snapshot, load_snapshot, save_snapshot
 from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS, Settings, Value
-from simulator.ui.display import describe
-from simulator.ui.document import Document, same_level, unused_path
-from simulator.ui.screens.dialogs import Prompt, Question
-from simulator.ui.screens.legend import LegendDialog
+from simulator.ui.board.display import describe
+from simulator.ui.dialogs.legend import LegendDialog
+from simulator.ui.dialogs.prompts import Prompt, Question
+from simulator.ui.state.document import Document, same_level, unused_path
 from simulator.world.format.proposal import UnknownSymbolsError
 from simulator.world.level import Level
 from simulator.world.loading import load_level
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 
 def after_asking(app: "App", verb: str, then: Callable[[], object]) -> None:

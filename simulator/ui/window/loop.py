@@ -5,11 +5,11 @@ import time
 
 import pygame
 
-from simulator.ui.app import App
-from simulator.ui.desktop import open_display
 from simulator.ui.drawing.fonts import printable
-from simulator.ui.events import Input
-from simulator.ui.view import Window
+from simulator.ui.state.app import App
+from simulator.ui.window.desktop import open_display
+from simulator.ui.window.events import Input
+from simulator.ui.window.window import Window
 
 FRAME = 1 / 60
 RESTING_FRAME = 1 / 40

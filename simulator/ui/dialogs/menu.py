@@ -11,14 +11,15 @@ from pygame import Rect
 
 from algorithms.methods import METHODS, OWN_METHODS
 from simulator.session.snapshot.file import SUFFIX
-from simulator.ui import filing, tuning
+from simulator.ui.actions import files as filing
+from simulator.ui.actions import settings as tuning
 from simulator.ui.drawing.theme import LEARNERS, WHITE
 from simulator.ui.drawing.widgets import Action, Ui, columns, take_left, take_right, take_top
-from simulator.ui.screens.screen import Key, Screen, key
+from simulator.ui.state.screen import Key, Screen, key
 from simulator.world.loading import SHIPPED, load_level, shipped_levels
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 ROW = 27
 MAX_FILES = 200

@@ -9,17 +9,17 @@ import pygame
 from pygame import Rect
 
 from simulator.judging.verdicts import Judge, Verdict
-from simulator.ui.app import App
-from simulator.ui.boards import Boards
 from simulator.ui.drawing.theme import THEMES
 from simulator.ui.drawing.widgets import Hit, Span, Ui, columns, rows
-from simulator.ui.layout import CAPTION, GAP, ROOM_FOR_ALL_PANELS, Layout, Needs, arrange, unit_for, width_inside
 from simulator.ui.panels import bars
 from simulator.ui.panels.curves import draw_curves
 from simulator.ui.panels.note import draw_note, height_of_note, note_of
 from simulator.ui.panels.pseudocode import draw_pseudocode, stage_of
 from simulator.ui.panels.tooltip import Tooltip, cell_facts
 from simulator.ui.panels.update import draw_update
+from simulator.ui.state.app import App
+from simulator.ui.window.boards import Boards
+from simulator.ui.window.layout import CAPTION, GAP, ROOM_FOR_ALL_PANELS, Layout, Needs, arrange, unit_for, width_inside
 
 Painter = Callable[[Ui, Rect], None]
 

@@ -6,7 +6,7 @@ from simulator.ui.drawing.theme import THEMES
 from simulator.ui.panels.curves import chart_after
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 CELLS_WHEN_FOLLOWING = 14  # along the map's longer side
 PANS_ACROSS_VIEW = 6

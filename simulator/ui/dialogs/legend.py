@@ -14,7 +14,7 @@ from simulator.errors import InputError
 from simulator.settings import show_value
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.widgets import Ui, columns, take_bottom, take_left, take_right, take_top
-from simulator.ui.screens.screen import Key, Screen, key
+from simulator.ui.state.screen import Key, Screen, key
 from simulator.world.format.header import legend_key, legend_line
 from simulator.world.format.proposal import MAX_SYMBOLS, UnknownSymbolsError
 from simulator.world.format.symbols import parse_reward
@@ -22,7 +22,7 @@ from simulator.world.level import Tile
 from simulator.world.tiles import KIND_NAMES, ROCK, START
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 ROW = 32
 COLOURS = (theme.GRASS, theme.LEARNERS[1], theme.BLACK, theme.GOAL, theme.ROCK_GROUND)  # by kind

@@ -9,10 +9,10 @@ from pygame import Rect
 from simulator.errors import InputError
 from simulator.ui.drawing.theme import LEARNERS
 from simulator.ui.drawing.widgets import Action, Ui, columns, take_bottom, take_right, take_top
-from simulator.ui.screens.screen import Key, Screen, key
+from simulator.ui.state.screen import Key, Screen, key
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 
 class Question(Screen):

@@ -4,20 +4,24 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from simulator.ui import desktop, filing, transport, tuning, viewing
+from simulator.ui.actions import files as filing
+from simulator.ui.actions import playback as transport
+from simulator.ui.actions import settings as tuning
+from simulator.ui.actions import view as viewing
+from simulator.ui.board.display import check_layer
 from simulator.ui.board.overlays import Layer
-from simulator.ui.display import check_layer
+from simulator.ui.dialogs.menu import AlgorithmMenu, Help, LevelMenu
 from simulator.ui.screens.drive import Drive
 from simulator.ui.screens.editor import Editor
-from simulator.ui.screens.menus import AlgorithmMenu, Help, LevelMenu
 from simulator.ui.screens.options import Options
 from simulator.ui.screens.quiz import Quiz
-from simulator.ui.screens.screen import Key, Screen
 from simulator.ui.screens.seeds import ManySeeds
+from simulator.ui.state.screen import Key, Screen
+from simulator.ui.window import desktop
 from simulator.world.dynamics import ACTION_NAMES, OFFSETS
 
 if TYPE_CHECKING:
-    from simulator.ui.app import App
+    from simulator.ui.state.app import App
 
 
 def _key(cap: str, names: str, label: str, text: str, action: Callable[["App"], object], repeats: bool = False) -> Key:

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pygame
 
 from simulator.errors import InputError
-from simulator.ui.display import Display
+from simulator.ui.board.display import Display
 from simulator.ui.drawing.theme import BLACK, GRASS, LEARNERS
 
 DEFAULT_SIZE, DEFAULT_DESKTOP = (1280, 720), (1920, 1080)

@@ -1,0 +1,1 @@
+"""What keys and buttons do to the window's state."""

@@ -1,0 +1,1 @@
+"""The whole window: its layout, its keys and events, and the frame loop."""
