@@ -12,7 +12,7 @@ from algorithms.engine.learning_loop import Agent, begin_episode, exploration_ra
 from algorithms.engine.report import report_of, worked_update
 from algorithms.engine.sampling import draw_next_state, draw_outcome, draw_start
 from algorithms.learning.shared.exploration import DRIVEN, GREEDY
-from algorithms.learning.shared.features import compute_row, fit
+from algorithms.learning.shared.features import compute_row, fit, values_of
 from algorithms.mdp import NONE, Floats, Indices
 from algorithms.method import Method
 from algorithms.update import Step, Update
@@ -83,20 +83,40 @@ class Learner(Runner):
         }
         return call_with(function, values, symbols_of(self.batch.form, "s"))
 
-    def last_update(self) -> Update | None:
-        agent, last = self.agent, self.agent.last
+    def last_step(self) -> Step | None:
+        return self.held_step() or self._learned_step()
+
+    def _learned_step(self) -> Step | None:
+        last = self.agent.last
         if last.s == NONE:
             return None
-        step = make_step(self.mdp, bool(last.capped), last.s, last.a, last.outcome, last.s_next)._replace(r=last.r)
+        return make_step(self.mdp, bool(last.capped), last.s, last.a, last.outcome, last.s_next)._replace(r=last.r)
+
+    def last_update(self) -> Update | None:
+        if (step := self._learned_step()) is None:
+            return None
         log = self.call(_log) if "log" in self.batch.storage.declared else None
-        report = report_of(self.method, step, last, agent.next_values, log)
+        report = report_of(self.method, step, self.agent.last, self.agent.next_values, log)
         update: Update = self.call(self.method.explain, report=report)
         return update
 
+    def feature_reach(self, states: Indices) -> Floats | None:
+        if not self.batch.form.linear or not (update := self.last_update()) or not update.write:
+            return None
+        reach = np.abs(self.view("traces", states)).max(axis=1) if "traces" in self.method.views else np.zeros(1)
+        if not reach.any():
+            features, s = features_for(self.world, self.settings), update.write.s
+            gradient = np.zeros((len(features.unit_weights), 1))
+            gradient[features.active[s], 0] = features.x[s]
+            reach = np.abs(values_of(features, gradient, states)[:, 0])
+        share: Floats = reach / max(reach.max(), 1e-300)
+        return share
+
     def update_under(self, method: Method) -> Update | None:
-        """What another method without memory would have made of the last step. If it needs an A′, one is drawn."""
+        """Only a plain table of action values can be compared. If the other method needs an A′, one is drawn."""
         update, agent, hyper = self.last_update(), self.agent, self.batch.hyper
-        if update is None or update.write is None:
+        comparable = self.method.table == "Q" and not self.method.memory and not self.batch.form.linear
+        if not (comparable and self.has_episodes and update and update.write):
             return None
         a_next, rng_state = update.a_next, self.counters.rng_state
         if a_next == NONE and not update.step.done:
@@ -176,8 +196,10 @@ class Learner(Runner):
             counters.held_s_next = 0
         elif moved and counters.held_outcome != NONE:
             begin_episode(counters, position)
-        if moved:
+        same_rule = (old.form, old.settings.own_numbers) == (self.batch.form, self.settings.own_numbers)
+        if moved or not same_rule:  # the last step would be explained wrongly
             self.agent.last.s = NONE
+        if moved:
             if not self.mdp.acts_in(counters.s) or (numbers is not None and numbers[position] < 0):
                 begin_episode(counters, draw_start(self.mdp, counters))
             if not self.method.built_in:  # it holds terminals at 0, so one that is painted over starts afresh

@@ -17,6 +17,7 @@ from algorithms.engine.storage import Arrays, Storage
 from algorithms.greedy import row_max
 from algorithms.mdp import NONE, Floats, Indices, Mask
 from algorithms.memory import Array
+from algorithms.method import Method
 from algorithms.update import Backup, Step, Update
 from simulator.background import submit
 from simulator.own_code.rule_module import Variables, restore_variables, save_variables
@@ -67,6 +68,11 @@ class Runner(ABC):
         return bool(self.counters.stopped)
 
     @property
+    def compile_failure(self) -> str:
+        """Why it has to run as plain Python, if it does."""
+        return self.batch.code.failure
+
+    @property
     def policy(self) -> Floats | None:
         """[s, a]: the policy that it evaluates or improves."""
         stack = self.batch.storage.stacks.get("policy")
@@ -98,7 +104,7 @@ class Runner(ABC):
 
     @abstractmethod
     def last_update(self) -> Update | Backup | None:
-        """None at the start, and after a change of the world."""
+        """None at the start, and after a change of the world or of the rule."""
 
     @abstractmethod
     def call(self, function: Any, **values: Any) -> Any:
@@ -111,6 +117,18 @@ class Runner(ABC):
 
     def backup_at(self, s: int) -> Backup | None:
         """A planner's look ahead from any state, with the values that its last backup read."""
+        return None
+
+    def last_step(self) -> Step | None:
+        """Its agent's latest move, whether or not that has been learned from."""
+        return None
+
+    def feature_reach(self, states: Indices) -> Floats | None:
+        """[state]: how strongly shared features passed the last update on, from 0 to 1."""
+        return None
+
+    def update_under(self, method: Method) -> Update | None:
+        """What another one-step method would have made of the last step."""
         return None
 
     def held_step(self) -> Step | None:
