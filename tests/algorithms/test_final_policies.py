@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from algorithms.exact.solve import evaluate, solve
+from algorithms.methods import METHODS
 from simulator.judging.targets import target_of
 from simulator.session.snapshot.file import load_snapshot, save_snapshot
 from simulator.world.format.parse import parse_level
@@ -11,7 +12,7 @@ from simulator.world.loading import load_level
 from tests.algorithms.test_exact_random import random_level
 from tests.session.support import PLANNERS, compiled, go_on, runner_on, session_bits, session_on
 
-OPTIMIZERS = [name for name in PLANNERS if name != "policy-evaluation"]
+OPTIMIZERS = [name for name in PLANNERS if METHODS[name].target == "optimal"]
 SEALED = "S.T#.\n...#."
 
 
@@ -26,7 +27,7 @@ def assert_exact(planner):
     states, exact = planner.mdp.states, target_of(planner).solution().v
     np.testing.assert_allclose(planner.state_values(states), exact[states], rtol=1e-7, atol=1e-6)
     if planner.method.target == "optimal":
-        earned = evaluate(planner.mdp, planner.settings.gamma, planner.greedy_policy()).v
+        earned = evaluate(planner.mdp, planner.settings.gamma, np.eye(4)[planner.report().greedy]).v
         np.testing.assert_allclose(earned[np.isfinite(exact)], exact[np.isfinite(exact)], rtol=0, atol=1e-6)
 
 
@@ -104,8 +105,9 @@ def test_such_runs_are_saved_and_go_on_the_same(algorithm, text, tmp_path):
 def test_td_policy_iteration_improves_once_in_k_episodes():
     learner = runner_on(load_level("maze"), "td-policy-iteration", max_steps=100)
     for episodes in range(1, 62):
+        before = learner.policy.copy()
         learner.advance(until_episode=episodes)
-        assert learner.counters.improvements == episodes // 20
+        assert (learner.policy != before).any() == (episodes % 20 == 0)
 
 
 def near_and_far(rows, columns):

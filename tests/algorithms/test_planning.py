@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from algorithms.planning.sweep import EVALUATING, IMPROVING
 
 from simulator.judging.targets import target_of
 from simulator.world.format.parse import parse_level
@@ -73,10 +72,11 @@ def test_rounding_hides_no_tied_arrow():
 
 
 def test_policy_iteration_alternates_its_phases_and_does_not_flip_between_equals():
-    planner, phases = runner_on(parse_level("S..\n...\n..T"), "policy-iteration", gamma=0.9), [EVALUATING]
+    planner, phases = runner_on(parse_level("S..\n...\n..T"), "policy-iteration", gamma=0.9), ["Evaluating"]
     while planner.advance(1) and len(phases) < 20:
-        phases += [planner.counters.last_phase] * (planner.counters.last_phase != phases[-1])
-    assert planner.stopped and phases == [EVALUATING, IMPROVING] * planner.counters.improvements
+        if (doing := planner.last_update().doing) != phases[-1]:
+            phases.append(doing)
+    assert planner.stopped and phases == ["Evaluating", "Improving"] * planner.counters.improvements
 
 
 def test_a_sealed_room_does_not_stall_policy_iteration():

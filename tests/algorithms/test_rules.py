@@ -6,9 +6,18 @@ from itertools import product
 import numpy as np
 import pytest
 
-from algorithms.learning import dice, features, q_learning, sarsa, schedules, td0
-from algorithms.learning.agent import EXPLORATORY, GREEDY, TIE, Progress
-from algorithms.learning.exploration import epsilon_greedy, softmax_odds, weighted_choice
+from algorithms.engine import rng
+from algorithms.engine.rng import Rng, seeded, uniform
+from algorithms.learning import q_learning, sarsa, td0
+from algorithms.learning.shared import exploration, features, schedules
+from algorithms.learning.shared.exploration import (
+    EXPLORATORY,
+    GREEDY,
+    TIE,
+    epsilon_greedy,
+    softmax_odds,
+    weighted_choice,
+)
 
 EVENLY = (np.arange(1200) + 0.5) / 1200
 
@@ -20,21 +29,23 @@ def lecture_table():
 def test_the_lecture_update_gives_1_75_and_1_25():
     for rule, a_next, new in ((q_learning, {}, 1.75), (sarsa, {"a_next": 1}, 1.25)):
         q, expected = lecture_table(), lecture_table()
-        terms = rule.update(q, s=0, a=0, r=1, s_next=2, done=False, alpha=0.5, gamma=0.5, **a_next)
+        target = rule.update(q, s=0, a=0, r=1, s_next=2, done=False, alpha=0.5, gamma=0.5, **a_next)
         expected[0, 0] = new
         assert q.tolist() == expected.tolist()
-        assert (terms.old, terms.new) == (1, new)
+        assert 1 + 0.5 * (target - 1) == new
 
 
 def test_nothing_follows_a_terminal():
     step = {"s": 0, "r": 5, "s_next": 2, "done": True, "alpha": 1, "gamma": 1}
-    assert q_learning.update(lecture_table(), a=0, **step).new == 5
-    assert sarsa.update(lecture_table(), a=0, a_next=0, **step).new == 5
-    assert td0.update(np.array([1.0, 2, 3]), **step).new == 5
+    q1, q2, v = lecture_table(), lecture_table(), np.array([1.0, 2, 3])
+    assert q_learning.update(q1, a=0, **step) == q1[0, 0] == 5
+    assert sarsa.update(q2, a=0, a_next=0, **step) == q2[0, 0] == 5
+    assert td0.update(v, **step) == v[0] == 5
 
 
 @pytest.mark.parametrize("epsilon", [0, 0.2, 1])
-def test_every_best_action_is_equally_likely(epsilon):
+def test_every_best_action_is_equally_likely(monkeypatch, epsilon):
+    monkeypatch.setattr(exploration, "uniform", lambda u: u)
     for row in product([-1.0, 2.0], repeat=4):
         q, best = np.array([row]), np.array(row) == max(row)
         actions, hows = zip(*(epsilon_greedy(q, 0, epsilon, u) for u in EVENLY), strict=True)
@@ -80,20 +91,20 @@ def assert_uniform(triples):
     assert abs(((counts - counts.mean()) ** 2 / counts.mean()).sum() - 511) < 4 * (2 * 511) ** 0.5
 
 
-def test_the_dice_are_uniform_and_independent_along_a_run():
-    now = Progress(dice=dice.seeded(0))
-    draws = np.array([dice.uniform(now) for _ in range(150_000)]).reshape(-1, 3)
+def test_random_numbers_are_uniform_and_independent_along_a_run():
+    stream = Rng(seeded(0))
+    draws = np.array([uniform(stream) for _ in range(150_000)]).reshape(-1, 3)
     assert_uniform(draws)
     assert_uniform(draws * 2**29 % 1)  # the lowest bits
 
 
 def test_neighbouring_seeds_are_independent():
-    assert_uniform(np.array([dice.uniform(Progress(dice=dice.seeded(seed))) for seed in range(30_000)]).reshape(-1, 3))
+    assert_uniform(np.array([uniform(Rng(seeded(seed))) for seed in range(30_000)]).reshape(-1, 3))
 
 
-def test_the_dice_fit_64_bits_and_have_their_full_period():
-    assert dice.MULTIPLIER * 0xFFFFFFFF + (dice.MODULUS >> 32) < 2**63
-    for prime in (dice.MODULUS, dice.MODULUS // 2):
+def test_the_stream_fits_64_bits_and_has_its_full_period():
+    assert rng.MULTIPLIER * 0xFFFFFFFF + (rng.MODULUS >> 32) < 2**63
+    for prime in (rng.MODULUS, rng.MODULUS // 2):
         assert all(pow(witness, prime - 1, prime) == 1 for witness in (2, 3, 5, 7, 11, 13))
 
 
@@ -105,7 +116,7 @@ POINTS = np.indices((5, 7), np.int32).reshape(2, -1)
 )
 def test_features_are_no_longer_than_one_and_can_hold_a_constant(basis):
     assert (np.square(basis.x).sum(axis=1) <= 1 + 1e-12).all()
-    assert features.values_of(basis, 7 * basis.level[:, None], np.arange(35)) == pytest.approx(7)
+    assert features.values_of(basis, 7 * basis.unit_weights[:, None], np.arange(35)) == pytest.approx(7)
 
 
 def test_one_tiling_is_blocks():

@@ -5,15 +5,15 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from algorithms.mdp import NONE
+from simulator.session.hyperparameters import features_for
 from simulator.world.format.parse import parse_level
-from tests.session.support import LEARNERS, YARD, experience_of, runner_on, table_of
+from tests.session.support import YARD, experience_of, runner_on, table_of
 
 pytestmark = pytest.mark.usefixtures("plain")
 
 ALPHA, GAMMA, LAMBDA, EPSILON, INITIAL = 0.3, 0.9, 0.7, 0.3, 2.0
 USUAL = {"alpha": ALPHA, "lambda_": LAMBDA, "epsilon": EPSILON, "initial_q": INITIAL}
-STATES = YARD.cells.size
+STATES = YARD.mdp.size
 
 
 def episodes_of(algorithm, **settings):
@@ -32,7 +32,7 @@ def softmax(row):
 
 
 def dense(basis):
-    x = np.zeros((STATES, len(basis.level)))
+    x = np.zeros((STATES, len(basis.unit_weights)))
     np.put_along_axis(x, basis.active.astype(int), basis.x, axis=1)
     return x
 
@@ -48,8 +48,8 @@ ONE_STEP = {"q-lambda": "q-learning", "sarsa-lambda": "sarsa", "td-lambda": "td0
 
 def semi_gradient(learner, episodes, future, lam=0.0, replacing=False, watkins=False):
     """Linear TD(λ), of which tables and one-step rules are special cases."""
-    basis, columns = learner.agent.table.features, learner.agent.table.q.shape[1]
-    x, w = dense(basis), np.outer(basis.level, np.full(columns, INITIAL))
+    basis, columns = features_for(YARD, learner.settings), learner.agent.q.shape[1]
+    x, w = dense(basis), np.outer(basis.unit_weights, np.full(columns, INITIAL))
     for episode in episodes:
         z = np.zeros_like(w)
         for step in episode:
@@ -115,13 +115,15 @@ def test_monte_carlo_averages_first_visit_returns():
 def test_double_q_picks_with_one_table_and_values_with_the_other():
     learner, coins = runner_on(YARD, "double-q", **USUAL), []
     for _ in range(400):
-        halves = learner.agent.halves.copy()
-        (step,), coin = experience_of(learner, 1), learner.counters.update_detail
-        q1, q2 = halves[coin], halves[1 - coin]
+        tables = {name: learner.view(name, YARD.all_states) for name in ("Q₁", "Q₂")}
+        (step,), update = experience_of(learner, 1), learner.last_update()
+        coin = update.write.table == "Q₂"
+        q1, q2 = (tables["Q₂"], tables["Q₁"]) if coin else (tables["Q₁"], tables["Q₂"])
         futures = [0] if step.done else q2[step.s_next, q1[step.s_next] == q1[step.s_next].max()]
-        assert learner.counters.update_future in futures
-        q1[step.s, step.a] += ALPHA * (step.r + GAMMA * learner.counters.update_future - q1[step.s, step.a])
-        assert np.allclose(learner.agent.halves, halves) and np.allclose(table_of(learner), halves.mean(axis=0))
+        assert update.future in futures
+        q1[step.s, step.a] += ALPHA * (step.r + GAMMA * update.future - q1[step.s, step.a])
+        assert all(np.allclose(learner.view(name, YARD.all_states), table) for name, table in tables.items())
+        assert np.allclose(table_of(learner), (q1 + q2) / 2)
         coins.append(coin)
     assert 0.4 < np.mean(coins) < 0.6
 
@@ -149,7 +151,7 @@ def test_identities_on_the_same_experience(algorithm, settings, same_as):
     pair = runner_on(YARD, algorithm, **settings), runner_on(YARD, same_as, **cap)
     for step in experience_of(runner_on(YARD, "q-learning", epsilon=0.5, **cap), 400):
         for learner in pair:
-            learner.drive(step.s, step.a, step.move, step.s_next)
+            learner.drive(step.s, step.a, step.outcome, step.s_next)
     assert len(np.unique(table_of(pair[0]))) > 5
     assert np.array_equal(*map(table_of, pair))
 
@@ -178,27 +180,14 @@ def test_a_capped_episode_bootstraps_and_is_counted():
     )
 
 
-@pytest.mark.parametrize("algorithm", LEARNERS)
-def test_the_terms_shown_are_those_of_the_update(algorithm):
-    learner, updates = runner_on(YARD, algorithm), 0
-    for _ in range(200):
-        learner.advance(1)
-        now = learner.counters
-        if now.update_s != NONE:
-            updates += 1
-            assert now.update_target == pytest.approx(now.update_reward + now.update_discount * now.update_future)
-            change = now.update_alpha * (now.update_target - now.update_old)
-            assert now.update_new == pytest.approx(now.update_old + change)
-    assert updates > 10
-
-
 def test_sampled_moves_follow_the_planners_model():
     learner = runner_on(YARD, "td0")
     steps, mdp = experience_of(learner, 8000), learner.mdp
-    moves = np.zeros((4, 4))
+    moves, chances = np.zeros((4, 4)), np.zeros((4, 4))
+    np.put_along_axis(chances, mdp.outcomes.astype(int), mdp.chance[0], axis=1)
     for step in steps:
-        moves[step.a, step.move] += 1
-        assert step.s in mdp.states and step.r == mdp.reward[step.s, step.move]
-    assert moves / moves.sum(axis=1, keepdims=True) == pytest.approx(mdp.chance, abs=0.03)
+        moves[step.a, step.outcome] += 1
+        assert step.s in mdp.states and step.r == mdp.reward[step.s, step.outcome]
+    assert moves / moves.sum(axis=1, keepdims=True) == pytest.approx(chances, abs=0.03)
     after_falls = [step.s_next for step in steps if step.r == -5]
     assert [after_falls.count(start) / len(after_falls) for start in mdp.starts] == pytest.approx([0.5, 0.5], abs=0.1)

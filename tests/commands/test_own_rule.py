@@ -143,11 +143,11 @@ def test_neither_a_level_nor_a_snapshot_runs_code(cli, plain, write):
 def test_compiled_it_gives_the_same_table_and_the_same_line(write):
     path = write(RULE + "    if q[0, 0] < -1e6:\n        q[s + 1000, a] = 0\n")
     slow, fast = learner_of(path), learner_of(path)
-    fast.hurry()
+    fast.batch.compile()
     assert fast.batch.code.fast is not None
     assert slow.advance(2000) == fast.advance(2000)
-    assert (slow.agent.table.q == fast.agent.table.q).all()
-    fast.agent.table.q[0, 0] = -1e9
+    assert (slow.agent.q == fast.agent.q).all()
+    fast.agent.q[0, 0] = -1e9
     with pytest.raises(InputError, match="line 10: IndexError"):
         fast.advance(1)
 
@@ -198,7 +198,7 @@ def test_terminals_are_worth_nothing_through_edits(plain, write):
         for learner in pair:
             learner.retune(level, learner.settings)
             learner.advance(300)
-        assert np.array_equal(*(each.agent.table.q[each.mdp.states] for each in pair))
+        assert np.array_equal(*(each.agent.q[each.mdp.states] for each in pair))
 
 
 @pytest.mark.filterwarnings("ignore:rule.py is unfinished")
@@ -218,7 +218,7 @@ def test_globals_follow_a_rewind_and_a_restart(plain, write):
 
     def table_at(session, tick):
         session.pursue(session.rewind(tick))
-        first, second = (runner.agent.table.q for runner in session.runners)
+        first, second = (runner.agent.q for runner in session.runners)
         assert np.array_equal(first, second)
         return first.copy()
 
@@ -243,7 +243,7 @@ def test_so_it_is_when_numba_is_asked_to_compile_it(write, monkeypatch, kind, co
     monkeypatch.setattr(rule_limits, "MAX_SECONDS", 0.05)
     text, line = ENDLESS[kind]
     learner = learner_of(write("from numba import njit\n" + text.replace("def ", "@njit\ndef ")))
-    learner.hurry()
+    learner.batch.compile()
     assert (learner.batch.code.fast is not None) == compiles
     with pytest.raises(InputError, match=f"line {line + 1 + text.count('def ')}: (Recursion|EndlessLoop)Error"):
         learner.advance(1)

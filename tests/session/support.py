@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from algorithms.engine.compiler import Compilable
 from algorithms.mdp import NONE
 from algorithms.methods import METHODS
 from simulator.experiments.experiment import Experiment, run_experiments
@@ -29,11 +30,15 @@ class Experience(NamedTuple):
     capped: bool
 
 
-def settings_on(world, algorithm, **settings):
+def named(keywords):
     """A keyword is a setting's name with underscores, and `lambda_` for λ."""
-    named = {name.rstrip("_").replace("_", "-"): value for name, value in settings.items()}
-    assert named.keys() <= LEARNER_SETTINGS.keys()
-    return world.settings.changed(named | {"algorithm": algorithm})
+    settings = {name.rstrip("_").replace("_", "-"): value for name, value in keywords.items()}
+    assert settings.keys() <= LEARNER_SETTINGS.keys()
+    return settings
+
+
+def settings_on(world, algorithm, **settings):
+    return world.settings.changed(named(settings) | {"algorithm": algorithm})
 
 
 def runner_on(world, algorithm, **settings):
@@ -85,6 +90,18 @@ def bits(runner):
     arrays = runner.arrays() | {"history": history.table, "probes": history.probes}
     held = {name: array.tobytes() for name, array in arrays.items()}
     return held | {"stride": history.stride, "settings": runner.settings}
+
+
+def bits_after(runner, *chunks):
+    for steps in chunks:
+        runner.advance(steps)
+    return bits(runner)
+
+
+def assert_plain_equals_compiled(world, algorithm, **settings):
+    slow, fast = runner_on(world, algorithm, **settings), compiled(runner_on(world, algorithm, **settings))
+    slow.batch.code = Compilable(slow.batch.code.plain, None)
+    assert bits_after(slow, 1500) == bits_after(fast, 1, 700, 799)
 
 
 def session_bits(session):

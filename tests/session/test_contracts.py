@@ -1,46 +1,46 @@
-"""What holds for every row of the table of algorithms."""
-
-from dataclasses import replace
+"""What holds for every method. A new one gets these tests from its line in the list."""
 
 import numpy as np
 import pytest
 
 from algorithms.engine.batch import FOR_EVER
+from algorithms.memory import PairList
+from algorithms.method import parameters
 from algorithms.methods import METHODS
 from simulator.explain.caveats import caveat
 from simulator.session.create_runner import start
 from simulator.settings import LEARNER_SETTINGS
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level, shipped_levels
-from tests.session.support import LEARNERS, YARD, bits, compiled, runner_on, runs_on, table_of
+from tests.session.support import (
+    LEARNERS,
+    YARD,
+    assert_plain_equals_compiled,
+    bits,
+    bits_after,
+    compiled,
+    runner_on,
+    runs_on,
+    settings_on,
+    table_of,
+)
 
 FALLING = {"alpha": 0.4, "alpha_decay": "time", "half_life": 5, "temperature_decay": "visits", "epsilon_decay": "time"}
-UNUSUAL = FALLING | {"exploration": "softmax", "traces": "accumulating", "sweeps": "in-place", "policy": "optimal"}
-
-
-def bits_after(runner, *chunks):
-    for steps in chunks:
-        runner.advance(steps)
-    return bits(runner)
-
-
-def assert_plain_equals_compiled(algorithm, **settings):
-    slow, fast = runner_on(YARD, algorithm, **settings), compiled(runner_on(YARD, algorithm, **settings))
-    slow.engine = slow.engine.plain
-    assert bits_after(slow, 1500) == bits_after(fast, 1, 700, 799)
+UNUSUAL = FALLING | {"traces": "accumulating", "sweeps": "in-place", "policy": "optimal"}
 
 
 def finishes(level, algorithm, seed):
     learner = compiled(runner_on(level, algorithm, seed=seed))
-    learner.engine(learner.mdp, learner.agent, FOR_EVER, 2000)
+    learner.batch.advance(FOR_EVER, 2000)
     return learner.greedy_path().reaches_terminal
 
 
 @pytest.mark.parametrize("algorithm", METHODS)
 def test_compiled_equals_plain_and_finds_a_terminal_or_says_why_not(algorithm):
-    """One test, so that one process compiles each loop."""
-    assert_plain_equals_compiled(algorithm)
-    assert_plain_equals_compiled(algorithm, **UNUSUAL)
+    """One test, so that one process compiles each loop. Softmax is a loop of its own, tried where the rule sees it."""
+    exploration = "softmax" if "softmax" in parameters(METHODS[algorithm].rule) else "epsilon-greedy"
+    assert_plain_equals_compiled(YARD, algorithm)
+    assert_plain_equals_compiled(YARD, algorithm, **UNUSUAL, exploration=exploration)
     if algorithm in LEARNERS and METHODS[algorithm].target != "policy":
         for level in map(load_level, shipped_levels()):
             if not level.rules.slip and not caveat(runner_on(level, algorithm)):
@@ -48,20 +48,52 @@ def test_compiled_equals_plain_and_finds_a_terminal_or_says_why_not(algorithm):
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "settings"), [("sarsa-lambda", {"features": "tiles"}), ("q-learning", {"sampling": "uniform"})]
+    ("algorithm", "settings"),
+    [("sarsa-lambda", {"features": "tiles", "exploration": "softmax"}), ("q-learning", {"sampling": "uniform"})],
 )
 def test_compiled_equals_plain_in_the_other_forms_of_the_loop(algorithm, settings):
-    assert_plain_equals_compiled(algorithm, **settings)
+    assert_plain_equals_compiled(YARD, algorithm, **settings)
 
 
+def look_at(runner):
+    """Ask for everything that the window can show."""
+    states = runner.mdp.states
+    runner.last_update(), runner.last_step(), runner.update_under(METHODS["sarsa"]), runner.exploration()
+    runner.greedy_path(), runner.best_actions(states), runner.feature_reach(states), runner.report().outcome
+    for name in runner.method.views:
+        assert len(runner.view(name, states)) == len(states)
+    for s in states.tolist():
+        runner.backup_at(s)
+        chances = runner.action_chances(s)
+        assert chances is None or chances.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("settings", [{}, {"initial_values": "random", "features": "tiles", "sweeps": "in-place"}])
 @pytest.mark.parametrize("algorithm", METHODS)
-def test_one_seed_gives_one_result_however_it_is_cut_up_or_watched(plain, algorithm):
-    whole, watched = (runner_on(YARD, algorithm, initial_values="random", features="tiles") for _ in range(2))
+def test_one_seed_gives_one_result_however_it_is_cut_up_or_watched(plain, algorithm, settings):
+    whole, watched = (runner_on(YARD, algorithm, **settings) for _ in range(2))
     for steps in [0, 1, 1, 2, 46, 150]:
-        watched.advance(steps)
-        watched.greedy_path()
-        watched.best_actions(watched.mdp.states)
+        before = bits_after(watched, steps)
+        look_at(watched)
+        assert bits(watched) == before
     assert bits(watched) == bits_after(whole, 200)
+
+
+def has_model(method):
+    lists = [each for each in method.memory.values() if isinstance(each, PairList)]
+    return "mdp" in parameters(method.rule) or any(each.capacity == "pairs" for each in lists)
+
+
+@pytest.mark.parametrize("algorithm", [name for name in LEARNERS if not has_model(METHODS[name])])
+def test_no_trace_or_step_of_one_episode_reaches_into_the_next(plain, algorithm):
+    learner, unvisited = runner_on(YARD, algorithm, max_steps=5), 0
+    for episode in range(1, 61):
+        before, visits = table_of(learner), learner.visits(YARD.all_states)
+        learner.advance(until_episode=episode)
+        elsewhere = (learner.visits(YARD.all_states) == visits).all(axis=1)
+        assert np.array_equal(table_of(learner)[elsewhere], before[elsewhere])
+        unvisited += visits[elsewhere].any()
+    assert unvisited > 30
 
 
 @pytest.mark.parametrize("algorithm", LEARNERS)
@@ -74,7 +106,7 @@ def test_run_i_of_an_experiment_is_the_learner_with_seed_i(plain, algorithm):
         now, states = learner.counters, learner.mdp.states
         assert np.array_equal(run.table[states], learner.estimates(states))
         assert (run.steps, run.falls, run.capped) == (now.steps, now.falls, now.capped)
-        assert run.final_return == learner.final_return
+        assert run.final_return == learner.batch.final_returns()[0]
         assert run.returns == pytest.approx(learner.history.per_episode("total_return"))
         assert run.path.states.tolist() == learner.greedy_path().states.tolist()
 
@@ -100,9 +132,9 @@ def test_a_setting_has_an_effect_if_and_only_if_it_is_shown(plain, algorithm, ba
     def outcome(settings):
         runner = start(YARD, settings)
         runner.advance(20 if runner.method.plans else 150)
-        return runner.action_values(runner.mdp.states).tobytes(), runner.counters.improvements
+        return runner.action_values(runner.mdp.states).tobytes(), getattr(runner.counters, "improvements", 0)
 
-    settings = replace(YARD.settings, algorithm=algorithm, epsilon=0.6, **base)
+    settings = settings_on(YARD, algorithm, epsilon=0.6, **base)
     usual, shown = outcome(settings), settings.applicable
     changes = {name: other_value(settings, name) for name in LEARNER_SETTINGS if name != "algorithm"}
     hidden = {name: value for name, value in changes.items() if name not in shown}
@@ -135,7 +167,7 @@ def test_divergence_stops_the_run_with_finite_values_and_a_reason(plain, setting
     learner = runner_on(load_level("windy"), alpha=1, max_steps=200, **settings)
     learner.advance(200_000)
     assert learner.stopped and learner.advance(10) == 0
-    assert np.isfinite(table_of(learner)).all() and np.isfinite(list(vars(learner.counters).values())).all()
+    assert np.isfinite(table_of(learner)).all() and np.isfinite(learner.batch.counters.item()).all()
     assert cause in caveat(learner)
 
 

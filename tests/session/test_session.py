@@ -1,7 +1,6 @@
 """Rewinding restores the same bits, whatever was done to the run."""
 
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,11 +17,11 @@ from simulator.world.editing import paint, resize
 from simulator.world.format.parse import parse_level
 from simulator.world.level import Tile
 from simulator.world.loading import load_level
-from tests.session.support import YARD, bits, compiled, go_on, session_bits, session_on, table_of
+from tests.session.support import YARD, bits, compiled, go_on, named, session_bits, session_on, table_of
 
 
 def retune(session, level=None, **settings):
-    changed = tuple(replace(each, **settings) for each in session.setup.settings)
+    changed = tuple(each.changed(named(settings)) for each in session.setup.settings)
     session.change(Setup(level or session.level, changed), "changed")
 
 
@@ -87,7 +86,7 @@ def check_random_operations(algorithm, seed, folder):
             session.pursue(session.rewind(tick))
             assert session.tick == max(tick, session.first_tick)
         assert seen.setdefault(session.tick, session_bits(session)) == session_bits(session)
-        assert all((session.whole_history(slot).probes < session.level.cells.size).all() for slot in (0, 1))
+        assert all((session.whole_history(slot).probes < session.level.mdp.size).all() for slot in (0, 1))
     session.pursue(session.rewind(0))
     for tick in sorted(tick for tick in seen if tick >= session.first_tick):
         session.pursue(Goal(tick))
@@ -129,11 +128,19 @@ def test_a_change_in_the_past_drops_the_future(plain):
     assert session_bits(go_on(session, 200)) == session_bits(go_on(direct, 200))
 
 
-def test_a_resize_keeps_what_is_known_of_the_cells_that_remain(plain):
-    session = go_on(session_on(YARD, "q-learning"), 300)
-    before = table_of(session.runners[0]).reshape(3, 4, 4)
+@pytest.mark.parametrize("algorithm", METHODS)
+def test_a_resize_keeps_what_is_known_of_the_cells_that_remain(plain, algorithm):
+    def known():
+        runner, states = session.runners[0], session.level.all_states
+        table = runner.state_values(states) if runner.method.has_state_values else runner.action_values(states)
+        return table.reshape(*session.level.shape, -1)
+
+    session = go_on(session_on(YARD, algorithm), 300)
+    before = known()
     retune(session, resize(YARD, 2, 6))
-    assert np.array_equal(table_of(session.runners[0]).reshape(2, 6, 4)[:, :4], before[:2])
+    assert np.array_equal(known()[:, :4], before[:2])
+    go_on(session, 300)
+    assert np.isfinite(known()).all() and not np.array_equal(known()[:, :4], before[:2])
 
 
 def test_a_settled_planner_goes_on_after_a_change(plain):

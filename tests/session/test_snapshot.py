@@ -1,6 +1,8 @@
 """Snapshots go on as if unbroken, and no file can do worse than be refused."""
 
+import io
 import json
+import pickle
 import random
 import zipfile
 from pathlib import Path
@@ -18,6 +20,7 @@ from tests.session.support import YARD, go_on, session_bits, session_on
 
 pytestmark = pytest.mark.usefixtures("plain")
 
+HERE = Path(__file__).parent
 HEADER = "cliffwalk.json"
 ODD_VALUES = [None, True, -2, -1, 0, 1, 3, 11, 12, 10**7, 2**59, 2**64, 0.5, 1e140, np.nan, np.inf, "", "a\0", [], {}]
 
@@ -33,6 +36,10 @@ def saved(path, *algorithms, **settings):
     session.change(session.setup, "a note")
     session.drive(0, 1)
     save_snapshot(path, session)
+    return members_of(path)
+
+
+def members_of(path):
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
@@ -52,18 +59,71 @@ def test_saving_resuming_and_going_on_equals_an_unbroken_run(path, algorithm, se
     assert session_bits(go_on(opened.session(), 100)) == session_bits(go_on(unbroken, 137))
 
 
+@pytest.mark.parametrize("folder", ["format-1", "format-2"])
 @pytest.mark.parametrize("name", ["sarsa-lambda+policy-iteration", "dyna-q+monte-carlo", "double-q+td0"])
-def test_a_kept_snapshot_of_format_1_goes_on_as_it_always_did(name):
-    session = load_snapshot(Path(__file__).with_name("format-1") / f"{name}.cliffwalk").session()
+def test_a_kept_snapshot_goes_on_as_an_unbroken_run(folder, name):
+    session = load_snapshot(HERE / folder / f"{name}.cliffwalk").session()
     unbroken = session_on(YARD, *name.split("+"))
     assert session.tick == 50
     assert session_bits(go_on(session, 100)) == session_bits(go_on(unbroken, 150))
 
 
+def test_what_a_file_does_not_hold_gets_its_default(path):
+    members = saved(path, "sarsa-lambda", lambda_=0.5)
+    (whole,), header = load_snapshot(path).session().runners, json.loads(members[HEADER])
+    (entry,) = header["runners"]
+    del entry["settings"]["lambda"], entry["records"]["counters"]["falls"], entry["records"]["last"]
+    for name in ("visits", "z.alpha", "history.change"):
+        entry["arrays"].remove(name)
+        del members[f"0/{name}.npy"]
+    write(path, members | {HEADER: json.dumps(header)})
+    (learner,) = load_snapshot(path).session().runners
+    arrays = learner.arrays()
+    assert learner.settings.get("lambda") == 0.8 and learner.last_update() is None
+    assert learner.counters.falls == 0 < whole.counters.falls
+    assert not arrays["visits"].any() and arrays["z.alpha"].tolist() == [0] * len(whole.arrays()["z.s"]) != []
+    assert np.isnan(learner.history.column("change")).all()
+    assert np.array_equal(arrays["q"], whole.arrays()["q"]) and learner.advance(50) == 50
+
+
+def npy(array):
+    file = io.BytesIO()
+    np.save(file, array, allow_pickle=True)
+    return file.getvalue()
+
+
+class Trap:
+    """Unpickling it creates a file."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def test_nothing_is_unpickled(path):
+    members, sprung = saved(path, "sarsa"), path.with_name("sprung")
+    for data in (npy(np.array([Trap(sprung)])), pickle.dumps(Trap(sprung))):
+        write(path, members | {"0/q.npy": data})
+        assert not opens(path) and not sprung.exists()
+
+
+@pytest.mark.parametrize("name", ["q", "visits", "history.values", "history.steps", "history.probes"])
+def test_an_array_of_the_wrong_shape_or_type_is_refused(path, name):
+    members, member = saved(path, "sarsa"), f"0/{name}.npy"
+    array = np.load(io.BytesIO(members[member]))
+    for wrong in (array[1:], array[0], array[None], array.astype(complex), array.astype(str), np.zeros((10**12, 0))):
+        write(path, members | {member: npy(wrong)})
+        assert not opens(path)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (b'"format": 1', b'"format": 2', "format 2.*upgrade"),
+        (b'"format": 2', b'"format": 3', "format 3.*upgrade"),
+        (b'"algorithm": "sarsa"', b'"algorithm": "newer"', "'newer'.*upgrade"),
+        (b'"epsilon":', b'"newer":', "the setting 'newer'.*upgrade"),
         (b'"algorithm": "sarsa"', b'"algorithm": "mine.py"', "the rule 'mine.py'"),
         (b'"epsilon": 0.1', b'"epsilon": 7', "epsilon must be"),
         (b'"runners"', b'"walkers"', "damaged"),
@@ -137,33 +197,39 @@ def with_odd_header(members, dice):
 
 
 def with_odd_number(members, dice):
-    name = dice.choice([name for name, data in members.items() if data and name != HEADER])
-    data, at = members[name], 8 * dice.randrange(len(members[name]) // 8)
+    name = dice.choice([name for name, data in members.items() if len(data) >= 8 and name != HEADER])
+    data, first = members[name], 128 if name.endswith(".npy") and len(members[name]) >= 136 else 0  # past its header
+    at = first + 8 * dice.randrange((len(data) - first) // 8)
     whole, real = dice.choice([-2, -1, 0, 4, 12, 2**63 - 1]), dice.choice([np.nan, np.inf, 1e140, -1.0, 0.5])
     return members | {name: data[:at] + np.array(dice.choice([whole, real])).tobytes() + data[at + 8 :]}
 
 
-def fuzz(path, algorithms, trials):
-    dice, members = random.Random(str(algorithms)), saved(path, *algorithms)
-    whole, accepted = path.read_bytes(), 0
+def with_odd_array_header(members, dice):
+    name, at = dice.choice([name for name in members if name != HEADER]), dice.randrange(75)
+    return members | {
+        name: members[name][:at] + bytes([dice.choice(b"(){}',019<>fiObT\0\n")]) + members[name][at + 1 :]
+    }
+
+
+def fuzz(path, seed, trials=20):
+    dice, members, whole, accepted = random.Random(seed), members_of(path), path.read_bytes(), 0
     for _ in range(trials):
-        for damage in (with_odd_header, with_odd_number):
+        for damage in (with_odd_header, with_odd_number, with_odd_array_header):
             write(path, damage(members, dice))
             accepted += opens(path)
         at = dice.randrange(len(whole))
         path.write_bytes(whole[:at] + dice.randbytes(dice.choice([0, 1, 1, 1, 4])) + whole[at + 1 :])
         accepted += opens(path)
-    assert 0 < accepted < 3 * trials
+    assert 0 < accepted < 4 * trials
 
 
-@pytest.mark.parametrize(
-    "algorithms",
-    [
-        ("sarsa-lambda", "dyna-q"),
-        ("n-step-sarsa", "policy-iteration"),
-        ("monte-carlo", "double-q"),
-        ("td-policy-iteration", "policy-evaluation"),
-    ],
-)
-def test_a_damaged_file_is_refused_or_goes_on_safely(path, algorithms):
-    fuzz(path, algorithms, 60)
+@pytest.mark.parametrize("algorithm", METHODS)
+def test_a_damaged_file_is_refused_or_goes_on_safely(path, algorithm):
+    saved(path, *["sarsa"] * METHODS[algorithm].plans, algorithm)
+    fuzz(path, algorithm)
+
+
+@pytest.mark.parametrize("name", ["sarsa-lambda+policy-iteration", "dyna-q+monte-carlo", "double-q+td0"])
+def test_so_is_one_of_format_1(path, name):
+    path.write_bytes((HERE / f"format-1/{name}.cliffwalk").read_bytes())
+    fuzz(path, name)

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ MAX_HEADER_BYTES = 40_000_000
 
 # What reading a damaged archive, or a header of the wrong shape, can raise.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError, OverflowError)
-_WRONG_SHAPE = (ValueError, LookupError, TypeError, AttributeError)
+_WRONG_SHAPE = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, TokenError)
 
 
 class Snapshot(NamedTuple):
@@ -120,8 +121,10 @@ def _unpack(archive: zipfile.ZipFile) -> tuple[Header, Members]:
         )
     members: Members = {}
     for name in {*archive.namelist()} - {HEADER}:
-        is_npy = name.endswith(".npy")
-        members[name] = np.load(io.BytesIO(read(name))) if is_npy else np.frombuffer(read(name), np.uint8)
+        if name.endswith(".npy"):
+            members[name] = np.lib.format.read_array(io.BytesIO(read(name)), allow_pickle=False)
+        else:
+            members[name] = np.frombuffer(read(name), np.uint8)
     for version in range(header["format"], FORMAT):
         header, members = MIGRATIONS[version](header, members)
     return header, members
@@ -154,7 +157,7 @@ def _runner(level: Level, entry: dict[str, Any], stored: Arrays) -> Runner:
                 stored[name][field] = values[field]
     check_stored(runner, stored)
     history = {name.removeprefix("history."): array for name, array in stored.items() if name.startswith("history.")}
-    runner.restore(State(arrays | stored, History.from_arrays(history, count(entry["stride"]))))
+    runner.restore(State(stored, History.from_arrays(history, count(entry["stride"]))))
     check_runner(runner)
     return runner
 
@@ -165,6 +168,8 @@ def _settings(stored: dict[str, Any]) -> Settings:
         if not str(name).lower().endswith(".py"):
             raise InputError(f"it was made with {str(name)[:80]!r}, which this Cliffwalk does not have; upgrade it")
         raise InputError(f"it was made with the rule {str(name)[:80]!r}; name that file with --algorithm to go on")
+    if newer := sorted(stored.keys() - LEARNER_SETTINGS.keys()):
+        raise InputError(f"it has the setting {newer[0][:80]!r}, which this Cliffwalk does not have; upgrade it")
     return Settings(name).changed({key: LEARNER_SETTINGS[key].parse(value) for key, value in stored.items()})
 
 

@@ -33,6 +33,8 @@ def check_stored(runner: Runner, stored: Arrays) -> None:
     """Before the arrays are put into a fresh runner."""
     storage, fresh = runner.batch.storage, runner.arrays()
     limits = _limits(runner)
+    require(all(array.dtype.kind in "biuf" for name, array in stored.items() if name.startswith("history.")))
+    require(len(stored["history.values"]) <= MAX_MARKS and stored["history.probes"].ndim == 1)
     for name in fresh.keys() & stored.keys():
         array, (owner, _, column) = stored[name], name.partition(".")
         declared = storage.declared[owner]
