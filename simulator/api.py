@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar
 from simulator.errors import InputError
 from simulator.experiments import training
 from simulator.experiments.comparison import DEFAULT_LAST, DEFAULT_RUNS, Comparison
-from simulator.experiments.training import Training
+from simulator.experiments.results import Training
 from simulator.judging.solving import Solved, solve_level
 from simulator.reports.look import Look
 from simulator.reports.saving import save_comparison

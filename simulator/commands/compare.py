@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
-import scipy.special  # noqa: F401  # if it is missing, say so before the work
-
 from simulator.commands.options import (
     EPISODES_DEFAULT,
     add_jobs,

@@ -19,8 +19,10 @@ from simulator.commands.options import (
 )
 from simulator.commands.progress import CleanInterrupt, holding_signals, progress_bar
 from simulator.errors import InputError
+from simulator.experiments.budget import DEFAULT_EPISODES
+from simulator.experiments.results import Training
 from simulator.experiments.rule_check import REFERENCES
-from simulator.experiments.training import DEFAULT_EPISODES, Training, teacher_for, train, train_runner
+from simulator.experiments.training import teacher_for, train, train_runner
 from simulator.files import WriteError
 from simulator.formatting import counted
 from simulator.reports.outputs import check_output, write_or_rename

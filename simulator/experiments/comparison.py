@@ -5,50 +5,27 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from algorithms.mdp import Floats
 from simulator.errors import InputError
+from simulator.experiments.budget import DEFAULT_EPISODES
 from simulator.experiments.experiment import MAX_KEPT_NUMBERS, Experiment
-from simulator.experiments.training import (
-    DEFAULT_EPISODES,
-    OnProgress,
-    Training,
-    conduct,
-    keeps_tables,
-    outcome,
-    silent,
-    teacher_for,
-)
+from simulator.experiments.results import Training
+from simulator.experiments.statistics import Estimate, estimate
+from simulator.experiments.training import OnProgress, keeps_tables, silent, teacher_for, train_experiments
 from simulator.judging.targets import differ, exact_state_values, target_of
-from simulator.session.choices import configure, idle_notices, readable, values_in_effect
+from simulator.session.choices import configure, idle_notices, readable, rule_values, values_in_effect
 from simulator.session.create_runner import given_policy, start
 from simulator.settings import Settings, Value
-from simulator.world.level import Level
+from simulator.world.world import World
 
 MAX_VARIANTS = 200
 MAX_RUNS_IN_ALL = 200_000
 MAX_CELLS_IN_ALL = 20_000_000  # variants × cells
 DEFAULT_RUNS, DEFAULT_LAST = 100, 100
 METRICS = {"return": "return", "steps": "steps", "error": "RMS error"}
-
-
-class Estimate(NamedTuple):
-    """A mean over runs, and half the width of its 95% confidence interval, which is NaN for a single run."""
-
-    mean: Floats
-    margin: Floats
-
-
-def estimate(samples: Floats) -> Estimate:
-    """Student's t interval along the first axis."""
-    from scipy.special import stdtrit
-
-    count, unknown = len(samples), np.full(samples.shape[1:], np.nan)
-    margin = stdtrit(count - 1, 0.975) * samples.std(axis=0, ddof=1) / math.sqrt(count) if count > 1 else unknown
-    return Estimate(samples.mean(axis=0) if count else unknown, margin)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +38,7 @@ class Variant:
 
     @property
     def values(self) -> dict[str, Value]:
-        return values_in_effect(self.training.level, self.training.settings)
+        return values_in_effect(self.training.world, self.training.settings)
 
     def label(self, without: str = "") -> str:
         listed = [f"{name} {readable(value)}" for name, value in self.varied.items() if name != without]
@@ -83,22 +60,21 @@ class Comparison:
 
     def __init__(
         self,
-        level: Level,
+        world: World,
         choices: Mapping[str, Sequence[Value]],
         runs: int,
         episodes: int | None,
         metric: str | None = None,
         last: int = DEFAULT_LAST,
     ) -> None:
-        self.level, self.runs, self._scored = level, runs, last
-        self._open_ended, episodes = episodes is None, episodes or DEFAULT_EPISODES
+        self.world, self.runs, self._scored = world, runs, last
         lists = {name: list(dict.fromkeys(values)) for name, values in choices.items()}
         named = {name: values[0] for name, values in lists.items() if name == "versus" and values}
-        self.lists = {"algorithm": _usual_pair(level.settings.changed(named)), **lists}
-        setups = _combinations(level, self.lists)
+        self.lists = {"algorithm": _usual_pair(world.settings.changed(named)), **lists}
+        setups = _combinations(world, self.lists)
         used = {name for setup in setups for name in values_in_effect(*setup)} - {"algorithm"}
         self.swept = [name for name, values in lists.items() if len(values) > 1 and name in used]
-        _check_size(level, len(setups), runs, episodes)
+        _check_size(world, len(setups), runs, episodes or DEFAULT_EPISODES)
         evaluates = all(settings.method.target == "policy" for _, settings in setups)
         self.metric = metric or ("error" if evaluates else "return")
         if self.metric not in METRICS:
@@ -109,7 +85,7 @@ class Comparison:
         self._experiments = [self._experiment(*setup, episodes) for setup in setups]
 
     def run(self, jobs: int | None = None, progress: OnProgress = silent) -> None:
-        conduct(self._experiments, jobs, progress, open_ended=self._open_ended)
+        train_experiments(self._experiments, jobs, progress)
 
     @property
     def episodes(self) -> int:
@@ -125,16 +101,12 @@ class Comparison:
     def variants(self) -> list[Variant]:
         """Those with a finished run, in the order of the lists."""
         variants = []
-        for index, training in enumerate(map(outcome, self._experiments)):
-            values = values_in_effect(training.level, training.settings)
+        for index, training in enumerate(map(Experiment.training, self._experiments)):
+            values = values_in_effect(training.world, training.settings)
             if training.runs:
                 varied = {name: values[name] for name in self.swept if name in values}
                 variants.append(Variant(training, varied, self._targets[index][0] if self._targets else ""))
         return variants
-
-    @property
-    def setups(self) -> list[tuple[Level, Settings]]:
-        return [(each.training.level, each.training.settings) for each in self.variants]
 
     @property
     def targets_differ(self) -> bool:
@@ -149,17 +121,17 @@ class Comparison:
     def notices(self) -> list[str]:
         return list(dict.fromkeys([*self._idle, *(line for each in self.variants for line in each.training.notices)]))
 
-    def _experiment(self, level: Level, settings: Settings, episodes: int) -> Experiment:
-        teacher, exact = teacher_for(level, settings), None
+    def _experiment(self, world: World, settings: Settings, episodes: int | None) -> Experiment:
+        teacher, exact = teacher_for(world, settings), None
         if self.metric == "error":
-            target = target_of(start(level, settings, teacher))
-            exact = exact_state_values(settings.method, target.solution()).copy()
+            target = target_of(start(world, settings, teacher))
+            exact = exact_state_values(settings.method, target.solution())
             self._targets.append((target.description, exact))
             if not np.isfinite(exact).any():
                 raise InputError("no cell has a finite exact value, so there is no error to measure; lower gamma")
-        tables = not settings.method.built_in and keeps_tables(level, settings, self.runs)
-        policy = given_policy(level, settings, teacher)
-        return Experiment(level, settings, self.runs, episodes, curves=True, tables=tables, policy=policy, exact=exact)
+        tables = not settings.method.built_in and keeps_tables(world, settings, self.runs)
+        policy = given_policy(world, settings, teacher)
+        return Experiment(world, settings, self.runs, episodes, curves=True, tables=tables, policy=policy, exact=exact)
 
 
 def _usual_pair(settings: Settings) -> list[Value]:
@@ -168,25 +140,25 @@ def _usual_pair(settings: Settings) -> list[Value]:
     return [each.algorithm for each in (first, first.rival()) if not each.method.plans]
 
 
-def _combinations(level: Level, lists: Mapping[str, Sequence[Value]]) -> list[tuple[Level, Settings]]:
+def _combinations(world: World, lists: Mapping[str, Sequence[Value]]) -> list[tuple[World, Settings]]:
     """Those that differ in effect."""
     count = math.prod(map(len, lists.values()))
     if not 0 < count <= MAX_VARIANTS:
         raise InputError(f"these lists make {count:,} combinations; there must be from 1 to {MAX_VARIANTS}")
-    levels, setups = {level.rules: level}, {}
+    worlds, setups = {tuple(rule_values(world).values()): world}, {}
     for combination in itertools.product(*lists.values()):
         values = dict(zip(lists, combination, strict=True))
-        ruled, settings = configure(level, values)
-        setup = levels.setdefault(ruled.rules, ruled), settings
+        ruled, settings = configure(world, values)
+        setup = worlds.setdefault(tuple(rule_values(ruled).values()), ruled), settings
         setups[tuple(values_in_effect(*setup).items())] = setup
     return list(setups.values())
 
 
-def _check_size(level: Level, variants: int, runs: int, episodes: int) -> None:
+def _check_size(world: World, variants: int, runs: int, episodes: int) -> None:
     for what, size, limit in (
         ("runs", runs, MAX_RUNS_IN_ALL),
         ("runs × episodes", runs * episodes, MAX_KEPT_NUMBERS),
-        ("cells", level.cells.size, MAX_CELLS_IN_ALL),
+        ("cells", world.mdp.size, MAX_CELLS_IN_ALL),
     ):
         if variants * size > limit:
             raise InputError(f"combinations × {what} is {variants * size:,}; the limit is {limit:,}")

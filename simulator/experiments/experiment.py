@@ -2,8 +2,8 @@
 
 import os
 import threading
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -11,11 +11,14 @@ from algorithms.engine.batch import FOR_EVER
 from algorithms.mdp import Floats
 from simulator.background import submit, wait_for
 from simulator.errors import InputError
+from simulator.experiments.budget import DEFAULT_EPISODES, count_remark
+from simulator.experiments.pacer import PLAIN_SECONDS, Pacer
+from simulator.experiments.results import Training
 from simulator.experiments.run import Run, runs_of
+from simulator.explain.caveats import unsuited, untouched, why_diverged
 from simulator.judging.targets import rms_error
 from simulator.session.create_runner import given_policy
 from simulator.session.learners import Learners
-from simulator.session.stride import Stride
 from simulator.settings import LEARNER_SETTINGS, Settings
 from simulator.world.world import World
 
@@ -23,15 +26,17 @@ MAX_RUNS = 1_000_000
 MAX_EPISODES = 10**10  # episodes × runs
 MAX_KEPT_NUMBERS = 20_000_000  # of curves (episodes × runs), and of tables (states × actions × runs)
 MAX_BATCH_RUNS, MAX_BATCH_BYTES = 256, 32_000_000
-PLAIN_SECONDS = 0.3  # work this short is over before Numba would have loaded
+
+
+def episode_limit(curves: bool) -> int:
+    return MAX_KEPT_NUMBERS if curves else MAX_EPISODES
 
 
 def check_size(world: World, runs: int, episodes: int, curves: bool = False, tables: bool = False) -> None:
     """Refuse work past the stated limits."""
     if runs > MAX_RUNS:
         raise InputError(f"{runs:,} runs are too many; the limit is {MAX_RUNS:,}")
-    limit = MAX_KEPT_NUMBERS if curves else MAX_EPISODES
-    if runs * episodes > limit:
+    if runs * episodes > (limit := episode_limit(curves)):
         raise InputError(f"episodes × runs is {runs * episodes:,}; the limit is {limit:,}")
     if tables and runs * world.mdp.size * world.mdp.actions > MAX_KEPT_NUMBERS:
         raise InputError(f"the tables would hold over {MAX_KEPT_NUMBERS:,} numbers; ask for fewer runs")
@@ -43,7 +48,7 @@ class Experiment:
         world: World,
         settings: Settings,
         runs: int,
-        episodes: int,
+        episodes: int | None,
         *,
         curves: bool = False,
         tables: bool = False,
@@ -51,13 +56,13 @@ class Experiment:
         exact: Floats | None = None,
     ) -> None:
         """With `exact` values, each run's error is measured after every episode."""
+        self.open_ended, episodes = episodes is None, episodes or DEFAULT_EPISODES
         check_size(world, runs, episodes, curves, tables)
         LEARNER_SETTINGS["seed"].parse(settings.seed + runs - 1)
         if settings.method.plans:
             raise InputError(f"{settings.algorithm} plans from the model, so it has no episodes; use solve")
         self.world, self.settings, self.runs, self.curves, self.tables = world, settings, runs, curves, tables
         self.policy, self._exact = given_policy(world, settings) if policy is None else policy, exact
-        self.open_ended = False  # whether its count of episodes was left to us
         self.restart(episodes)
 
     def restart(self, episodes: int) -> None:
@@ -78,7 +83,7 @@ class Experiment:
     def episodes_done(self) -> int:
         return len(self._finished) * self.episodes + sum(self._partial.copy().values())
 
-    def work(self, jobs: int, stop: threading.Event, compile_after: float, stride: Stride) -> bool:
+    def work(self, jobs: int, stop: threading.Event, pacer: Pacer) -> bool:
         """Claim a few runs and do them. Returns whether there were any."""
         with self._lock:
             first, left = self._claimed, self.runs - self._claimed
@@ -91,27 +96,47 @@ class Experiment:
         batch = Learners(self.world, self.settings, count, self.episodes * self.curves)
         batch.begin(seeds, self.policy)
         errors = np.full((count, 0 if self._exact is None else self.episodes), np.nan)
-        episode, collected = self.episodes if self._exact is None else 1, 0
-        while collected < count and not stop.is_set():
-            if time.perf_counter() >= compile_after:
-                batch.compile()
-            began, budget = time.perf_counter(), stride.steps
-            taken = batch.advance(FOR_EVER, episode, budget)
-            stride.took(taken, time.perf_counter() - began)
-            episodes = batch.counters["episodes"]
-            if self._exact is not None and taken < budget:
-                error = rms_error(batch.state_values(self.world.mdp.states), self._exact[self.world.mdp.states])
-                errors[:, episode - 1] = np.where(episodes == episode, error, np.nan)
-                episode += 1
-            if self._exact is None or episode > self.episodes:
-                finished = int(np.argmin([*((episodes >= self.episodes) | (batch.counters["stopped"] > 0)), False]))
-                which = slice(collected, finished)
-                runs = runs_of(batch, which, seeds, self.episodes * self.curves, self.tables, errors)
-                self._finished |= {run.seed: run for run in runs}
-                collected = finished
-            self._partial[first] = int(episodes[collected:].sum())
-        self._partial.pop(first, None)
+        kept = 0
+        for finished in self._learn(batch, pacer, errors):
+            runs = runs_of(batch, slice(kept, finished), seeds, self.episodes * self.curves, self.tables, errors)
+            self._finished |= {run.seed: run for run in runs}
+            kept, self._partial[first] = finished, int(batch.counters["episodes"][finished:].sum())
+            if stop.is_set():
+                break
+        del self._partial[first]
         return True
+
+    def _learn(self, batch: Learners, pacer: Pacer, errors: Floats) -> Iterator[int]:
+        """After each stride, yield how many runs are finished. Errors need all the runs to go episode by episode."""
+        episodes, states = batch.counters["episodes"], self.world.mdp.states
+        if self._exact is None:
+            for _ in pacer.strides(batch, partial(batch.advance, FOR_EVER, self.episodes)):
+                yield int(np.count_nonzero((episodes >= self.episodes) | batch.counters["stopped"]))
+            return
+        for episode in range(1, self.episodes + 1):
+            yield from (0 for _ in pacer.strides(batch, partial(batch.advance, FOR_EVER, episode)))
+            error = rms_error(batch.state_values(states), self._exact[states])
+            errors[:, episode - 1] = np.where(episodes == episode, error, np.nan)
+        yield len(episodes)
+
+    def training(self) -> Training:
+        """The runs finished so far."""
+        world, settings, runs = self.world, self.settings, self.results
+        remarks = [slow_remark(settings, self.code.failure), unsuited(world, settings)]
+        remarks.append(count_remark(self.episodes) * self.open_ended)
+        if diverged := [run for run in runs if run.diverged]:
+            first = diverged[0]
+            undefined = bool(first.table.size and np.isnan(first.table[world.mdp.states]).any())
+            which = f"{len(diverged):,} of {len(runs):,} runs diverged. With seed {first.seed}, " * (len(runs) > 1)
+            remarks.append(which + why_diverged(settings, first.steps, undefined))
+        elif runs and runs[0].table.size and runs[0].final_return:
+            remarks.append(untouched(world, settings, runs[0].table))
+        return Training(world, settings, runs, remarks, self.open_ended)
+
+
+def slow_remark(settings: Settings, failure: str) -> str:
+    own = "" if settings.method.built_in else f"{settings.method.title}: "
+    return f"{own}{failure}, so it runs as plain Python, which is slower" if failure else ""
 
 
 def all_cores() -> int:
@@ -128,12 +153,11 @@ def run_experiments(
     halt = stop or threading.Event()
     workers = max(1, min(jobs or all_cores(), 256, sum(each.runs for each in experiments)))
     small = sum(each.runs * each.episodes for each in experiments) <= 1000
-    compile_after = time.perf_counter() + (PLAIN_SECONDS if small else 0)
 
     def work() -> None:
-        strides = {each: Stride(0.05) for each in experiments}
-        while strides and not halt.is_set():
-            strides = {each: pace for each, pace in strides.items() if each.work(workers, halt, compile_after, pace)}
+        pacers = {each: Pacer(PLAIN_SECONDS if small else 0) for each in experiments}
+        while pacers and not halt.is_set():
+            pacers = {each: pacer for each, pacer in pacers.items() if each.work(workers, halt, pacer)}
 
     try:
         wait_for([submit(work) for _ in range(workers)], on_progress)

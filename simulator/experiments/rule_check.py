@@ -9,7 +9,7 @@ from algorithms.engine.batch import FOR_EVER
 from algorithms.engine.binding import call_with, spelled_out
 from algorithms.engine.learning_loop import make_loop
 from algorithms.engine.report import worked_update
-from algorithms.mdp import NONE
+from algorithms.mdp import END, NONE
 from algorithms.method import Method, parameters
 from algorithms.methods import METHODS
 from algorithms.update import Step, Update
@@ -18,8 +18,7 @@ from simulator.experiments.training import teacher_for
 from simulator.session.create_runner import start
 from simulator.session.learner import Learner
 from simulator.settings import Settings
-from simulator.world.level import Level
-from simulator.world.tiles import TERMINAL
+from simulator.world.world import World
 
 # The rules whose update depends on the table and one step alone.
 REFERENCES = tuple(name for name, each in METHODS.items() if not (each.plans or each.memory))
@@ -47,17 +46,17 @@ class _DifferenceError(Exception):
     pass
 
 
-def check_rule(level: Level, settings: Settings, reference: Method, episodes: int) -> RuleCheck:
+def check_rule(world: World, settings: Settings, reference: Method, episodes: int) -> RuleCheck:
     method = settings.method
     if method.built_in:
         raise InputError("--against checks a rule of your own; name its file with --algorithm")
     if method.has_state_values != reference.has_state_values:
         fitting = [name for name in REFERENCES if METHODS[name].has_state_values == method.has_state_values]
         raise InputError(f"{method.title} and {reference.title} keep different tables; try {' or '.join(fitting)}")
-    learner = start(level, settings, teacher_for(level, settings))
+    learner = start(world, settings, teacher_for(world, settings))
     assert isinstance(learner, Learner)
-    table, rounding = learner.agent.q, 1e-9 * level.reward_scale
-    terminals = level.kinds.ravel() == TERMINAL if level.rules.payout != "exit" else []
+    table, rounding = learner.agent.q, 1e-9 * world.reward_scale
+    terminals = np.setdiff1d(world.mdp.landing[world.mdp.event == END], world.mdp.states)
     rates = ("alpha", "gamma", "epsilon", "softmax")
     # The loop chooses A′ early for a rule that names it.
     symbols = [*{*rates, *parameters(method.rule), *({"a_next"} & {*parameters(reference.rule)})}]
@@ -72,7 +71,7 @@ def check_rule(level: Level, settings: Settings, reference: Method, episodes: in
         expected[own_entry] = terms.write.new
         call_with(method.rule, named)
         agrees = np.abs(table - expected) <= rounding + 1e-9 * abs(terms.write.new)
-        agrees[terminals], agrees[level.mdp.size :] = True, True  # zero for a user's rule, and unused by a built-in one
+        agrees[terminals], agrees[world.mdp.size :] = True, True  # zero for a user's rule, and unused by a built-in one
         if not agrees.all():
             s, a = np.argwhere(~agrees)[0].tolist() if agrees[own_entry] else own_entry
             values = (float(each[s, a]) for each in (before, expected, table))

@@ -8,8 +8,9 @@ import numpy as np
 
 from algorithms.mdp import Floats, Indices
 from simulator.experiments.run import Run
-from simulator.session.paths import MOSTLY_SLIPS, is_only_path, stream_of
-from simulator.world.level import Level
+from simulator.experiments.statistics import estimate
+from simulator.session.paths import is_only_path, mostly_slips, stream_of
+from simulator.world.world import World
 
 MAX_STREAMS = 30  # runs whose streams are drawn
 
@@ -23,26 +24,25 @@ class Survey(NamedTuple):
     margin: Floats  # of its 95% confidence interval
 
 
-def survey(level: Level, runs: Sequence[Run], smoothing: int = 10) -> Survey:
+def survey(world: World, runs: Sequence[Run], smoothing: int = 10) -> Survey:
     """Each run's returns are first averaged over the last `smoothing` episodes."""
-    endings = Counter(_result(level, run) for run in runs)
+    endings = Counter(_result(world, run) for run in runs)
     totals = np.array([run.returns for run in runs]).cumsum(axis=1)
     totals[:, smoothing:] -= totals[:, :-smoothing].copy()
-    smooth = totals / np.minimum(np.arange(1, totals.shape[1] + 1), smoothing)
-    margin = 1.96 * smooth.std(axis=0) / np.sqrt(max(len(runs) - 1, 1))
+    mean, margin = estimate(totals / np.minimum(np.arange(1, totals.shape[1] + 1), smoothing))
     routes = [(name, count / len(runs)) for name, count in endings.most_common()]
-    return Survey(len(runs), routes, *_traffic(level, runs), smooth.mean(axis=0), margin)
+    return Survey(len(runs), routes, *_traffic(world, runs), mean, np.nan_to_num(margin))
 
 
-def _result(level: Level, run: Run) -> str:
-    if is_only_path(level) or run.outcome is None:
+def _result(world: World, run: Run) -> str:
+    if is_only_path(world) or run.outcome is None:
         return str(run.path) if run.path.reaches_terminal else str(run.path).split()[0]
     return f"worth {float(f'{run.outcome.value:.2g}'):zg}" if run.outcome.steps < np.inf else "may never end"
 
 
-def _traffic(level: Level, runs: Sequence[Run]) -> tuple[Indices, list[float]]:
+def _traffic(world: World, runs: Sequence[Run]) -> tuple[Indices, list[float]]:
     """The moves of the greedy paths or, where most moves slip, those that the policies really make."""
-    if level.rules.slip >= MOSTLY_SLIPS and all(run.outcome for run in runs[:MAX_STREAMS]):
+    if mostly_slips(world.mdp) and all(run.outcome for run in runs[:MAX_STREAMS]):
         runs = runs[:MAX_STREAMS]
         streams = [stream_of(run.policy.mdp, run.policy.actions) for run in runs]
         starts, ends = np.concatenate([each.moves for each in streams]).T

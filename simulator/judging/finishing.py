@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from algorithms.exact.outcome import Outcome, outcome
-from algorithms.exact.solve import BEYOND_EXACT, evaluate
-from algorithms.mdp import Floats
-from simulator.judging.verdicts import best_value_of, start_value
-from simulator.session.create_runner import optimum
+from algorithms.exact.solve import BEYOND_EXACT
+from simulator.formatting import counted, number
+from simulator.judging.targets import Target, best_value_of, rms_error, start_value
 from simulator.session.reported import ReportedPolicy
 from simulator.settings import Settings
-from simulator.world.level import Level
+from simulator.world.world import World
 
 TOLERANCE = 0.05  # of the size of the exact values, and of the chance of ending
 LONG_EPISODE = 1000  # steps
@@ -22,29 +22,24 @@ NOISY_SHARE = 0.4  # of many runs, so many may be unfinished by chance
 class FinishCheck:
     """What the runs of one algorithm are held to. Where there is no exact answer, every run passes."""
 
-    def __init__(self, level: Level, settings: Settings, policy: ReportedPolicy) -> None:
-        self._level, self._settings, self._mdp = level, settings, level.mdp
-        used, method = settings.in_effect, settings.method
+    def __init__(self, world: World, settings: Settings, policy: ReportedPolicy) -> None:
+        self._world, self._settings, used, method = world, settings, settings.in_effect, settings.method
         self._evaluates = method.target == "policy"
         # A method that allows for its own exploring may take a detour, as SARSA does on the cliff.
         epsilon = used.epsilon if method.target == "exploring" or not method.built_in else 0.0
-        try:
-            if self._evaluates:
-                self._v = evaluate(self._mdp, used.gamma, np.asarray(policy.actions, np.float64)).v
-            else:
-                solution = optimum(level, used.gamma, epsilon)
-                self._v, self._finishes = solution.v, outcome(self._mdp, used.gamma, solution.policy).finishes
-        except BEYOND_EXACT:
-            self._v = np.full(level.cells.size, np.nan)
-        self._start = start_value(level, self._v)
-        self._finite = np.isfinite(self._v)
+        given = np.asarray(policy.actions, np.float64) if self._evaluates else None
+        self._start = math.nan
+        with suppress(*BEYOND_EXACT):
+            exact = Target("", world, used.gamma, epsilon, given).solution()
+            self._finishes = 0.0 if self._evaluates else outcome(world.mdp, used.gamma, exact.policy).finishes
+            self._v, self._start = exact.v, start_value(world, exact.v)
 
     def passes(self, policy: ReportedPolicy) -> bool:
         if not math.isfinite(self._start):
             return True
-        margin = TOLERANCE * max(abs(self._start), _rms(self._v[self._finite]))
+        margin = TOLERANCE * max(abs(self._start), float(rms_error(np.zeros_like(self._v), self._v)))
         if self._evaluates:
-            miss = abs(start_value(self._level, policy.estimates) - self._start)
+            miss = abs(start_value(self._world, policy.estimates) - self._start)
             return max(self._error(policy), miss) <= margin or margin == 0
         found = policy.outcome
         if found is None:
@@ -53,38 +48,37 @@ class FinishCheck:
 
     def shortfall(self, policies: Sequence[ReportedPolicy], episodes: int) -> str:
         """How far these runs are from the exact answer, and what to change. Nothing if they are finished."""
-        if self._evaluates and math.isinf(self._start) and not self._settings.method.plans:
-            title = self._settings.method.title
-            return (
-                f"{title} cannot finish: this policy may never end, so the start is worth {self._start}. Lower gamma."
-            )
+        method = self._settings.method
+        if self._evaluates and math.isinf(self._start) and not method.plans:
+            why = f"this policy may never end, so the start is worth {self._start}"
+            return f"{method.title} cannot finish: {why}. Lower gamma."
         failed = [policy for policy in policies if not self.passes(policy)]
         if len(failed) <= NOISY_SHARE * len(policies):
             return ""
-        unit = ("sweep" if self._settings.method.plans else "episode") + "s" * (episodes != 1)
+        length = counted(episodes, "sweep" if method.plans else "episode")
         which = f" in {len(failed)} of the first {len(policies)} runs, such as this one" * (len(policies) > 1)
-        heading = f"{self._settings.method.title} is unfinished after {episodes:,} {unit}{which}"
-        return f"{heading}: {self._distance(failed[0])}. {self._advice(failed[0])}"
+        distance, advice = self._distance(failed[0]), self._advice(failed[0])
+        return f"{method.title} is unfinished after {length}{which}: {distance}. {advice}"
 
     def _error(self, policy: ReportedPolicy) -> float:
         """The root mean square error, in which a state counts as often as it was visited."""
-        return _rms(policy.estimates[self._finite] - self._v[self._finite], policy.visits[self._finite])
+        return float(rms_error(policy.estimates, self._v, policy.visits))
 
     def _distance(self, policy: ReportedPolicy) -> str:
         if self._evaluates:
-            estimate, error = start_value(self._level, policy.estimates), self._error(policy)
+            estimate, error = start_value(self._world, policy.estimates), self._error(policy)
             return (
-                f"it values the start at {_shown(estimate)}, where the exact value is {_shown(self._start)}, "
-                f"and its RMS error is {_shown(error)}"
+                f"it values the start at {number(estimate)}, where the exact value is {number(self._start)}, "
+                f"and its RMS error is {number(error)}"
             )
-        found, best = policy.outcome, best_value_of(self._level, self._settings.gamma)
+        found, best = policy.outcome, best_value_of(self._world, self._settings.gamma)
         assert found is not None
         ending = ""
         if _rarely_stuck(found):
             ending = f"gets stuck with chance {max(1 - found.finishes, 1e-15):.1g} and so "
         elif found.finishes < 1:
             ending = f"ends with chance {found.finishes:.2g} and " if found.finishes else "never ends and "
-        return f"its greedy policy {ending}is worth {_shown(found.value)}, where the best is worth {_shown(best)}"
+        return f"its greedy policy {ending}is worth {number(found.value)}, where the best is worth {number(best)}"
 
     def _advice(self, policy: ReportedPolicy) -> str:
         used = self._settings.in_effect
@@ -99,14 +93,14 @@ class FinishCheck:
         elif used.alpha != "decay":
             change = "set alpha to decay"
         elif self._evaluates and used.gamma == 1 and policy.outcome and policy.outcome.steps > LONG_EPISODE:
-            change = f"lower gamma, since it takes {_shown(policy.outcome.steps)} steps on average to reach a terminal"
+            change = f"lower gamma, since it takes {number(policy.outcome.steps)} steps on average to reach a terminal"
         elif self._evaluates:
             change = "set alpha to 1/k, to average out the noise"
-        elif used.gamma == 1 and self._level.rules.step >= 0:
+        elif used.gamma == 1 and self._world.delay_is_free:
             change = "lower gamma"
         elif not isinstance(used.initial_q, str):
             change = "set initial-q to auto"
-        elif self._level.rules.slip or used.method.target == "exploring":
+        elif not self._world.mdp.deterministic or used.method.target == "exploring":
             change = "lower alpha to average out the noise"
         else:
             change = f"raise {'temperature' if used.exploration == 'softmax' else 'epsilon'} to explore more"
@@ -115,12 +109,3 @@ class FinishCheck:
 
 def _rarely_stuck(found: Outcome) -> bool:
     return found.finishes > 0.99 and math.isinf(found.steps)
-
-
-def _rms(values: Floats, weights: Floats | None = None) -> float:
-    with np.errstate(all="ignore"):
-        return math.sqrt(np.average(np.square(values), weights=weights if np.any(weights) else None))
-
-
-def _shown(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value + 0.0:.4g}"

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from algorithms.exact.outcome import Outcome, outcome
 from algorithms.exact.solve import BEYOND_EXACT, METHODS, Solution, evaluate, solve
-from algorithms.mdp import Floats
+from algorithms.mdp import Floats, Mask
 from simulator.errors import InputError
-from simulator.judging.verdicts import best_value_of
+from simulator.judging.targets import best_value_of, start_value
 from simulator.session.paths import GreedyPath, greedy_path_of
 from simulator.world.level import Level
 from simulator.world.tiles import TERMINAL
@@ -40,16 +39,15 @@ class Solved:
         return self.solution.q.reshape(*self.level.cells.shape, -1)
 
     @property
-    def best(self) -> NDArray[np.bool_]:
+    def best(self) -> Mask:
         """[row, column, action]: the best actions, ties and all."""
         acts = (self.level.kinds != TERMINAL) & np.isfinite(self.values)
-        best: NDArray[np.bool_] = self.solution.best.reshape(*self.level.cells.shape, -1) & acts[..., None]
+        best: Mask = self.solution.best.reshape(*self.level.cells.shape, -1) & acts[..., None]
         return best
 
     @property
     def start_value(self) -> float:
-        with np.errstate(invalid="ignore"):
-            return float(self.solution.v[self.level.mdp.starts].mean())
+        return start_value(self.level, self.solution.v)
 
     @property
     def policy(self) -> Floats:

@@ -1,30 +1,45 @@
 """The exact answer that each runner should approach."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.exact.solve import Solution, evaluate, solve
+from algorithms.exact.solve import BEYOND_EXACT, Solution, evaluate
 from algorithms.greedy import row_max
 from algorithms.mdp import Floats
 from algorithms.method import Method
+from simulator.session.create_runner import optimum
 from simulator.session.runner import Runner
 from simulator.settings import Settings
-from simulator.world.level import Level
+from simulator.world.world import World
 
 
 class Target(NamedTuple):
     description: str
-    level: Level
+    world: World
     gamma: float
     epsilon: float = 0.0
     policy: Floats | None = None
 
     def solution(self) -> Solution:
         if self.policy is not None:
-            return evaluate(self.level.mdp, self.gamma, self.policy)
-        return solve(self.level.mdp, self.gamma, self.epsilon)
+            return evaluate(self.world.mdp, self.gamma, self.policy)
+        return optimum(self.world, self.gamma, self.epsilon)
+
+
+def start_value(world: World, v: Floats) -> float:
+    values: list[float] = v[world.mdp.starts].tolist()
+    return sum(values) / len(values)
+
+
+def best_value_of(world: World, gamma: float) -> float:
+    """The exact value of the start under an optimal policy; NaN where the world is beyond exact answers."""
+    try:
+        return start_value(world, optimum(world, gamma, 0.0).v)
+    except BEYOND_EXACT:
+        return math.nan
 
 
 def policy_name(settings: Settings) -> str:
@@ -51,7 +66,7 @@ def target_of(runner: Runner) -> Target:
         description += ", which these features can only approximate"
     if not method.built_in:
         description += ", as a guess at this rule's target"
-    return Target(description, runner.level, used.gamma, epsilon, policy)
+    return Target(description, runner.world, used.gamma, epsilon, policy)
 
 
 def differ(exact: Sequence[Floats]) -> bool:
@@ -59,14 +74,15 @@ def differ(exact: Sequence[Floats]) -> bool:
     return not all(np.allclose(each, exact[0], rtol=1e-9, atol=1e-6, equal_nan=True) for each in exact[1:])
 
 
-def rms_error(values: Floats, exact: Floats) -> Floats:
+def rms_error(values: Floats, exact: Floats, weights: Floats | None = None) -> Floats:
     """The root mean square error along the last axis, over the states that have a finite exact value."""
     finite = np.isfinite(exact)
     if not finite.any():
         return np.full(values.shape[:-1], np.nan)
+    weight = finite * weights if weights is not None and weights[finite].any() else finite * 1.0
     with np.errstate(all="ignore"):
-        squares = np.square(np.where(finite, values - exact, 0.0))
-        error: Floats = np.sqrt(squares.cumsum(axis=-1)[..., -1] / finite.sum())
+        squares = weight * np.square(np.where(finite, values - exact, 0.0))
+        error: Floats = np.sqrt(squares.cumsum(axis=-1)[..., -1] / weight.sum())
     return error
 
 

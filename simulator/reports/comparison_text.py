@@ -2,10 +2,11 @@
 
 import math
 
-from simulator.experiments.comparison import METRICS, Comparison, Estimate
+from simulator.experiments.comparison import METRICS, Comparison
+from simulator.experiments.statistics import Estimate
 from simulator.explain.verdict import ends_text, is_best, mean_outcome
 from simulator.formatting import counted, number, percent
-from simulator.reports.header import settings_header
+from simulator.reports.header import comparison_header
 from simulator.reports.text import columns, paragraphs
 
 
@@ -14,10 +15,10 @@ def comparison_text(comparison: Comparison) -> str:
     for variant in comparison.variants:
         scores = [_with_margin(variant.score(name, comparison.last)) for name in comparison.metrics]
         rows.append([variant.label(), f"{sum(not run.diverged for run in variant.training.runs):,}", *scores])
-    heading = f"{comparison.level.title}: {counted(comparison.episodes, 'episode')} a run"
+    heading = f"{comparison.world.title}: {counted(comparison.episodes, 'episode')} a run"
     scored = f"Means over episodes {comparison.last.start + 1:,} to {comparison.last.stop:,}"
     return paragraphs(
-        f"{heading}\n{settings_header(comparison.setups, comparison.swept)}",
+        f"{heading}\n{comparison_header(comparison)}",
         f"{scored}, with 95% confidence intervals over the runs:\n{columns(rows, left=1)}",
         _targets(comparison),
         _verdicts(comparison),

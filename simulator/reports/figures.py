@@ -14,9 +14,10 @@ from matplotlib.figure import Figure
 
 from algorithms.mdp import Floats
 from simulator import __version__
-from simulator.experiments.comparison import METRICS, Comparison, Estimate, Variant, estimate
+from simulator.experiments.comparison import METRICS, Comparison, Variant
+from simulator.experiments.statistics import Estimate, estimate
 from simulator.formatting import counted
-from simulator.reports.header import settings_header
+from simulator.reports.header import comparison_header
 from simulator.reports.look import Look
 from simulator.session.choices import readable
 
@@ -44,7 +45,7 @@ def draw(comparison: Comparison, look: Look) -> Figure:
         figure = Figure(figsize=(7.5, 5), dpi=160, layout="constrained")
         axes = figure.subplots()
         {"curves": _curves, "sweep": _sweep, "timeline": _timeline}[look.plot](axes, comparison, look)
-        axes.set_title(textwrap.fill(textwrap.shorten(look.title or comparison.level.title, 160), 70))
+        axes.set_title(textwrap.fill(textwrap.shorten(look.title or comparison.world.title, 160), 70))
         if look.ylim:
             axes.set_ylim(*look.ylim)
         crowded = len(axes.lines) > 6
@@ -67,13 +68,8 @@ def _curves(axes: Axes, comparison: Comparison, look: Look) -> None:
     sizes = np.diff(starts, append=comparison.episodes)
     for index, variant in enumerate(comparison.variants):
         blocks = np.add.reduceat(variant.curves(comparison.metric), starts, axis=1) / sizes
-        _plot(
-            axes,
-            _label(comparison, [variant]),
-            starts + (sizes + 1) / 2,
-            estimate(blocks),
-            _pen(index, len(starts) == 1),
-        )
+        pen = _pen(index, marked=len(starts) == 1)
+        _plot(axes, _label(comparison, [variant]), starts + (sizes + 1) / 2, estimate(blocks), pen)
     axes.set(xlabel="Episode" + f" (means of {width:,})" * (width > 1), ylabel=_quantity(comparison))
     axes.margins(x=0.01)
     axes.locator_params(axis="x", integer=True)
@@ -146,4 +142,4 @@ def _caption(comparison: Comparison) -> str:
     runs = counted(comparison.runs, "run") if comparison.complete else "the runs finished before an interruption"
     lost = sum(run.diverged for each in comparison.variants for run in each.training.runs)
     summary = f"Means and 95% confidence bands over {runs}" + f", leaving out {lost:,} that diverged" * bool(lost)
-    return f"{summary}. Cliffwalk {__version__}.\n{settings_header(comparison.setups, comparison.swept, 140)}"
+    return f"{summary}. Cliffwalk {__version__}.\n{comparison_header(comparison, 140)}"

@@ -4,10 +4,12 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from simulator.experiments.comparison import Comparison
+from simulator.experiments.results import Training
 from simulator.reports.text import wrapped
 from simulator.session.choices import readable, rule_values, values_in_effect
 from simulator.session.hyperparameters import initial_value, step_cap, step_sizes
-from simulator.settings import ALL_SETTINGS, Settings, Value
+from simulator.settings import ALL_SETTINGS, Value
 from simulator.world.level import Level
 from simulator.world.tiles import GRASS, PIT, START, TERMINAL
 
@@ -21,10 +23,14 @@ def rules_header(level: Level, gamma: float) -> str:
     return wrapped(_phrases(level, rule_values(level) | {"gamma": gamma}).values(), "; ")
 
 
-def settings_header(setups: Sequence[tuple[Level, Settings]], without: Collection[str] = (), width: int = 100) -> str:
-    """What the setups share. An automatic setting is given with the value that it came to."""
+def comparison_header(comparison: Comparison, width: int = 100) -> str:
+    return settings_header([each.training for each in comparison.variants], comparison.swept, width)
+
+
+def settings_header(trainings: Sequence[Training], without: Collection[str] = (), width: int = 100) -> str:
+    """What they share. An automatic setting is given with the value that it came to."""
     found: dict[str, set[str]] = {}
-    for level, settings in setups:
+    for level, settings in ((each.level, each.settings) for each in trainings):
         values = values_in_effect(level, settings)
         for name, resolve in (("initial-q", initial_value), ("max-steps", step_cap)):
             if values.get(name) == "auto":

@@ -8,9 +8,10 @@ from typing import Any
 
 from algorithms.exact.outcome import Outcome
 from simulator import __version__
-from simulator.experiments.comparison import Comparison, Estimate, Variant, estimate
+from simulator.experiments.comparison import Comparison, Variant
+from simulator.experiments.results import Training, as_level
 from simulator.experiments.run import Run
-from simulator.experiments.training import Training
+from simulator.experiments.statistics import Estimate, estimate
 from simulator.reports.strict_json import nullable
 from simulator.session.choices import values_in_effect
 from simulator.settings import ALL_SETTINGS, Value, show_value
@@ -49,8 +50,8 @@ def training_record(training: Training, tables: bool) -> dict[str, Any]:
 
 def comparison_record(comparison: Comparison) -> dict[str, Any]:
     return {
-        "title": comparison.level.title,
-        "level": level_text(comparison.level),
+        "title": comparison.world.title,
+        "level": level_text(as_level(comparison.world)),
         "episodes": comparison.episodes,
         "runs": comparison.runs,
         "complete": comparison.complete,
@@ -83,7 +84,7 @@ def write_csv(comparison: Comparison, path: Path, per: str) -> None:
         for variant in comparison.variants:
             values = variant.values
             origin = {"first_seed" if name == "seed" else name: values.get(name, "") for name in names}
-            origin |= {"title": comparison.level.title, "version": __version__}
+            origin |= {"title": comparison.world.title, "version": __version__}
             origin |= {"error_target": variant.target} if variant.target else {}
             label, constant = _cell(variant.label()), [_cell(value) for value in origin.values()]
             for index, row in enumerate(rows_of(comparison, variant)):

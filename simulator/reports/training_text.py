@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from simulator.experiments.training import Training
+from simulator.experiments.results import Training
 from simulator.explain.verdict import path_text, verdict_rows
 from simulator.formatting import counted, number, percent
 from simulator.judging.targets import policy_name
@@ -26,7 +26,7 @@ def training_text(training: Training, tables: bool) -> str:
     if outcomes := [run.outcome for run in runs if run.outcome]:
         rows += [("evaluated", policy_name(training.settings))] * (method.target == "policy")
         rows += verdict_rows(level, outcomes, training.best_value)
-    header = settings_header([(level, training.settings)])
+    header = settings_header([training])
     tables_text = columns(rows, left=2), _summary(training)
     return paragraphs(f"{heading}\n{header}", route, value_text and mean + value_text, *tables_text)
 

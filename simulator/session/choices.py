@@ -4,11 +4,15 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from typing import TypeVar, cast
 
 from algorithms.methods import OWN_METHODS
 from simulator.errors import InputError
 from simulator.settings import ALL_SETTINGS, LEARNER_SETTINGS, RULE_SETTINGS, Setting, Settings, Value, show_value
 from simulator.world.level import Level
+from simulator.world.world import World
+
+W = TypeVar("W", bound=World)
 
 
 def parse_choice(name: str, given: Value) -> Value:
@@ -40,20 +44,24 @@ def parse_count(name: str, given: Value, low: int = 1) -> int:
     return int(Setting(name, 0, "", limits=(low, 10**11), whole=True).parse(given))
 
 
-def configure(level: Level, given: Mapping[str, Value]) -> tuple[Level, Settings]:
+def configure(world: W, given: Mapping[str, Value]) -> tuple[W, Settings]:
     """What is given beats the file."""
     rules = {name: value for name, value in given.items() if name in RULE_SETTINGS}
-    return level if level.rules.changed(rules) == level.rules else level.changed(rules), level.settings.changed(given)
+    if rules and not isinstance(world, Level):
+        raise InputError(f"{next(iter(rules))} is a rule of a level, and {world.title} has none")
+    if isinstance(world, Level) and world.rules.changed(rules) != world.rules:
+        return cast(W, world.changed(rules)), world.settings.changed(given)
+    return world, world.settings.changed(given)
 
 
-def values_in_effect(level: Level, settings: Settings) -> dict[str, Value]:
+def values_in_effect(world: World, settings: Settings) -> dict[str, Value]:
     """All that it takes to repeat a run on this map."""
     learner = ["algorithm", *settings.applicable, *(["versus"] if settings.in_effect.policy == "learner" else [])]
-    return rule_values(level) | {name: settings.get(name) for name in learner}
+    return rule_values(world) | {name: settings.get(name) for name in learner}
 
 
-def rule_values(level: Level) -> dict[str, Value]:
-    return {name: level.rules.get(name) for name in RULE_SETTINGS}
+def rule_values(world: World) -> dict[str, Value]:
+    return {name: world.rules.get(name) for name in RULE_SETTINGS} if isinstance(world, Level) else {}
 
 
 def readable(value: Value) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 
 from algorithms.exact.outcome import Outcome, Policy, flows
 from algorithms.mdp import END, FALL, Floats, Indices, Mdp
-from simulator.world.level import Level
-from simulator.world.world import Cell
+from simulator.formatting import counted
+from simulator.world.world import Cell, World
 
 FINISHES, FALLS, LOOPS = range(3)
 MOSTLY_SLIPS = 0.5  # from this chance of a slip, no path without slips is typical
@@ -31,11 +31,11 @@ class GreedyPath(NamedTuple):
     def reaches_terminal(self) -> bool:
         return self.ending == FINISHES
 
-    def cells(self, level: Level) -> list[Cell]:
-        return level.cells_of(self.states)
+    def cells(self, world: World) -> list[Cell]:
+        return world.cells_of(self.states)
 
     def __str__(self) -> str:
-        steps = f"{self.steps:,} step{'' if self.steps == 1 else 's'}"
+        steps = counted(self.steps, "step")
         if self.reaches_terminal:
             return f"{steps}, return {round(self.paid, 10) + 0.0:.6g}"
         return f"{'falls' if self.ending == FALLS else 'loops'} after {steps}"
@@ -60,18 +60,24 @@ def stream_of(mdp: Mdp, policy: Policy) -> Stream:
     return Stream(np.where(net[order, None] > 0, moves, moves[:, ::-1]), np.minimum(np.abs(net[order]), 1))
 
 
-def is_only_path(level: Level) -> bool:
+def is_only_path(world: World) -> bool:
     """Whether a greedy policy always takes its greedy path."""
-    return not level.rules.slip and len(level.mdp.starts) == 1
+    return world.mdp.deterministic and len(world.mdp.starts) == 1
 
 
-def is_typical(level: Level, path: GreedyPath, found: Outcome | None) -> bool:
+def mostly_slips(mdp: Mdp) -> bool:
+    """A slip is a move that misses the outcome that it aims for."""
+    misses = mdp.outcomes != np.arange(mdp.actions)[:, None]
+    return not mdp.deterministic and bool((mdp.chance * misses).sum(axis=-1).mean() >= MOSTLY_SLIPS)
+
+
+def is_typical(world: World, path: GreedyPath, found: Outcome | None) -> bool:
     """Whether most moves go as on the path, and it comes to the end that is likeliest for its policy."""
     if found is None:  # there is nothing better to draw
         return True
     never = 1 - found.finishes
     chance = found.ends.get(int(path.states[-1]), 0.0) if path.reaches_terminal else never
-    return level.rules.slip < MOSTLY_SLIPS and chance >= max([never, *found.ends.values()]) - 1e-9
+    return not mostly_slips(world.mdp) and chance >= max([never, *found.ends.values()]) - 1e-9
 
 
 def walk(mdp: Mdp, action_in: Callable[[int], int]) -> GreedyPath:

@@ -17,7 +17,6 @@ from pathlib import Path
 import numpy as np
 
 from algorithms.exact.solve import evaluate, solve
-from algorithms.mdp import ACTIONS
 from algorithms.methods import METHODS
 from simulator.experiments.experiment import Experiment, run_experiments
 from simulator.session.create_runner import start
@@ -66,7 +65,7 @@ def experiment_rate(name, runs=1000, jobs=1, **settings):
 def learner_rate(side, **settings):
     level = blank_level(side, side)
     learner = start(level, replace(level.settings, max_steps=1000, **settings))
-    learner.hurry()
+    learner.compile().result()
     return best_rate(lambda: learner.advance(1_000_000))
 
 
@@ -133,7 +132,7 @@ def episodes_to_near_optimal(level):
     best = solve(mdp, gamma).v[mdp.starts].mean()
     for episodes in LADDER:
         runs = results(level, SEEDS, episodes, tables=True, algorithm="q-learning")
-        policies = [np.eye(ACTIONS)[np.nan_to_num(run.table).argmax(axis=1)] for run in runs]
+        policies = [np.eye(mdp.actions)[np.nan_to_num(run.table).argmax(axis=1)] for run in runs]
         if np.median([evaluate(mdp, gamma, each).v[mdp.starts].mean() for each in policies]) >= best - 0.05 * abs(best):
             return f"{episodes:,}"
     return "more"

@@ -12,6 +12,7 @@ from simulator.session.resuming import resume_session, with_rival
 from simulator.session.snapshot.file import load_snapshot, save_snapshot
 from simulator.session.timeline import Goal, Session
 from simulator.world.loading import load_level
+from tests.session.support import bits
 
 pytestmark = pytest.mark.usefixtures("plain")
 
@@ -108,5 +109,5 @@ def test_a_snapshot_of_two_keeps_the_other(cli, flag, slot):
     assert cli(f"train two.cliffwalk {flag} --episodes 3 --save two.cliffwalk").status == 0
     after = load_snapshot(Path("two.cliffwalk")).session().runners
     assert after[slot].counters.episodes == session.runners[slot].counters.episodes + 3
-    assert after[1 - slot].counters == session.runners[1 - slot].counters
+    assert bits(after[1 - slot]) == bits(session.runners[1 - slot])
     assert np.array_equal(after[1 - slot].agent.table.q, session.runners[1 - slot].agent.table.q)

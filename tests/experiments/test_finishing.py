@@ -122,7 +122,7 @@ def test_a_batch_and_a_runner_report_the_same_exact_outcome(plain, algorithm):
     learned = api.train("book", algorithm=algorithm, episodes=25)
     runner, run = start(learned.level, learned.settings), learned.runs[0]
     runner.advance(until_episode=25)
-    assert runner.outcome() == run.outcome
+    assert runner.report().outcome == run.outcome
     policy = np.eye(4)[run.policy.actions] if run.policy.actions.ndim == 1 else run.policy.actions
     assert run.outcome.value == pytest.approx(evaluate(runner.mdp, 0.9, policy).v[runner.mdp.starts[0]])
     assert learned.best_value == pytest.approx(0.490684)
