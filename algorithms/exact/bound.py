@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from algorithms.exact.model import ROUNDING, Answer, Model
+from algorithms.exact.model import ROUNDING, Model, SolvedValues
 from algorithms.mdp import Floats
 
 
@@ -16,13 +16,13 @@ class Bound:
         self.model = model
         ends = model.target == model.end
         self.least_cost = -float(np.where(ends, -1e300, model.reward).max())
-        self.prize = float(model.reward[ends].max(initial=0))
+        self.best_ending = float(model.reward[ends].max(initial=0))
 
     def horizon(self, v: Floats, residual: float = 0.0) -> float:
         """The most discounted steps that an optimal or a greedy policy can take, on average."""
         gamma, cost = self.model.gamma, self.least_cost
         # If every step costs, a long episode would show in the values.
-        by_cost = (self.prize - min(float(v.min()), 0) + cost) / (cost - residual) if cost > residual else np.inf
+        by_cost = (self.best_ending - min(float(v.min()), 0) + cost) / (cost - residual) if cost > residual else np.inf
         return min(by_cost, 1 / (1 - gamma) if gamma < 1 else np.inf)
 
     def wanted_residual(self, v: Floats) -> float:
@@ -30,14 +30,15 @@ class Bound:
         size = float(np.abs(v).max())
         return max(wanted_error(size) / self.horizon(v) / 2, ROUNDING * size)
 
-    def certify(self, v: Floats) -> Answer | None:
+    def certify(self, v: Floats) -> SolvedValues | None:
+        """The values with their error bound, or None if that bound is too large."""
         model = self.model
         errors, rounding = model.td_errors(v, model.reward)
-        advantage, rounding = model.only_allowed(model.chance @ errors), model.chance @ rounding
+        advantage, rounding = model.only_allowed(model.expected(errors)), model.expected(rounding)
         at_least = (advantage - rounding).max(axis=0)
         advantage += rounding
         residual = max(float(advantage.max()), -float(at_least.min()), 0.0)
         error = residual * self.horizon(v, residual)
         if not error <= wanted_error(float(np.abs(v).max())):
             return None
-        return Answer(v + model.infinite, np.full(model.size, error), None, advantage >= at_least)
+        return SolvedValues(v + model.infinite, np.full(model.size, error), None, advantage >= at_least)

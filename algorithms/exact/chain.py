@@ -23,7 +23,10 @@ class Values(NamedTuple):
 
 
 class Chain:
-    """With γ = 1 it may have loops that it never leaves. Each is cut at one state, its anchor."""
+    """With γ = 1 it may have loops that it never leaves. Each is cut at one state, its *anchor*.
+
+    A *lap* runs from an anchor back to it. The *leak* of a state is its chance of ending, with discounting as an end.
+    """
 
     def __init__(self, model: Model, moves: Floats) -> None:
         self.model, self.moves = model, moves  # [m, s]: probabilities
@@ -49,6 +52,7 @@ class Chain:
 
     @cached_property
     def _escape(self) -> float:
+        """The chance of getting from the start to an end without a fall."""
         if not self._fall_chance.any():
             return 1.0
         return max(float(self._before_fall.totals(self._leak)[self.model.starts].mean()), 1e-150)
@@ -78,8 +82,7 @@ class Chain:
 
     def visits(self) -> Floats:
         """[s]: the expected discounted number of visits from the start, until the end or an anchor."""
-        begins = np.zeros(self.model.size)
-        begins[self.model.starts] = 1 / len(self.model.starts)
+        begins = np.bincount(self.model.starts, minlength=self.model.size) / len(self.model.starts)
         visits = spread(self.model.target, self._flow, begins) if self.model.size > VERY_LARGE else None
         if visits is not None and (escape := float(visits @ self._leak)) > RARE_ESCAPE:
             return visits / escape
@@ -92,12 +95,12 @@ class Chain:
     def _lap_length(self) -> Floats:
         return self._per_lap(np.ones(self.model.size))
 
-    def _spread(self, per_lap: Floats) -> Floats:
+    def _per_step(self, per_lap: Floats) -> Floats:
         return self.total(np.zeros(self.model.size), per_lap / self._lap_length)
 
     def average(self, b: Floats) -> Floats:
         """The mean of b per step in the long run."""
-        return self._spread(self._per_lap(b)) if len(self.anchors) else np.zeros_like(b)
+        return self._per_step(self._per_lap(b)) if len(self.anchors) else np.zeros_like(b)
 
     @cached_property
     def lap_rewards(self) -> Floats:
@@ -110,7 +113,7 @@ class Chain:
     @cached_property
     def gain(self) -> Floats:
         """The reward per step in the long run."""
-        return self._spread(self.lap_rewards) if self.lap_rewards.any() else np.zeros(self.model.size)
+        return self._per_step(self.lap_rewards) if self.lap_rewards.any() else np.zeros(self.model.size)
 
     def may_reach(self, states: Ints) -> Mask:
         if not len(states):
@@ -118,7 +121,7 @@ class Chain:
         return self.model.graph.leads_to(states, self.moves > 0)
 
     def infinite(self) -> Floats:
-        """[s]: +inf if it may end up paid for ever, -inf if paying for ever, NaN if either, and else 0."""
+        """[s]: +inf if it may end up gaining for ever, -inf if losing for ever, NaN if either, and else 0."""
         up, down = (self.may_reach(self.anchors[sign * self.lap_rewards > 0]) for sign in (1, -1))
         return np.select([up & down, up, down], [np.nan, np.inf, -np.inf])
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from algorithms.engine.compiler import fastest, prepare
+from algorithms.engine.compiler import available, compiled, prepare
 from algorithms.engine.kernel import F
 
 
@@ -30,10 +30,11 @@ def stopped() -> Iterator[None]:
         _stopped.seconds += time.perf_counter() - began
 
 
-def run(function: F, large: bool, *arguments: Any) -> Any:
+def run(function: F, large: bool, *arguments: Any, variant: str = "") -> Any:
     """Call a kernel, which for large work is first compiled off the clock."""
+    if not (large and available()):
+        return function(*arguments)
     with stopped():
-        twin: Any = fastest(function, large)
-        if twin is not function and not twin.signatures:
-            prepare(twin, arguments)
+        twin = compiled(function, variant)
+        prepare(twin, arguments)
     return twin(*arguments)

@@ -1,16 +1,17 @@
 """Which states lead to which, whatever the probabilities."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.engine.compiler import available
 from algorithms.engine.kernel import kernel
 from algorithms.exact.clock import run
+from algorithms.mdp import Indices, Mask
 
-Mask = NDArray[np.bool_]
 Ints = NDArray[np.intp]
-Bits = NDArray[np.uint8]
+Bits = NDArray[np.unsignedinteger[Any]]
 
 # Up to this many states, loading Numba or SciPy takes longer than solving without them.
 SMALL = 2500
@@ -32,19 +33,17 @@ class Graph:
         self.first, self.following = np.full(self.size + 2, -1), np.empty_like(heads)
         run(_link, self.size > SMALL, heads, self.first, self.following)
 
-    def search(self, seeds: Ints, moves: Mask | Bits, ways_out: Bits | None = None, together: bool = True) -> Search:
+    def search(self, seeds: Ints, moves: Mask | Bits, choices: Bits | None = None, together: bool = True) -> Search:
         """Go backwards from the seeds, `together` or one after another, along the moves [m, s] that are marked.
 
-        With `ways_out`, a move's mark holds the bits that it strikes off, and a state is found when none is left.
+        With `choices` [s], a bit for each action, a move is marked with the bits of the actions that may make it.
+        A state is then found only once all its choices may lead to what has been found.
         """
-        marks = np.append(moves.view(np.uint8), np.ones(self.restarts, np.uint8))
-        left = np.ones(self.size + 2, np.uint8)
-        if ways_out is not None:
-            left[: self.size] = ways_out
-        order, depth, is_root = np.empty_like(self.first), np.zeros_like(self.first), np.zeros(len(seeds), np.bool_)
-        edges = self.first, self.following, self.tail, marks
-        found = run(_search, self.size > SMALL, seeds, together, edges, left, order, depth, is_root)
-        return Search(order[:found], depth, seeds[is_root])
+        left = np.ones(self.size + 2, np.uint8 if choices is None else choices.dtype)
+        if choices is not None:
+            left[: self.size] = choices
+        marks = np.append(moves, np.ones(self.restarts, left.dtype))
+        return _search(seeds, together, (self.first, self.following, self.tail, marks), left, self.size > SMALL)
 
     def leads_to(self, seeds: Ints, moves: Mask) -> Mask:
         return self.search(seeds, moves).depth[: self.size] > 0
@@ -55,6 +54,23 @@ class Graph:
         return self.search(roots[::-1].copy(), moves, together=False).roots
 
 
+def reached_from(seeds: Indices, landing: Indices, moves: Mask, large: bool) -> Ints:
+    """The states that the marked moves [s, m] lead to from the seeds, nearest first."""
+    size, width = landing.shape
+    following = np.arange(1, landing.size + 1, dtype=np.int32)
+    following[width - 1 :: width] = -1
+    edges = np.arange(size) * width, following, landing.ravel(), moves.ravel().view(np.uint8)
+    return _search(seeds.astype(np.intp), True, edges, np.ones(size, np.uint8), large).order
+
+
+def _search(seeds: Ints, together: bool, edges: tuple[NDArray[Any], ...], left: Bits, large: bool) -> Search:
+    order, depth, is_root = np.empty(len(left), np.intp), np.zeros(len(left), np.intp), np.zeros(len(seeds), np.bool_)
+    arrays: list[Any] = [seeds, *edges, left, order, depth, is_root]
+    if not (large and available()):
+        arrays = [array.data for array in arrays]  # plain Python indexes these three times as fast
+    return Search(order[: run(_breadth_first, large, together, tuple(arrays))], depth, seeds[is_root])
+
+
 @kernel
 def _link(heads: Ints, first: Ints, following: Ints) -> None:
     """Chain together the edges that enter each node."""
@@ -63,16 +79,9 @@ def _link(heads: Ints, first: Ints, following: Ints) -> None:
 
 
 @kernel
-def _search(
-    seeds: Ints,
-    together: bool,
-    edges: tuple[Ints, Ints, Ints, Bits],
-    left: Bits,
-    order: Ints,
-    depth: Ints,
-    is_root: Mask,
-) -> int:
-    first, following, tail, marks = edges
+def _breadth_first(together: bool, arrays: tuple[Any, ...]) -> int:
+    """A node's edges are `first[node]`, `following[that]`, ... until -1. Each clears its marks from `left[tail]`."""
+    seeds, first, following, tail, marks, left, order, depth, is_root = arrays
     found = done = deepest = 0
     for i in range(len(seeds)):
         if depth[seeds[i]] == 0:

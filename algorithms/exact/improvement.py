@@ -5,7 +5,7 @@ import numpy as np
 from algorithms.exact.chain import Chain, Values
 from algorithms.exact.graph import Ints, Mask
 from algorithms.exact.infinite import without_paying
-from algorithms.exact.model import Answer, Model
+from algorithms.exact.model import Model, SolvedValues, policy_moves
 from algorithms.exact.routes import endless
 from algorithms.mdp import Floats
 
@@ -21,10 +21,10 @@ class PolicyIteration:
         self.actions = np.zeros(model.size, np.intp)
         self._tried: set[int] = set()
 
-    def step(self, actions: Ints) -> Answer | None:
-        """Evaluate the actions into `v` and improve them into `actions`. Answers once that changes nothing."""
+    def step(self, actions: Ints) -> SolvedValues | None:
+        """Evaluate the actions into `v` and improve them into `actions`. Returns None until they are optimal."""
         model, before = self.model, self.v
-        chain = Chain(model, model.chance.T[:, actions])
+        chain = Chain(model, policy_moves(model.chance, actions))
         self.rounds += 1
         self._tried.add(hash(actions.tobytes()))
         if (paying := chain.lap_rewards > 0).any():
@@ -43,8 +43,8 @@ class PolicyIteration:
             if self._is_new():
                 return None
 
-        residual = np.where(tied, model.chance @ (values.td_errors + values.rounding), 0.0).max(axis=0)
-        errors = chain.error_bounds(values.v, np.maximum(residual, _doubt(chain, values)))
+        residual = np.where(tied, model.expected(values.td_errors + values.rounding), 0.0).max(axis=0)
+        errors = chain.error_bounds(values.v, np.maximum(residual, _own_residual(chain, values)))
         tied = self._improve(actions, tied, values)
         # Rounding elsewhere can make an equal action look better. If switching moved no value, stop.
         idle = (np.abs(values.v - before) <= errors).all() and errors.max() <= 1e-13 * np.abs(values.v).max()
@@ -61,12 +61,12 @@ class PolicyIteration:
                 if self._is_new():
                     self.v = np.full(model.size, -np.inf)
                     return None
-        return Answer(values.v + chain.infinite() + model.infinite, errors, actions, tied)
+        return SolvedValues(values.v + chain.infinite() + model.infinite, errors, actions, tied)
 
     def _improve(self, actions: Ints, among: Mask, values: Values) -> Mask:
         """Switch only to what is better beyond rounding. Returns the actions that tie with the present ones."""
-        chance, present = self.model.chance, (actions, np.arange(len(actions)))
-        advantage, rounding = chance @ values.td_errors, chance @ values.rounding
+        model, present = self.model, (actions, np.arange(len(actions)))
+        advantage, rounding = model.expected(values.td_errors), model.expected(values.rounding)
         margin = rounding + rounding[present] + np.abs(advantage[present])
         advantage -= advantage[present]
         better = among & (advantage > margin)
@@ -77,14 +77,14 @@ class PolicyIteration:
         return hash(self.actions.tobytes()) not in self._tried
 
 
-def evaluation(model: Model, policy: Floats) -> Answer:
+def evaluation(model: Model, policy: Floats) -> SolvedValues:
     """The values of a policy [a, s]."""
-    chain = Chain(model, model.chance.T @ policy)
+    chain = Chain(model, policy_moves(model.chance, policy))
     values = chain.values(model.reward - chain.gain)
-    errors = chain.error_bounds(values.v, _doubt(chain, values))
-    return Answer(values.v + chain.infinite(), errors, policy.argmax(axis=0), model.allowed)
+    errors = chain.error_bounds(values.v, _own_residual(chain, values))
+    return SolvedValues(values.v + chain.infinite(), errors, policy.argmax(axis=0), model.allowed)
 
 
-def _doubt(chain: Chain, values: Values) -> Floats:
+def _own_residual(chain: Chain, values: Values) -> Floats:
     """How far the values may be from satisfying the policy's own Bellman equation."""
     return np.abs(chain.mean(values.td_errors)) + chain.mean(values.rounding)

@@ -13,7 +13,7 @@ def without_infinite(model: Model) -> Model:
     """Loops that both pay and cost are left for policy iteration to judge."""
     if model.gamma < 1:
         return model
-    pays = model.chance @ model.reward > 0
+    pays = model.expected(model.reward) > 0
     if (model.reward[model.target != model.end] > 0).any():
         paying = endless(model, pays)
         if paying.any():
@@ -27,16 +27,16 @@ def without_infinite(model: Model) -> Model:
 
 def resting(model: Model) -> Mask:
     """The states from which one can wander for ever at no cost."""
-    free = model.allowed & (model.chance @ model.reward == 0)
+    free = model.allowed & (model.expected(model.reward) == 0)
     return np.asarray((endless(model, free) if free.any() else free).any(axis=0))
 
 
 def without_paying(model: Model, loops: Mask, actions: Ints) -> Model:
-    """Set aside all that can reach the loops, in which the actions pay for ever. Each keeps an action that does so."""
+    """The actions pay for ever in the loops. States that can reach them are worth +inf, and head for them."""
     goals = np.flatnonzero(loops)
-    hopeful = model.graph.leads_to(goals, model.moves_of(model.allowed))
+    gaining = model.graph.leads_to(goals, model.moves_of(model.allowed))
     chosen = model.as_mask(head_for(model, model.allowed, actions, goals))
-    return _set_aside(model, hopeful, np.inf, np.where(hopeful, chosen, model.allowed))
+    return _set_aside(model, gaining, np.inf, np.where(gaining, chosen, model.allowed))
 
 
 def _set_aside(model: Model, states: Mask, value: float, allowed: Mask) -> Model:

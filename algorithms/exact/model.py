@@ -1,4 +1,7 @@
-"""An MDP laid out for whole-array arithmetic: only the states that act, with states along the last axis."""
+"""An MDP laid out for whole-array arithmetic: only the states that act, with states along the last axis.
+
+In this folder, index m is a *move*: one of a state's outcomes. The states are followed by two nodes, `end` and `fall`.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,14 +15,28 @@ from algorithms.mdp import END, FALL, Floats, Mdp
 ROUNDING = 4 * float(np.finfo(np.float64).eps)  # relative error of a short sum
 
 
-def outcome_chances(mdp: Mdp) -> Floats:
-    """[a, m]."""
-    chances = np.zeros((mdp.actions, mdp.landing.shape[1]))
-    np.add.at(chances, (np.arange(mdp.actions)[:, None], mdp.outcomes), mdp.chance[0])
-    return chances
+def move_chances(mdp: Mdp) -> Floats:
+    """[a, m, s]: the chance of move m. The last axis has length 1 if the states share their chances."""
+    rows = mdp.chance if len(mdp.chance) == 1 else mdp.chance[mdp.states]
+    chance = np.zeros((mdp.actions, mdp.landing.shape[1], len(rows)))
+    for (a, j), m in np.ndenumerate(mdp.outcomes):
+        chance[a, m] += rows[:, a, j]
+    return chance
 
 
-class Answer(NamedTuple):
+def policy_moves(chance: Floats, policy: Floats | Ints) -> Floats:
+    """[m, s]: the chance of each move under probabilities [a, s], or under one action for each state [s]."""
+    moves: Floats
+    if chance.shape[2] == 1:
+        moves = chance[:, :, 0].T[:, policy] if policy.ndim == 1 else chance[:, :, 0].T @ policy
+    elif policy.ndim == 1:
+        moves = chance[policy, :, np.arange(len(policy))].T
+    else:
+        moves = np.einsum("ams,as->ms", chance, policy)
+    return moves
+
+
+class SolvedValues(NamedTuple):
     v: Floats
     errors: Floats  # [s]: bounds on the error of v
     actions: Ints | None  # [s]: a policy that attains v, unless any tied actions do
@@ -28,7 +45,7 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    chance: Floats  # [a, m]
+    chance: Floats  # [a, m, s or 1]
     target: Ints  # [m, s]: a state, `end` or `fall`
     reward: Floats  # [m, s]
     starts: Ints
@@ -38,6 +55,7 @@ class Model:
 
     @classmethod
     def of(cls, mdp: Mdp, gamma: float) -> "Model":
+        """A move to a state outside `mdp.states` ends the episode."""
         size, states = len(mdp.states), mdp.states.astype(np.intp)
         number = np.full(len(mdp.landing), size)
         number[states] = np.arange(size)
@@ -45,7 +63,7 @@ class Model:
         reward, event = mdp.reward.take(states, axis=0).T.copy(), mdp.event.take(states, axis=0).T.copy()
         target[event == END], target[event == FALL] = size, size + 1
         allowed = np.ones((mdp.actions, size), np.bool_)
-        return cls(outcome_chances(mdp), target, reward, number[mdp.starts], float(gamma), allowed, np.zeros(size))
+        return cls(move_chances(mdp), target, reward, number[mdp.starts], float(gamma), allowed, np.zeros(size))
 
     @property
     def size(self) -> int:
@@ -71,9 +89,15 @@ class Model:
         """[m, s]: V(S′)."""
         return np.append(v, (0.0, v[self.starts].mean())).take(self.target)
 
+    def expected(self, of_moves: Floats) -> Floats:
+        """[a, s]: each action's expectation of a quantity [m, s]."""
+        shared = self.chance.shape[2] == 1
+        mean: Floats = self.chance[:, :, 0] @ of_moves if shared else np.einsum("ams,ms->as", self.chance, of_moves)
+        return mean
+
     def action_values(self, v: Floats) -> Floats:
         """[a, s]: Σ p(s′, r | s, a) [r + γ V(s′)]."""
-        return self.chance @ (self.reward + self.gamma * self.after(v))
+        return self.expected(self.reward + self.gamma * self.after(v))
 
     def td_errors(self, v: Floats, reward: Floats | float) -> tuple[Floats, Floats]:
         """[m, s]: r + γ V(s′) − V(s), and a bound on its rounding.
@@ -81,30 +105,30 @@ class Model:
         Values are subtracted first, so that rounding follows the size of their differences and not their own.
         """
         start = v[self.starts[0]]
-        rise = np.append(v, (0.0, start)).take(self.target)
-        rise -= v
+        error = np.append(v, (0.0, start)).take(self.target)
+        error -= v
         if len(self.starts) > 1:
-            rise[self.target == self.fall] += (v[self.starts] - start).mean()
-        rise *= self.gamma
-        faded = (1 - self.gamma) * v
-        rounding = np.abs(rise)
+            error[self.target == self.fall] += (v[self.starts] - start).mean()
+        error *= self.gamma
+        discounted_away = (1 - self.gamma) * v
+        rounding = np.abs(error)
         rounding += np.abs(reward)
-        rounding += np.abs(faded)
+        rounding += np.abs(discounted_away)
         rounding *= ROUNDING
-        rise += reward
-        rise -= faded
-        return rise, rounding
+        error += reward
+        error -= discounted_away
+        return error, rounding
 
     def only_allowed(self, scores: Floats) -> Floats:
         return scores if self.allowed.all() else np.where(self.allowed, scores, -np.inf)
 
     def moves_of(self, actions: Mask) -> Mask:
         """[m, s]: the moves that the actions [a, s] may make."""
-        return np.array([actions[column > 0].any(axis=0) for column in self.chance.T])
+        return _any_possible(self.chance.swapaxes(0, 1) > 0, actions)
 
     def risks(self, moves: Mask) -> Mask:
         """[a, s]: the actions that may make one of the moves [m, s]."""
-        return np.array([moves[row > 0].any(axis=0) for row in self.chance])
+        return _any_possible(self.chance > 0, moves)
 
     def enters(self, states: Mask) -> Mask:
         """[m, s]: the moves that may lead into the states."""
@@ -113,3 +137,8 @@ class Model:
     def as_mask(self, actions: Ints) -> Mask:
         mask: Mask = np.arange(len(self.chance))[:, None] == actions
         return mask
+
+
+def _any_possible(possible: Mask, marked: Mask) -> Mask:
+    """[i, s]: whether some k has both `possible[i, k, s or 1]` and `marked[k, s]`."""
+    return np.array([(marked[row[:, 0]] if row.shape[1] == 1 else marked & row).any(axis=0) for row in possible])

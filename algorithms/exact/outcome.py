@@ -6,11 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.engine.kernel import kernel
 from algorithms.exact.chain import Chain
-from algorithms.exact.clock import run
-from algorithms.exact.graph import SMALL, Mask
-from algorithms.exact.model import Model, outcome_chances
+from algorithms.exact.graph import SMALL, reached_from
+from algorithms.exact.model import Model, move_chances, policy_moves
 from algorithms.mdp import END, ONWARD, Floats, Indices, Mdp
 
 Policy = Floats | NDArray[np.integer[Any]]  # probabilities [s, a], or one action for each state [s]
@@ -87,23 +85,8 @@ def _solved(mdp: Mdp, gamma: float, policy: Policy) -> Outcome:
 
 def _chain(mdp: Mdp, policy: Policy) -> tuple[Indices, Chain]:
     """The states that the policy can reach, and its undiscounted chain on those alone."""
-    moves = outcome_chances(mdp)[policy.astype(np.intp)] if policy.ndim == 1 else policy @ outcome_chances(mdp)
-    reached, queue = np.zeros(len(moves), np.bool_), np.empty(len(moves), np.uint32)
-    goes_on = (moves > 0) & (mdp.event == ONWARD)
-    run(_reach, len(mdp.states) > SMALL, mdp.starts, mdp.landing, goes_on, reached, queue)
-    states = np.flatnonzero(reached).astype(np.uint32)
+    everywhere = move_chances(mdp._replace(states=np.arange(mdp.size, dtype=np.uint32)))
+    moves = policy_moves(everywhere, policy.astype(np.intp) if policy.ndim == 1 else policy.T).T
+    reached = reached_from(mdp.starts, mdp.landing, (moves > 0) & (mdp.event == ONWARD), len(mdp.states) > SMALL)
+    states = np.sort(reached).astype(np.uint32)
     return states, Chain(Model.of(mdp._replace(states=states), 1.0), np.ascontiguousarray(moves[states].T))
-
-
-@kernel
-def _reach(starts: Indices, landing: Indices, goes_on: Mask, reached: Mask, queue: Indices) -> None:
-    for i in range(len(starts)):
-        queue[i], reached[starts[i]] = starts[i], True
-    done, found = 0, len(starts)
-    while done < found:
-        s = queue[done]
-        done += 1
-        for m in range(landing.shape[1]):
-            if goes_on[s, m] and not reached[landing[s, m]]:
-                queue[found], reached[landing[s, m]] = landing[s, m], True
-                found += 1

@@ -22,8 +22,8 @@ def solve(mdp: Mdp, gamma: float, epsilon: float = 0.0, method: str = "fastest")
     _check_share("gamma", gamma)
     _check_share("epsilon", epsilon)
     began, model = clock.now(), Model.of(mdp, gamma)
-    answer, iterations = methods.BY_NAME[method](without_infinite(model.exploring(epsilon) if epsilon else model))
-    return Solution(iterations, clock.now() - began, mdp, model, answer)
+    solved, iterations = methods.BY_NAME[method](without_infinite(model.exploring(epsilon) if epsilon else model))
+    return Solution(iterations, clock.now() - began, mdp, model, solved)
 
 
 def evaluate(mdp: Mdp, gamma: float, policy: Floats) -> Solution:
@@ -35,8 +35,8 @@ def evaluate(mdp: Mdp, gamma: float, policy: Floats) -> Solution:
     if not ((chances >= 0).all() and (abs(chances.sum(axis=0) - 1) < 1e-6).all()):
         raise ValueError("policy must hold probabilities that sum to 1 in every state where the agent acts")
     began, model = clock.now(), Model.of(mdp, gamma)
-    answer = evaluation(model, chances / chances.sum(axis=0))
-    return Solution(1, clock.now() - began, mdp, model, answer)
+    solved = evaluation(model, chances / chances.sum(axis=0))
+    return Solution(1, clock.now() - began, mdp, model, solved)
 
 
 def _check_share(name: str, value: float) -> None:

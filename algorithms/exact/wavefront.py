@@ -4,6 +4,8 @@ Values flow outward, so from a low start a layer of states settles soon after th
 the band that is still changing takes a few dozen backups a state, however large the level.
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,31 +19,39 @@ from algorithms.exact.model import Model
 from algorithms.greedy import larger
 from algorithms.mdp import Floats, Indices
 
-ACTIONS = 4
+FOLDED_MOVES = 9  # only so many moves are checked for staying put, as each doubles the table of weights
 CHUNK = 10_000_000  # backups between chances to see Ctrl+C
 BARRED = -1e290  # the reward for a move into a state worth -inf
 
 
-Tables = tuple[Indices, Floats, Bits, Floats]  # target [s, m], reward [s, m], staying moves [s], weights [stays, a, m]
+class Tables(NamedTuple):
+    """The model, with its states renumbered in the order of the sweep."""
+
+    target: Indices  # [s, m]
+    reward: Floats  # [s, m]
+    row: Indices  # [s]: its row of `weights`
+    weights: Floats  # [row, a, m]
+    one_way: Bits  # [s]: it has a move with no move back, so it is not told of changes and always stays stale
 
 
 class Band(NamedTuple):
     layers: Ints  # where each begins
     v: Floats
     stale: Bits  # [s]: a neighbour has changed since its last backup
+    returns: Floats  # [m]: room for r + γ V(s′)
     gamma: float
     threshold: float  # a smaller change counts as none
 
 
 def low_start(model: Model) -> Floats:
     """Values below the optimal ones; with γ = 1, a guess at such values."""
-    worst = min(float(model.only_allowed(model.chance @ model.reward).max(axis=0).min()), 0.0)
+    worst = min(float(model.only_allowed(model.expected(model.reward)).max(axis=0).min()), 0.0)
     if model.gamma < 1:
         return np.full(model.size, worst / (1 - model.gamma))
     return np.where(resting(model), 0.0, min(worst * model.size, float(model.reward.min())) * 16)
 
 
-class Outward:
+class Wavefront:
     def __init__(self, model: Model) -> None:
         self.model, self.backups = model, 0
         size, goes_on = model.size, model.target < model.size
@@ -51,77 +61,98 @@ class Outward:
         self.order = search.order[search.order < size]
         self.layers = np.append(np.flatnonzero(np.diff(search.depth[self.order], prepend=0)), size)
 
-        # A move that stays put is repeated until it does not: that scales the action's chances.
-        stays = np.unpackbits(np.arange(2**ACTIONS, dtype=np.uint8)[:, None], axis=1, count=ACTIONS, bitorder="little")
-        leaves = 1 - model.gamma + model.gamma * (1 - stays) @ model.chance.T
-        weights = model.chance / np.maximum(leaves, LEAST_LEAK)[:, :, None]
-
         place = np.arange(size + 2)
         place[self.order] = np.arange(size)
         reward = (
             model.reward if model.allowed.all() else np.where(model.enters(model.infinite < 0), BARRED, model.reward)
         )
-        self.tables = np.empty((size, ACTIONS), np.uint32), np.empty((size, ACTIONS)), np.zeros(size, np.uint8), weights
-        run(_lay_out, True, self.order, place, model.target, reward, self.tables)
+        shape, weights = model.target.T.shape, _weights(model)
+        row, one_way = np.zeros(size, np.uint32), np.zeros(size, np.uint8)
+        self.tables = Tables(np.empty(shape, np.uint32), np.empty(shape), row, weights, one_way)
+        self._variant, (lay_out, self._travel) = str(weights.shape[1:]), _kernels(*weights.shape[1:])
+        run(lay_out, True, place, model.target, reward, self.tables, variant=self._variant)
+        if model.chance.shape[2] > 1:
+            row[:] = self.order
 
     def sweep(self, v: Floats, threshold: float, budget: int) -> Floats:
         """Send the band across once, or until `budget` backups are made in all."""
         laid_out, back, front = np.append(v[self.order], (0.0, v[self.model.starts].mean())), 0, 0
-        band = Band(self.layers, laid_out, np.ones(len(laid_out), np.uint8), self.model.gamma, threshold)
+        stale, returns = np.ones(len(laid_out), np.uint8), np.empty(len(self.model.target))
+        band = Band(self.layers, laid_out, stale, returns, self.model.gamma, threshold)
         while back < len(self.layers) - 1 and self.backups < budget:
-            back, front, made = run(_travel, True, self.tables, band, back, front, min(CHUNK, budget - self.backups))
+            chunk = min(CHUNK, budget - self.backups)
+            back, front, made = run(self._travel, True, self.tables, band, back, front, chunk, variant=self._variant)
             self.backups += made
         v = np.empty_like(v)
         v[self.order] = laid_out[:-2]
         return v
 
 
-@kernel
-def _lay_out(order: Ints, place: Ints, old_target: Ints, old_reward: Floats, tables: Tables) -> None:
-    """Renumber the states in the order of the sweep, so that it reads memory in order."""
-    target, reward, stays, _ = tables
-    for s in range(len(order)):
-        i = place[s]
-        for m in range(ACTIONS):
-            target[i, m], reward[i, m] = place[old_target[m, s]], old_reward[m, s]
-            if old_target[m, s] == s:
-                target[i, m] = len(order)
-                stays[i] |= 1 << m
+def _weights(model: Model) -> Floats:
+    """[row, a, m]: the chances, scaled as if a move that stays put were repeated until it does not.
+
+    If the states share their chances, bit m of the row says that move m stays put. Otherwise each state has a row.
+    """
+    moves = np.arange(len(model.target))
+    if model.chance.shape[2] == 1:
+        stays = np.arange(2 ** min(len(moves), FOLDED_MOVES)) >> moves[:, None].clip(max=FOLDED_MOVES) & 1
+    else:
+        stays = (model.target == np.arange(model.size)) & (moves < FOLDED_MOVES)[:, None]
+    leaves = 1 - model.gamma + model.expected(model.gamma * (1.0 - stays))
+    return np.ascontiguousarray((model.chance / np.maximum(leaves, LEAST_LEAK)[:, None]).transpose(2, 0, 1))
 
 
-@kernel
-def _travel(tables: Tables, band: Band, back: int, front: int, budget: int) -> tuple[int, int, int]:
-    layers, v, stale, gamma, threshold = band
-    target, last, made = tables[0], len(layers) - 1, 0
-    while back < last and made < budget:
-        front = min(front + 1 + (front - back) // 32, last)
-        made += (layers[front] - layers[back]) // 8  # skipping is not free
-        unsettled = front + 1
-        for layer in range(back, front):
-            for s in range(np.uint64(layers[layer]), np.uint64(layers[layer + 1])):
-                if stale[s]:
-                    old, v[s], stale[s] = v[s], _backup(tables, v, gamma, s), 0
-                    made += 1
-                    if abs(v[s] - old) > threshold:
-                        unsettled = min(unsettled, layer)
-                        for m in range(ACTIONS):
-                            stale[target[s, m]] = 1
-        back = max(unsettled - 1, 0)
-    return back, front, made
+@cache
+def _kernels(actions: int, moves: int) -> tuple[Callable[..., None], Callable[..., tuple[int, int, int]]]:
+    """The counts are constants in these, so that the compiler unrolls their loops."""
 
+    @kernel
+    def lay_out(place: Ints, target: Ints, reward: Floats, tables: Tables) -> None:
+        size = len(tables.row)
+        for s in range(size):
+            i = place[s]
+            for m in range(moves):
+                after = target[m, s]
+                tables.target[i, m], tables.reward[i, m] = place[after], reward[m, s]
+                if after == s and m < FOLDED_MOVES:
+                    tables.target[i, m] = size
+                    tables.row[i] |= 1 << m
+                elif after < size and not tables.one_way[i]:
+                    ways_back = 0
+                    for back in range(moves):
+                        ways_back += target[back, after] == s
+                    tables.one_way[i] = ways_back == 0
 
-@kernel
-def _backup(tables: Tables, v: Floats, gamma: float, s: int) -> float:
-    target, reward, stays, weights = tables
-    x0, x1 = reward[s, 0] + gamma * v[target[s, 0]], reward[s, 1] + gamma * v[target[s, 1]]
-    x2, x3 = reward[s, 2] + gamma * v[target[s, 2]], reward[s, 3] + gamma * v[target[s, 3]]
-    k = stays[s]
-    q0, q1 = _dot(weights, k, 0, x0, x1, x2, x3), _dot(weights, k, 1, x0, x1, x2, x3)
-    q2, q3 = _dot(weights, k, 2, x0, x1, x2, x3), _dot(weights, k, 3, x0, x1, x2, x3)
-    return larger(larger(q0, q1), larger(q2, q3))
+    @kernel
+    def backup(tables: Tables, band: Band, s: int) -> float:
+        x, weights, row, best = band.returns, tables.weights, tables.row[s], 0.0
+        for m in range(moves):
+            x[m] = tables.reward[s, m] + band.gamma * band.v[tables.target[s, m]]
+        for a in range(actions):
+            q = weights[row, a, moves - 1] * x[moves - 1] if moves % 2 else -0.0
+            for pair in range(moves // 2):  # adding in pairs lets the processor overlap the work
+                q += weights[row, a, 2 * pair] * x[2 * pair] + weights[row, a, 2 * pair + 1] * x[2 * pair + 1]
+            best = larger(best, q) if a else q
+        return best
 
+    @kernel
+    def travel(tables: Tables, band: Band, back: int, front: int, budget: int) -> tuple[int, int, int]:
+        """Sweep the layers from `back` to `front`. The front moves on each time, and the back once it has settled."""
+        layers, v, stale, last, made = band.layers, band.v, band.stale, len(band.layers) - 1, 0
+        while back < last and made < budget:
+            front = min(front + 1 + (front - back) // 32, last)
+            made += (layers[front] - layers[back]) // 8  # skipping is not free
+            unsettled = front + 1
+            for layer in range(back, front):
+                for s in range(np.uint64(layers[layer]), np.uint64(layers[layer + 1])):
+                    if stale[s]:
+                        old, v[s], stale[s] = v[s], backup(tables, band, s), tables.one_way[s]
+                        made += 1
+                        if abs(v[s] - old) > band.threshold:
+                            unsettled = min(unsettled, layer)
+                            for m in range(moves):
+                                stale[tables.target[s, m]] = 1
+            back = max(unsettled - 1, 0)
+        return back, front, made
 
-@kernel
-def _dot(weights: Floats, k: int, a: int, x0: float, x1: float, x2: float, x3: float) -> float:
-    total: float = (weights[k, a, 0] * x0 + weights[k, a, 1] * x1) + (weights[k, a, 2] * x2 + weights[k, a, 3] * x3)
-    return total
+    return lay_out, travel

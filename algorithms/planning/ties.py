@@ -9,7 +9,7 @@ from algorithms.exact.routes import endless, head_for
 
 def break_ties(model: Model, best: Mask, worth_nothing: Mask) -> Ints:
     """[s]: one of the best actions [a, s]. It heads for the end, or else for where nothing is left to gain or lose."""
-    resting = endless(model, best & worth_nothing & (model.chance @ model.reward == 0))
+    resting = endless(model, best & worth_nothing & (model.expected(model.reward) == 0))
     rests = resting.any(axis=0)
     actions = np.where(rests, resting.argmax(axis=0), best.argmax(axis=0))
     return head_for(model, best, head_for(model, best, actions, np.flatnonzero(rests)))

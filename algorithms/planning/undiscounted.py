@@ -31,7 +31,7 @@ def endless_states(mdp: Mdp, gamma: float, policy: Floats | None) -> Endless:
         elif policy is None or not _may_end(mdp, model, policy).all():
             exact = solve(mdp, gamma) if policy is None else evaluate(mdp, gamma, policy)
             if policy is None:  # values would go round and round a loop whose rewards cancel
-                looping = (endless(model, exact.best[mdp.states].T) & (model.chance @ model.reward > 0)).any(axis=0)
+                looping = (endless(model, exact.best[mdp.states].T) & (model.expected(model.reward) > 0)).any(axis=0)
             else:
                 looping = ~_may_end(mdp, model, policy)
             states[mdp.states] = looping | ~np.isfinite(exact.v[mdp.states])

@@ -3,35 +3,38 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.mdp import ONWARD, Mdp
+from algorithms.exact.chain import Chain
+from algorithms.exact.graph import SMALL, Ints, reached_from
+from algorithms.exact.model import Model, policy_moves
+from algorithms.exact.solve import solve
+from algorithms.mdp import END, FALL, ONWARD, Indices, Mask, Mdp
 from simulator.settings import show_value
 from simulator.world.level import Level, Tile
-from simulator.world.tiles import KIND_NAMES, TERMINAL
+from simulator.world.tiles import KIND_NAMES, PIT, TERMINAL
 
-_WIDE_FRONTIER = 24  # from here on, a step of the search is faster in NumPy than in plain Python
+_WORTH_COMPILING = 2_000_000  # moves; a search of fewer is over before Numba has loaded
 
 
 def remarks(level: Level, gamma: float | None = None) -> list[str]:
     """The level's notices, and anything about its map that is likely to surprise. `gamma` overrules the level's."""
-    mdp = level.mdp
-    reached = _reached(level, mdp)
-    said = [*level.notices, _out_of_reach(level, reached)]
+    reached = _reached(level.mdp, level.mdp.starts)
+    said = [*level.notices, _out_of_reach(level, _on_map(level, reached))]
     if (level.settings.gamma if gamma is None else gamma) == 1:
-        said.append(_endless_pay(level, mdp, reached))
+        said.append(_endless_pay(level, reached))
     return [remark for remark in said if remark]
 
 
-def reachable(level: Level) -> NDArray[np.bool_]:
+def reachable(level: Level) -> Mask:
     """[row, column]: whether some run of moves from a start lands there."""
-    return _reached(level, level.mdp)
+    return _on_map(level, _reached(level.mdp, level.mdp.starts))
 
 
-def reachable_among(kinds: NDArray[np.uint8]) -> NDArray[np.bool_]:
+def reachable_among(kinds: NDArray[np.uint8]) -> Mask:
     """The same for a bare map of kinds."""
     return reachable(Level("", kinds.astype(np.int32), tuple(map(Tile, range(len(KIND_NAMES))))))
 
 
-def _out_of_reach(level: Level, reached: NDArray[np.bool_]) -> str:
+def _out_of_reach(level: Level, reached: Mask) -> str:
     terminals = level.kinds == TERMINAL
     if not terminals.any():
         return "the level has no terminal, so every episode runs until the step cap"
@@ -44,46 +47,48 @@ def _out_of_reach(level: Level, reached: NDArray[np.bool_]) -> str:
     return f"the terminal at {cut_off[0].tolist()}{others} cannot be reached from the start"
 
 
-def _endless_pay(level: Level, mdp: Mdp, reached: NDArray[np.bool_]) -> str:
-    """Looks for a move that gains, together with the move straight back. A bump is its own way back."""
-    states = np.flatnonzero(reached.ravel()[:, None] & (mdp.reward > 0) & (mdp.event == ONWARD))
-    here, move = np.divmod(states, mdp.landing.shape[1])
-    there, paid = mdp.landing[here, move], mdp.reward[here, move]
-    gains = (mdp.landing[there] == here[:, None]) & (mdp.event[there] == ONWARD) & (paid[:, None] > -mdp.reward[there])
-    paying = there[gains.any(axis=1)]
-    if len(paying) == 0:
+def _endless_pay(level: Level, reached: Ints) -> str:
+    if (move := _paying_move(level.mdp, reached)) is None:
         return ""
-    cell = level.cell(paying[0])
+    cell = level.cell(level.mdp.landing[move])
     return (
-        f"the grass at {list(cell)} pays {show_value(float(level.rewards[cell]))} again and again, so with gamma 1 "
+        f"the {'pit' if level.kinds[cell] == PIT else 'grass'} at {list(cell)} pays "
+        f"{show_value(float(level.mdp.reward[move]))} again and again, so with gamma 1 "
         "it may pay never to finish; make it a terminal, or set gamma below 1"
     )
 
 
-def _reached(level: Level, mdp: Mdp) -> NDArray[np.bool_]:
-    """Slip adds no cells, as each slip is another action's move. Pits and terminals land on themselves."""
-    unseen = np.ones(len(mdp.landing), np.bool_)
-    unseen[mdp.starts] = False
-    up, right, down, left = (moves.data for moves in mdp.landing.T)
-    is_unseen = unseen.data
-    frontier: list[int] = mdp.starts.tolist()
-    while frontier:
-        if len(frontier) >= _WIDE_FRONTIER:
-            states = np.array(frontier)
-            while len(states) >= _WIDE_FRONTIER:
-                found = []
-                for landed in mdp.landing[states].T.astype(np.intp):
-                    found.append(landed[unseen[landed]])
-                    unseen[landed] = False
-                states = np.concatenate(found)
-                states = np.unique(states) if level.wind else states  # only wind merges two cells' moves
-            frontier = states.tolist()
-            continue
-        # A corridor has few cells at each distance, so walk it cell by cell until it widens.
-        while frontier and len(frontier) < _WIDE_FRONTIER:
-            s = frontier.pop()
-            for s_next in (up[s], right[s], down[s], left[s]):
-                if is_unseen[s_next]:
-                    is_unseen[s_next] = False
-                    frontier.append(s_next)
-    return ~unseen.reshape(level.cells.shape)
+def _paying_move(mdp: Mdp, reached: Ints) -> tuple[int, int] | None:
+    """The state and outcome that pay most in some loop that gains for ever."""
+    pays = (mdp.reward > 0) & (mdp.event != END)
+    paying = np.intersect1d(np.flatnonzero(pays) // pays.shape[1], reached) if pays.any() else reached[:0]
+    if not len(paying):
+        return None
+    if len(reached) > SMALL:  # a remark must be quick, so only the surroundings of the best rewards are solved
+        best = np.argsort(-np.where(pays, mdp.reward, 0)[paying].max(axis=1), kind="stable")[: SMALL // 10]
+        reached = _reached(mdp, paying[best].astype(np.uint32))[:SMALL]
+    part = mdp._replace(states=np.union1d(np.intersect1d(reached, mdp.states), mdp.starts).astype(np.uint32))
+    model = Model.of(part, 1.0)
+    chain = Chain(model, policy_moves(model.chance, solve(part, 1.0).policy[part.states].T))
+    seeds = part.states[chain.anchors[chain.lap_rewards > 0][:1]]
+    if not len(seeds):
+        return None
+    made = np.zeros_like(pays)
+    made[part.states] = chain.moves.T > 0
+    loop = _reached(mdp, seeds, made & (mdp.event == ONWARD))
+    if (made[loop] & (mdp.event[loop] == FALL)).any():
+        loop = _reached(mdp, mdp.starts, made & (mdp.event == ONWARD))
+    i, m = divmod(int(np.where(made[loop], mdp.reward[loop], 0).argmax()), made.shape[1])
+    return int(loop[i]), m
+
+
+def _reached(mdp: Mdp, seeds: Indices, moves: Mask | None = None) -> Ints:
+    """Pits and terminals land on themselves, so by default every move is followed."""
+    moves = np.ones(mdp.landing.shape, np.bool_) if moves is None else moves
+    return reached_from(seeds, mdp.landing, moves, moves.size > _WORTH_COMPILING)
+
+
+def _on_map(level: Level, states: Ints) -> Mask:
+    cells = np.zeros(level.shape, np.bool_)
+    cells[tuple(level.coordinates()[:, states])] = True
+    return cells

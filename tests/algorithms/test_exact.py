@@ -9,7 +9,6 @@ import pytest
 
 from algorithms.exact.solve import METHODS, evaluate, solve
 from algorithms.mdp import END, ONWARD
-from simulator.world.dynamics import build_mdp
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
 
@@ -19,11 +18,11 @@ INF = np.inf
 
 
 def world(rows, **rules):
-    return build_mdp(parse_level("".join(f"{key}: {value}\n" for key, value in rules.items()) + "\n" + rows))
+    return parse_level("".join(f"{key}: {value}\n" for key, value in rules.items()) + "\n" + rows).mdp
 
 
 def shipped(name, **rules):
-    return build_mdp(load_level(name).changed(rules))
+    return load_level(name).changed(rules).mdp
 
 
 def uniform(mdp):
@@ -175,9 +174,8 @@ def test_small_levels_import_neither_numba_nor_scipy():
     script = """
 import sys
 from algorithms.exact.solve import METHODS, solve
-from simulator.world.dynamics import build_mdp
 from simulator.world.format.parse import parse_level
-mdp = build_mdp(parse_level("slip: 0.2\\nS" + ("." * 29 + "\\n.") * 29 + "." * 28 + "T"))
+mdp = parse_level("slip: 0.2\\nS" + ("." * 29 + "\\n.") * 29 + "." * 28 + "T").mdp
 assert all(solve(mdp, 1, 0.1, method).policy.sum() == 899 for method in METHODS)
 assert not {"numba", "scipy"} & set(sys.modules)
 """

@@ -8,10 +8,10 @@ import pytest
 
 from algorithms.engine import compiler
 from algorithms.exact import linear, methods
+from algorithms.exact.model import move_chances
 from algorithms.exact.solve import METHODS, evaluate, solve
 from algorithms.mdp import FALL, ONWARD
 from simulator.settings import Rules
-from simulator.world.dynamics import build_mdp
 from simulator.world.level import Level, Tile
 from simulator.world.tiles import GRASS, START, TERMINAL
 
@@ -40,7 +40,7 @@ def precise_values(mdp, gamma, epsilon):
             following = {ONWARD: [mdp.landing[s, m]], FALL: mdp.starts}.get(mdp.event[s, m], [])
             for t in following:
                 moves[i, m, number[t]] += Decimal(1) / len(following)
-    chance = (1 - Decimal(epsilon)) * exact(mdp.chance) + Decimal(epsilon) / 4
+    chance = (1 - Decimal(epsilon)) * exact(move_chances(mdp)[:, :, 0]) + Decimal(epsilon) / 4
     p = (chance @ moves) * min(Decimal(gamma), 1 - Decimal("1e-50"))
     r, actions, each = exact(mdp.reward[mdp.states]) @ chance.T, np.zeros(n, int), np.arange(n)
     while True:
@@ -63,7 +63,7 @@ def precise_values(mdp, gamma, epsilon):
 
 def check_against_precise_values(seed, names):
     rng = np.random.default_rng(seed)
-    mdp = build_mdp(random_level(rng, rng.integers(1, 5), rng.integers(2, 6)))
+    mdp = random_level(rng, rng.integers(1, 5), rng.integers(2, 6)).mdp
     gamma, epsilon = rng.choice([0, 0.5, 0.99, 0.999999, 1, 1, 1, 1]), rng.choice([0, 0, 0, 0.125, 1])
     with localcontext(prec=150):
         truth = precise_values(mdp, gamma, epsilon)
@@ -97,7 +97,7 @@ def test_mirroring_and_rotating_change_nothing(seed, gamma):
     level = replace(random_level(np.random.default_rng(seed), 7, 9), wind=())
     original = solve(level.mdp, gamma)
     for turn, actions in ((np.fliplr, [0, 3, 2, 1]), (np.rot90, [1, 2, 3, 0])):
-        turned = solve(build_mdp(replace(level, cells=turn(level.cells))), gamma)
+        turned = solve(replace(level, cells=turn(level.cells)).mdp, gamma)
         np.testing.assert_allclose(turned.v, turn(original.v.reshape(7, 9)).ravel(), atol=1e-9)
         np.testing.assert_array_equal(turned.best, turn(original.best.reshape(7, 9, 4)).reshape(-1, 4)[:, actions])
 
@@ -106,7 +106,7 @@ def test_mirroring_and_rotating_change_nothing(seed, gamma):
 @pytest.mark.parametrize("seed", range(2))
 def test_large_levels_come_out_the_same_with_numpy_alone(seed, gamma, monkeypatch):
     level = random_level(np.random.default_rng(seed), 70, 48, (0.86, 0.001, 0.03, 0.002, 0.1, 0.0, 0.007))
-    mdp = build_mdp(level.changed({"step": -1.0, "pit": -20.0, "slip": 0.2}))
+    mdp = level.changed({"step": -1.0, "pit": -20.0, "slip": 0.2}).mdp
     fast = solve(mdp, gamma)
     monkeypatch.setattr(compiler, "available", lambda: False)
     monkeypatch.setattr(linear, "SMALL", np.inf)
@@ -119,7 +119,7 @@ def test_free_steps_among_pits_end_in_values_that_their_policy_attains(seed):
     """With no hurry, thousands of actions tie to within rounding."""
     level = random_level(np.random.default_rng(seed), 130, 130, (0.95, 0, 0.05, 0, 0, 0, 0))
     level.cells[-1, -1] = TERMINAL
-    mdp = build_mdp(replace(level, rules=Rules(step=0.0, terminal=1.0, slip=0.2), wind=()))
+    mdp = replace(level, rules=Rules(step=0.0, terminal=1.0, slip=0.2), wind=()).mdp
     solution = solve(mdp, 1)
     assert solution.error < 1e-6
     assert solution.iterations < 500

@@ -1,13 +1,14 @@
 """Outcomes of policies, against known answers and against dense matrices on random MDPs."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 from algorithms.exact import chain, linear, spread
 from algorithms.exact.outcome import flows, outcome
 from algorithms.exact.solve import evaluate, solve
-from algorithms.mdp import END, FALL, ONWARD, Mdp
-from simulator.world.dynamics import build_mdp
+from algorithms.mdp import END, FALL
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
 from tests.algorithms.test_exact_random import random_level
@@ -42,8 +43,11 @@ def test_a_policy_that_never_finishes(action, falls):
 
 def check_against_dense_matrices(mdp, gamma, policy):
     """Visits are summed over 2³⁰ steps, so a count in the millions stands for an endless one."""
-    chances = np.eye(len(mdp.chance))[policy] if policy.ndim == 1 else policy
-    size, moves = len(mdp.landing), chances @ mdp.chance
+    chances = np.eye(mdp.actions)[policy] if policy.ndim == 1 else policy
+    size, moves = mdp.size, np.zeros(mdp.landing.shape)
+    for s, a in product(mdp.states, range(mdp.actions)):
+        for chance, m in mdp.branches(s, a):
+            moves[s, m] += chances[s, a] * chance
     p, ending = np.zeros((2, size, size))
     for s in mdp.states:
         for m, chance in enumerate(moves[s]):
@@ -71,7 +75,7 @@ def check_against_dense_matrices(mdp, gamma, policy):
 @pytest.mark.parametrize("seed", range(150))
 def test_random_policies_on_random_levels(seed):
     rng = np.random.default_rng(seed)
-    mdp = build_mdp(random_level(rng, rng.integers(1, 5), rng.integers(2, 6)))
+    mdp = random_level(rng, rng.integers(1, 5), rng.integers(2, 6)).mdp
     gamma, size = rng.choice([0, 0.9, 1, 1]), len(mdp.landing)
     for policy in (rng.integers(4, size=size), rng.dirichlet(np.ones(4), size), solve(mdp, gamma).policy):
         check_against_dense_matrices(mdp, gamma, policy)
@@ -81,7 +85,7 @@ def test_random_policies_on_random_levels(seed):
 def test_levels_of_several_blocks(small, monkeypatch):
     monkeypatch.setattr(linear, "SMALL", small)
     rng = np.random.default_rng(0)
-    mdp = build_mdp(random_level(rng, 14, 13, (0.87, 0.01, 0.03, 0.02, 0.05, 0.0, 0.02)))
+    mdp = random_level(rng, 14, 13, (0.87, 0.01, 0.03, 0.02, 0.05, 0.0, 0.02)).mdp
     check_against_dense_matrices(mdp, 0.9, rng.dirichlet(np.ones(4), len(mdp.landing)))
 
 
@@ -94,13 +98,3 @@ def test_the_way_for_very_large_levels(seed, passes, monkeypatch):
     rng = np.random.default_rng(seed)
     mdp = random_level(rng, 3, 4).mdp
     check_against_dense_matrices(mdp, 0.9, rng.dirichlet(np.ones(4), len(mdp.landing)))
-
-
-@pytest.mark.parametrize(("actions", "moves"), [(2, 2), (9, 9), (3, 7)])
-def test_any_number_of_actions_and_moves(actions, moves):
-    rng, size = np.random.default_rng(actions), 12
-    landing = rng.integers(size, size=(size, moves), dtype=np.uint32)
-    event = rng.choice(np.array([ONWARD, FALL, END], np.uint8), (size, moves), p=[0.7, 0.1, 0.2])
-    states = np.arange(size, dtype=np.uint32)
-    mdp = Mdp(rng.dirichlet(np.ones(moves), actions), landing, rng.normal(size=event.shape), event, states[:2], states)
-    check_against_dense_matrices(mdp, 0.9, rng.integers(actions, size=size))
