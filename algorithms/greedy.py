@@ -18,7 +18,7 @@ def larger(x: float, y: float) -> float:
 def best_value(q: Floats, s: int) -> float:
     """max over a of Q(s, a)."""
     best: float = q[s, 0]
-    for a in range(q.shape[1]):
+    for a in range(1, q.shape[1]):
         best = larger(best, q[s, a])
     return best
 
@@ -34,8 +34,8 @@ def mean_value(q: Floats, s: int) -> float:
 @kernel
 def first_best(q: Floats, s: int) -> tuple[int, bool]:
     """The first best action, and whether another is as good."""
-    action, best, second = 0, -math.inf, -math.inf
-    for a in range(q.shape[1]):
+    action, best, second = 0, q[s, 0], -math.inf
+    for a in range(1, q.shape[1]):
         value = q[s, a]
         action = a if value > best else action
         second = larger(second, value if value < best else best)

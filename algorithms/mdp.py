@@ -35,6 +35,9 @@ class Mdp(NamedTuple):
     event: NDArray[np.uint8]  # [s, m]: ONWARD, FALL or END
     starts: Indices  # ascending; one is drawn uniformly for each episode and after each fall
     states: Indices  # ascending; the states in which the agent acts. No other state has a value.
+    # Where a reward is random, `reward` holds its mean, which is all that exact answers need.
+    noise: Indices = np.zeros((0, 0), np.uint32)  # [s, m]: a row of `noises`; empty if every reward is sure
+    noises: Floats = np.zeros((0, 2))  # each row: a normal deviation, then a count of rewards to draw from, then those
 
     @property
     def size(self) -> int:

@@ -32,10 +32,13 @@ def compiled(function: F, variant: str = "", reusable: bool = True) -> F:
     import numba
     from numba.extending import overload, register_jitable
 
+    from algorithms.engine.inlining import PIPELINE
+
     with _lock:
         for listed in [each for each in KERNELS if each not in _registered]:
             # Reference counting on array arguments would cost a factor of three.
-            register_jitable(_nrt=False, forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(listed)
+            options = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+            register_jitable(pipeline_class=PIPELINE, **options)(listed)
             _registered.add(listed)
         while FOREIGN:
             stand_in, translate = FOREIGN.pop()

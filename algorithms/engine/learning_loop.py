@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 from algorithms.engine.binding import bind, spelled_out
 from algorithms.engine.kernel import kernel
 from algorithms.engine.rng import Rng, one_of
-from algorithms.engine.sampling import draw_next_state, draw_outcome, draw_start
+from algorithms.engine.sampling import draw_next_state, draw_outcome, draw_reward, draw_start
 from algorithms.learning.shared.exploration import DRIVEN, GREEDY, SAMPLED
 from algorithms.learning.shared.features import compute_row, descend
 from algorithms.learning.shared.log import LOG
@@ -90,9 +90,11 @@ class Form(NamedTuple):
     behaviour: Behaviour
     actions: int
     outcomes: int
+    branches: int  # the most outcomes of one action
     constants: tuple[str, ...]  # the names of Hyperparameters.own
     linear: bool = False
     samples_pairs: bool = False
+    noisy: bool = False  # whether rewards are random
 
     @property
     def symbols(self) -> set[str]:
@@ -142,13 +144,13 @@ class Loop(NamedTuple):
 
     run: Callable[[Mdp, Agent, Hyperparameters, int, int], None]
     choose: Callable[[Agent, Hyperparameters, int], tuple[int, int]]
-    learn: Callable[[Mdp, Agent, Hyperparameters, Step, int, int, int, bool], None]
+    learn: Callable[[Mdp, Agent, Hyperparameters, Step, int, int, int, bool], bool]
     needs_next_action: bool
 
 
 @cache
 def make_loop(form: Form) -> Loop:
-    method, behaviour, actions, outcomes, _, linear, samples_pairs = form
+    method, behaviour, actions, outcomes, branches, _, linear, samples_pairs, noisy = form
     needs_next_action, state_values = "a_next" in parameters(method.rule), method.has_state_values
     has_log, moves_weights = "log" in form.memory, "weights" in parameters(method.rule)
 
@@ -164,6 +166,11 @@ def make_loop(form: Form) -> Loop:
     symbols = symbols_of(form, "s")
     lists = [name for name, each in form.memory.items() if isinstance(each, PairList) and each.per_episode]
     empty_lists = spelled_out("agent", f"({''.join(f'clear({symbols[name]}), ' for name in lists)})", clear=clear)
+    widths = {"mdp.outcomes": branches, "mdp.chance[0]": branches, "agent.q": 1 if state_values else actions}
+    widths |= dict.fromkeys(("mdp.landing", "mdp.reward", "mdp.event"), outcomes)
+    tables = [name for name, each in form.memory.items() if isinstance(each, Array) and each.shape == Array().shape]
+    widths |= {symbols[name]: actions for name in tables}
+    has_widths = spelled_out("mdp, agent", " and ".join(f"{name}.shape[1] == {n}" for name, n in widths.items()))
     log_of, has_lists = spelled_out("agent", symbols.get("log", "None")), bool(lists)
 
     @kernel
@@ -176,8 +183,8 @@ def make_loop(form: Form) -> Loop:
     @kernel
     def learn(
         mdp: Mdp, agent: Agent, hyper: Hyperparameters, step: Step, how: int, a_next: int, how_next: int, shown: bool
-    ) -> None:
-        """Update from one step, count it, and stand where it led."""
+    ) -> bool:
+        """Update from one step, count it, and stand where it led. Returns whether the episode goes on."""
         counters, last, q, s, column = agent.counters, agent.last, agent.q, step.s, 0 if state_values else step.a
         visits = state_visits(agent.visits, s) if state_values else agent.visits[s, step.a]
         step_sizes = hyper.step_sizes
@@ -208,7 +215,8 @@ def make_loop(form: Form) -> Loop:
             last.capped, last.how, last.a_next = 1 if step.capped else 0, how, a_next
             last.alpha, last.gamma, last.epsilon = alpha, hyper.gamma, exploration_rate(agent, hyper, step.s_next)
             last.old, last.target, last.new = old, target, q[s, column]
-        if not abs(q[s, column]) <= counters.largest_value:
+        sound = abs(q[s, column]) <= counters.largest_value
+        if not sound:
             counters.stopped, last.s, last.new = 1, NONE, q[s, column]
         counters.s, counters.a, counters.how = step.s_next, a_next, how_next
         counters.steps += 1
@@ -223,6 +231,8 @@ def make_loop(form: Form) -> Loop:
             counters.capped += 1 if step.capped else 0
             counters.episodes += 1
             begin_episode(counters, draw_start(mdp, counters))
+            return False
+        return bool(sound)
 
     @kernel
     def ends_episode(mdp: Mdp, steps: int, step: Step) -> bool:
@@ -230,34 +240,40 @@ def make_loop(form: Form) -> Loop:
         return steps >= actions * len(mdp.states) if samples_pairs else step.done or step.capped
 
     @kernel
-    def run(mdp: Mdp, agent: Agent, hyper: Hyperparameters, stop_step: int, stop_episode: int) -> None:
+    def run_episode(mdp: Mdp, agent: Agent, hyper: Hyperparameters, stop_step: int, is_last: bool) -> None:
         counters = agent.counters
-        # These widths and the masks below change nothing. They let the compiler unroll loops and index cheaply.
-        assert agent.q.shape[1] == (1 if state_values else actions) and agent.visits.shape[1] == actions
-        assert mdp.landing.shape[1] == mdp.reward.shape[1] == mdp.event.shape[1] == outcomes
-        while counters.steps < stop_step and counters.episodes < stop_episode and not counters.stopped:
-            s = counters.s & 0xFFFFFFFF
+        s, a, how = counters.s, counters.a, counters.how
+        for steps_left in range(stop_step - counters.steps, 0, -1):
+            s &= 0xFFFFFFFF
             if samples_pairs:
                 s = int(mdp.states[one_of(counters, len(mdp.states))])
                 a, how = one_of(counters, actions), SAMPLED
-            elif needs_next_action and counters.a != NONE:
-                a, how = counters.a, counters.how
-            else:
+            elif not needs_next_action or a == NONE:
                 a, how = choose(agent, hyper, s)
             a &= 0xFFFF
 
             outcome = draw_outcome(mdp, counters, s, a)
             s_next = draw_next_state(mdp, counters, s, outcome)
             step = make_step(mdp, counters.episode_steps + 1 >= hyper.max_steps, s, a, outcome, s_next)
+            if noisy:
+                r = draw_reward(mdp, counters, s, outcome)
+                step = Step(s, a, outcome, r, s_next, step.fell, step.done, step.capped)
 
             a_next, how_next = NONE, GREEDY
             if needs_next_action and not step.done:
                 a_next, how_next = choose(agent, hyper, s_next)
-            last_episode = counters.episodes + 1 == stop_episode
-            shown = counters.steps + 1 == stop_step or (
-                last_episode and ends_episode(mdp, counters.episode_steps + 1, step)
-            )
-            learn(mdp, agent, hyper, step, how, a_next, how_next, shown)
+            over = ends_episode(mdp, counters.episode_steps + 1, step)
+            if not learn(mdp, agent, hyper, step, how, a_next, how_next, steps_left == 1 or (over and is_last)):
+                break
+            s, a, how = s_next, a_next, how_next
+
+    @kernel
+    def run(mdp: Mdp, agent: Agent, hyper: Hyperparameters, stop_step: int, stop_episode: int) -> None:
+        counters = agent.counters
+        # These widths and the masks below change nothing. They let the compiler unroll loops and index cheaply.
+        assert has_widths(mdp, agent)
+        while counters.steps < stop_step and counters.episodes < stop_episode and not counters.stopped:
+            run_episode(mdp, agent, hyper, stop_step, counters.episodes + 1 == stop_episode)
 
     return Loop(run, choose, learn, needs_next_action)
 

@@ -5,6 +5,7 @@ be saved and rewound, and starting one of many thousand runs costs nothing.
 """
 
 import hashlib
+import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -37,3 +38,9 @@ def uniform(rng: Rng) -> float:
 def one_of(rng: Rng, count: int) -> int:
     """A number from 0 to count - 1. A choice of one draws nothing."""
     return int(uniform(rng) * count) if count > 1 else 0
+
+
+@kernel
+def normal(rng: Rng) -> float:
+    """With mean 0 and deviation 1, by the method of Box and Muller."""
+    return math.sqrt(-2 * math.log(1 - uniform(rng))) * math.cos(2 * math.pi * uniform(rng))

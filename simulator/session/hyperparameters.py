@@ -76,7 +76,17 @@ def loop_inputs(world: World, settings: Settings) -> tuple[Form, Hyperparameters
     used, method, mdp = settings.in_effect, settings.method, world.mdp
     behaviour = method.behaviour or (FOLLOW_POLICY if method.has_state_values else EXPLORATIONS[used.exploration])
     linear, samples_pairs = used.features != "table", used.sampling == "uniform"
-    form = Form(method, behaviour, mdp.actions, mdp.landing.shape[1], (), linear, samples_pairs)
+    form = Form(
+        method,
+        behaviour,
+        mdp.actions,
+        mdp.landing.shape[1],
+        mdp.outcomes.shape[1],
+        (),
+        linear,
+        samples_pairs,
+        len(mdp.noise) > 0,
+    )
 
     constants: dict[str, object] = {"softmax": used.exploration == "softmax", **used.own_numbers}
     if linear or "features" in form.symbols:
