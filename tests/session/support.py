@@ -87,7 +87,7 @@ def table_of(learner):
 def bits(runner):
     """Everything that a runner holds, in a form that == compares exactly."""
     history = runner.history
-    arrays = runner.arrays() | {"history": history.table, "probes": history.probes}
+    arrays = runner.arrays() | {f"history.{name}": array for name, array in history.arrays().items()}
     held = {name: array.tobytes() for name, array in arrays.items()}
     return held | {"stride": history.stride, "settings": runner.settings}
 

@@ -30,7 +30,8 @@ def changed_setting(session, dice):
     slot = dice.randrange(2)
     name = "algorithm" if slot and dice.random() < 0.3 else dice.choice(settings[slot].applicable)
     setting = LEARNER_SETTINGS[name]
-    value = setting.parse(dice.choice([*setting.words, *setting.stops[:9]]))
+    numbers = [each for each in setting.stops[:9] if each >= setting.limits[0]]
+    value = setting.parse(dice.choice([*setting.words, *numbers]))
     settings[slot] = settings[slot].changed({name: value})
     return Setup(level, tuple(settings))
 

@@ -65,7 +65,10 @@ def test_a_kept_snapshot_goes_on_as_an_unbroken_run(folder, name):
     session = load_snapshot(HERE / folder / f"{name}.cliffwalk").session()
     unbroken = session_on(YARD, *name.split("+"))
     assert session.tick == 50
-    assert session_bits(go_on(session, 100)) == session_bits(go_on(unbroken, 150))
+    found, wanted = session_bits(go_on(session, 100)), session_bits(go_on(unbroken, 150))
+    if folder == "format-1":  # it did not keep this curve
+        del found[-1]["history.change"], wanted[-1]["history.change"]
+    assert found == wanted
 
 
 def test_what_a_file_does_not_hold_gets_its_default(path):

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.engine.storage import Arrays
+from algorithms.learning.shared.log import LOG
 from algorithms.mdp import NONE
 from algorithms.memory import Array, PairList
 from simulator.session.history import MAX_MARKS, MAX_PROBES, Mark
+from simulator.session.planner import Planner
 from simulator.session.runner import Runner
 
 LARGEST = 1e150  # no run comes near it, and sums of such numbers stay finite
@@ -42,19 +44,20 @@ def check_stored(runner: Runner, stored: Arrays) -> None:
         if isinstance(declared, PairList):
             require(array.shape == (len(stored[f"{owner}.s"]),))
             rows, columns = ("features", "columns") if declared.capacity == "weights" else ("states", "actions")
-            size = {"s": storage.sizes[rows], "a": storage.sizes[columns]}.get(column)
-            _check(array, (0, size - 1) if size else limits["value"], any_number=not size)
+            allowed = {"s": (0, storage.sizes[rows] - 1), "a": (0, storage.sizes[columns] - 1), "alpha": (0, 1)}
+            only_shown = declared is LOG and column not in ("s", "a")
+            _check(array, allowed.get(column, limits["value"]), unbounded=only_shown)
         elif isinstance(declared, Array):
             require(array.shape == fresh[name].shape)
-            written_by_user = name == "q" and not runner.method.built_in
+            written_by_user = name in ("q", "next_values") and not runner.method.built_in
             _check(array, limits[declared.holds], declared.holds == "any", written_by_user)
             if declared.holds == "chance":
                 _check(array.sum(axis=1), (1 - 1e-9, 1 + 1e-9))
         else:
             for field in fields(declared):
                 kind = getattr(field.type, "__metadata__", ["value" if field.type is float else "count"])[0]
-                allowed = (kind.start, kind.stop - 1) if isinstance(kind, range) else limits[kind]
-                _check(array[field.name], allowed, unbounded=kind == "any")
+                bounds = (kind.start, kind.stop - 1) if isinstance(kind, range) else limits[kind]
+                _check(array[field.name], bounds, unbounded=kind == "any")
 
 
 def check_runner(runner: Runner) -> None:
@@ -66,6 +69,10 @@ def check_runner(runner: Runner) -> None:
     _check(history.values, (-LARGEST, LARGEST), runner.method.plans, unbounded=not runner.method.built_in)
     for name in Mark._fields:
         _check(history.column(name), (-LARGEST, LARGEST), any_number=name in ("greedy_return", "change"))
+    if isinstance(runner, Planner) and not runner.endless().states.any():  # then nothing is infinite
+        plan = runner.plan
+        for array in (plan.v, plan.v_before, plan.q, np.array(counters.v_start)):
+            _check(array, (-LARGEST, LARGEST))
     require(not (held := runner.held_step()) or held.a != NONE)
     runner.last_update()  # raises if its parts contradict one another
 
