@@ -15,7 +15,7 @@ from simulator.settings import Value
 from simulator.world.format.writing import map_symbols
 
 if TYPE_CHECKING:
-    from simulator.ui.pictures.poster import Viewer
+    from simulator.ui.pictures.viewer import Viewer
 
 Transition = tuple[float, int, float, bool]  # chance, next state, reward, terminated
 
@@ -77,7 +77,7 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
             symbols[row][column] = "@"
             return columns(symbols, gap=" ") + "\n"
         if self._viewer is None:
-            from simulator.ui.pictures.poster import Viewer
+            from simulator.ui.pictures.viewer import Viewer
 
             self._viewer = Viewer(self.level)
         return self._viewer.frame(self.s) if self.render_mode == "rgb_array" else self._viewer.show(self.s)

@@ -39,11 +39,11 @@ def run(args: argparse.Namespace) -> int:
     )
 
     from simulator.ui.board.display import Display
-    from simulator.ui.state.app import App, wait_for
+    from simulator.ui.state.app import App, slow_start_notice
     from simulator.ui.window.loop import run_window
 
     if not choice.resumed:
-        notice(wait_for(choice.level, (choice.settings, choice.settings.rival())))
+        notice(slow_start_notice(choice.level, (choice.settings, choice.settings.rival())))
     run_window(App(choice.session(), document, Display(choice.shown, theme=args.theme)), args.size)
     return 0
 
@@ -52,7 +52,7 @@ def _ask_for_legend(args: argparse.Namespace, refusal: UnknownSymbolsError) -> N
     """Open the window on a blank level, with the dialog for the map's symbols over it."""
     from simulator.session.checkpoints import Setup
     from simulator.session.timeline import Session
-    from simulator.ui.actions import files as filing
+    from simulator.ui.actions import files
     from simulator.ui.board.display import Display
     from simulator.ui.state.app import App
     from simulator.ui.state.document import Document
@@ -63,7 +63,7 @@ def _ask_for_legend(args: argparse.Namespace, refusal: UnknownSymbolsError) -> N
     session = Session.start(Setup(level, (level.settings, level.settings.rival())))
     app = App(session, Document(level), Display(theme=args.theme))
     app.tell(f"{path.name} needs a legend, so this is a blank level. Drop the file here to try again.", lasting=True)
-    filing.ask_for_legend(app, refusal, path, parse_choices(flags(args)), args.legend)
+    files.ask_for_legend(app, refusal, path, parse_choices(flags(args)), args.legend)
     try:
         run_window(app, args.size)
     except InputError:  # there is no display, and the refusal says what to do without one

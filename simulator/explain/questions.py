@@ -15,7 +15,6 @@ from simulator.explain.numbers import bracketed, brief, number, place, useful_de
 from simulator.explain.update import sum_over_outcomes
 from simulator.judging.answers import answer_to
 from simulator.judging.targets import Target
-from simulator.session.learner import Learner
 from simulator.session.paths import FINISHES, GreedyPath
 from simulator.session.runner import Runner
 from simulator.world.dynamics import ACTION_NAMES, OFFSETS
@@ -43,38 +42,38 @@ class Example(NamedTuple):
     decimals: int
 
 
-def _shuffled(dice: random.Random, right: str, wrong: Sequence[str]) -> tuple[list[str], int]:
+def _shuffled(rng: random.Random, right: str, wrong: Sequence[str]) -> tuple[list[str], int]:
     choices = list(dict.fromkeys([right, *wrong]))[:4]
-    dice.shuffle(choices)
+    rng.shuffle(choices)
     return choices, choices.index(right)
 
 
-def _some_states(runner: Runner, dice: random.Random) -> Indices:
+def _some_states(runner: Runner, rng: random.Random) -> Indices:
     """Cells on the greedy path, and a few others."""
     states = runner.mdp.states
-    return np.array([*runner.greedy_path().states[:-1][:50], *dice.choices(states, k=8)], np.uint32)
+    return np.array([*runner.greedy_path().states[:-1][:50], *rng.choices(states, k=8)], np.uint32)
 
 
-def _example(runner: Runner, dice: random.Random) -> Example | None:
+def _example(runner: Runner, rng: random.Random) -> Example | None:
     """A greedy step that does not finish; if possible, one on which the two rules can differ."""
     mdp, candidates = runner.mdp, []
-    for s in _some_states(runner, dice).tolist():
-        a = dice.choice(np.flatnonzero(runner.best_actions(np.array([s], np.uint32))[0]).tolist() or [0])
+    for s in _some_states(runner, rng).tolist():
+        a = rng.choice(np.flatnonzero(runner.best_actions(np.array([s], np.uint32))[0]).tolist() or [0])
         s_next = int(mdp.starts[0] if mdp.event[s, a] == FALL else mdp.landing[s, a])
         q = runner.action_values(np.array([s, s_next], np.uint32))
         decimals = max(useful_decimals(*q.ravel().tolist()) - 1, 0)
         if mdp.event[s, a] != END and np.isfinite(q).all():
             candidates.append(Example(s, a, s_next, q.round(decimals), decimals))
     telling = [each for each in candidates if np.ptp(each.q[1]) > 0]
-    return dice.choice(telling or candidates) if candidates else None
+    return rng.choice(telling or candidates) if candidates else None
 
 
-def update_question(runner: Runner, _: Sequence[Runner], dice: random.Random) -> Question | None:
+def update_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> Question | None:
     mdp, level, gamma = runner.mdp, runner.level, runner.settings.gamma
-    if not (example := _example(runner, dice)):
+    if not (example := _example(runner, rng)):
         return None
     s, a, s_next, q, decimals = example
-    a_next = dice.choice(np.flatnonzero(q[1] < q[1].max()).tolist() or list(range(len(OFFSETS))))
+    a_next = rng.choice(np.flatnonzero(q[1] < q[1].max()).tolist() or list(range(len(OFFSETS))))
     r, alpha, old = float(mdp.reward[s, a]), 0.5, float(q[0, a])
     step = Step(s, a, a, r, s_next, False, False, False)
     greedy, actual = (worked_update(each.METHOD, step, old, q[1], alpha, gamma, a_next) for each in (q_learning, sarsa))
@@ -104,13 +103,13 @@ def update_question(runner: Runner, _: Sequence[Runner], dice: random.Random) ->
         for who, terms in (("Q-learning uses the best next value", greedy), ("SARSA uses the action taken", actual))
     )
     return Question(
-        text, *_shuffled(dice, pair(new(greedy), new(actual)), wrong), working, (s, s_next), needs_values=True
+        text, *_shuffled(rng, pair(new(greedy), new(actual)), wrong), working, (s, s_next), needs_values=True
     )
 
 
-def backup_question(runner: Runner, _: Sequence[Runner], dice: random.Random) -> Question | None:
+def backup_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> Question | None:
     mdp, level, gamma = runner.mdp, runner.level, runner.settings.gamma
-    s = int(dice.choice(_some_states(runner, dice)))
+    s = int(rng.choice(_some_states(runner, rng)))
     near = np.concatenate([mdp.landing[s], mdp.starts])
     values = runner.state_values(near)
     if not np.isfinite(values).all():
@@ -138,12 +137,12 @@ def backup_question(runner: Runner, _: Sequence[Runner], dice: random.Random) ->
     others = ", ".join(f"{name} {number(q[a], decimals + 1)}" for a, name in enumerate(ACTION_NAMES) if a != best)
     total = sum_over_outcomes(spelled_out(mdp, v, v_start, gamma, s)[best], gamma, decimals)
     working = f"V is the sum for the best action, {ACTION_NAMES[best]}:\n{total} = {shown[0]}\nThe others: {others}."
-    return Question(text, *_shuffled(dice, shown[0], shown[1:]), working, (s,))
+    return Question(text, *_shuffled(rng, shown[0], shown[1:]), working, (s,))
 
 
-def path_question(runner: Runner, runners: Sequence[Runner], dice: random.Random) -> Question | None:
+def path_question(runner: Runner, runners: Sequence[Runner], rng: random.Random) -> Question | None:
     """From the two learners if their paths differ, and otherwise from what the two rules approach."""
-    learners = {each.method.rule: each for each in runners if isinstance(each, Learner)}
+    learners = {each.method.rule: each for each in runners if not each.method.plans}
     live = [learners[rule].greedy_path() for rule in (q_learning.update, sarsa.update) if rule in learners]
     epsilon, tense = learners.get(sarsa.update, runner).settings.epsilon, "learned"
     paths = live
@@ -152,7 +151,7 @@ def path_question(runner: Runner, runners: Sequence[Runner], dice: random.Random
         paths, tense = [answer_to(target, runner.method).path for target in targets], "approach"
     if not _worth_asking(paths):
         return None
-    right = dice.randrange(2)
+    right = rng.randrange(2)
     text = f"Q-learning and SARSA, exploring with ε {brief(epsilon)}, {tense} these two greedy paths. Which is SARSA's?"
     working = (
         f"Q-learning's has {paths[0]}: it values each step as if no random move will follow. "

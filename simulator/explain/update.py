@@ -3,9 +3,12 @@
 import math
 from typing import Literal
 
+from algorithms.learning import q_learning, sarsa
+from algorithms.learning.shared.exploration import DRIVEN
 from algorithms.mdp import NONE
 from algorithms.update import ActionValue, Backup, Branch, Formula, Step, Update
 from simulator.explain.numbers import bracketed, brief, number, place, useful_decimals
+from simulator.session.runner import Runner
 from simulator.world.world import World
 
 Span = tuple[str, Literal["ink", "quiet", "accent", "result", "warning"]]  # a piece of text, and its colour
@@ -92,3 +95,31 @@ def backup_lines(world: World, backup: Backup) -> list[Line]:
             ]
         )
     return lines
+
+
+def last_step_in_words(learner: Runner, update: Update | None) -> str:
+    if held := learner.held_step():
+        return step_in_words(learner.world, held, DRIVEN).replace(".", "; it waits for A′.")
+    if update:
+        return step_in_words(learner.world, update.step, update.how, update.a_next)
+    return "The level has just changed." if learner.counters.steps else "Nothing has moved yet."
+
+
+def rivals_update(rival: Runner, name: str) -> Line:
+    """What the other learner made of the same driven move."""
+    update = rival.last_update()
+    if not isinstance(update, Update) or not update.write:
+        return []
+    late = ", a move behind" if rival.held_step() else ""
+    return [(f"{name}{late}:  ", "quiet"), *rule_in_numbers(update)[-1]]
+
+
+def other_rule(learner: Runner) -> Line:
+    """What SARSA would have made of Q-learning's step, or Q-learning of another's."""
+    other = sarsa.METHOD if learner.method is q_learning.METHOD else q_learning.METHOD
+    if not (update := learner.update_under(other)) or not update.write:
+        return []
+    draws = other is sarsa.METHOD and not update.step.done
+    who = f"SARSA, with {learner.world.actions[update.a_next].name} next," if draws else other.title
+    future, new = written(update, update.future), written(update, update.write.new)
+    return [(f"{who} would use ", "quiet"), (future, "accent"), (" and get ", "quiet"), (new, "result")]

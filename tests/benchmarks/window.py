@@ -22,9 +22,9 @@ TOP_SPEED = ["+"] * 12
 UNTIL_FIRST_FRAME = """
 import os, sys
 from simulator.commands.main import main
-from simulator.ui.window.loop import Loop
-show = Loop.show
-Loop.show = lambda loop: (show(loop), os._exit(0))
+from simulator.ui.window.loop import FrameLoop
+show = FrameLoop.show
+FrameLoop.show = lambda loop: (show(loop), os._exit(0))
 main(sys.argv[1:])
 """
 
@@ -46,9 +46,7 @@ def large_level(folder, kind, side=1000):
 
 
 def compiled(user):
-    user.until(lambda: all(runner.batch.code.decided for runner in user.session.runners))
-    for runner in user.session.runners:
-        runner.hurry()
+    user.until(lambda: all(runner.compile().done() for runner in user.session.runners))
     return user
 
 

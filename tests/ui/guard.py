@@ -10,8 +10,8 @@ from unittest import mock
 
 from simulator.errors import InputError
 from simulator.session.timeline import Session
-from simulator.ui.actions import files as filing
-from simulator.ui.dialogs.prompts import Question
+from simulator.ui.actions import files
+from simulator.ui.dialogs.prompts import Confirm
 from simulator.world.format.parse import parse_level
 
 
@@ -26,13 +26,13 @@ def look_in(path, content):
         return None
 
 
-def files():
+def contents():
     return {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
 
 
 class Guard:
     def __init__(self, user):
-        self.app, self.files, self.counts = user.app, files(), Counter()
+        self.app, self.files, self.counts = user.app, contents(), Counter()
         self.histories = {}
         self.latest = {}  # for each document, the look after an edit that is in no file
         self.answers = []
@@ -48,7 +48,7 @@ class Guard:
     @contextmanager
     def watching(self):
         app, document, self.answers = self.app, self.app.document, []
-        change, answer = Session.change, Question.answer
+        change, answer = Session.change, Confirm.answer
 
         def note_change(session, setup, label):
             before = session.level
@@ -67,7 +67,7 @@ class Guard:
             self.answers.append(list(question.answers)[index])
             answer(question, index)
 
-        with mock.patch.object(Session, "change", note_change), mock.patch.object(Question, "answer", note_answer):
+        with mock.patch.object(Session, "change", note_change), mock.patch.object(Confirm, "answer", note_answer):
             shown = app.session.level
             yield
         self.check_files(document, shown)
@@ -80,7 +80,7 @@ class Guard:
 
     def check_files(self, document, shown):
         """A file is replaced unasked only by a map that was made from the one it held."""
-        before, self.files = self.files, files()
+        before, self.files = self.files, contents()
         assert before.keys() <= self.files.keys()
         edit = self.latest.get(document)
         for path, content in self.files.items():
@@ -108,6 +108,6 @@ class Guard:
     def check_mark(self):
         """Once the window has had a look at the file, a map that differs from it is marked."""
         path = self.app.document.path
-        if self.app._next_watch and path in self.files and self.app.document._seen == self.files[path]:
+        if self.app.next_file_check and path in self.files and self.app.document._seen == self.files[path]:
             differs = look_in(path, self.files[path]) != look_of(self.app.session.level)
-            assert not (differs and filing.is_saved(self.app)), "a map that is in no file is not marked"
+            assert not (differs and files.is_saved(self.app)), "a map that is in no file is not marked"

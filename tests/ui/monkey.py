@@ -1,6 +1,6 @@
 """Random keys, clicks, resizes, drops and outside changes to files, under a guard that no work is lost.
 
-For a long run: `python -m tests.ui.monkey 100000 [SEED] [filing]`.
+For a long run: `python -m tests.ui.monkey 100000 [SEED] [files]`.
 """
 
 import os
@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from simulator.ui.window.keys import KEYS
+from simulator.ui.window.keys import window_keys
 from simulator.world.loading import shipped_levels
 from tests.ui.guard import Guard
 from tests.ui.user import User
@@ -31,62 +31,66 @@ ODD_LEVELS = {
     "large": "slip: 0.1\ngamma: 0.9\nS" + "." * 59 + "\n" + ("." * 29 + "#X" + "." * 29 + "\n") * 30 + "." * 59 + "T",
     "broken": "S..\n.?T",
 }
-NAMES = [name for key in KEYS for name in key.names if name not in ("f11", "?")]
-NAMES += ["return"] * 8 + ["up", "down", "left", "right"] * 5 + [*"123456", "ctrl+z", "ctrl+y", "ctrl+n", "backspace"]
-NAMES += ["ctrl+left", "ctrl+right", "ctrl+up", "ctrl+down", "escape", "escape", "f2", "f3"]
+MORE_KEYS = (
+    ["return"] * 8 + ["up", "down", "left", "right"] * 5 + [*"123456", "ctrl+z", "ctrl+y", "ctrl+n", "backspace"]
+)
+MORE_KEYS += ["ctrl+left", "ctrl+right", "ctrl+up", "ctrl+down", "escape", "escape", "f2", "f3"]
 TYPED = ["0", "1", "0.5", "-3", "1e100", "20", "1/k", "nan", "", "a b", "usual", "7"]
 SIZES = [(900, 600), (1280, 720), (1920, 1080), (600, 900), (320, 200), (40, 30), (1, 1), (1500, 120)]
 
 
-FILING = ["b", "b", "shift+b", "end", "n", "n", "e", "r", "ctrl+s", "ctrl+s", "ctrl+z", "ctrl+z", "ctrl+y", "escape"]
-FILING += ["return", "return", "l", "d", "2", "3", "ctrl+n", "ctrl+shift+s", "f2", "ctrl+right"]
+FILE_KEYS = ["b", "b", "shift+b", "end", "n", "n", "e", "r", "ctrl+s", "ctrl+s", "ctrl+z", "ctrl+z", "ctrl+y", "escape"]
+FILE_KEYS += ["return", "return", "l", "d", "2", "3", "ctrl+n", "ctrl+shift+s", "f2", "ctrl+right"]
 
 
-def run_filing_monkey(events, seed):
+def run_files_monkey(events, seed):
     """Only edits, rewinds, saves, reloads and leaves, so that their orders are well covered. Returns the guard."""
-    dice, paths = random.Random(seed), [Path("one.txt"), Path("two.txt")]
+    rng, paths = random.Random(seed), [Path("one.txt"), Path("two.txt")]
     for path in paths:
         path.write_text("# Keep me.\n....\n....\nS..T\n", encoding="utf-8")
     user = User(paths[0], size=(640, 400)).press("space", "e")
     guard = Guard(user)
     for number in range(events):
-        roll, path = dice.random(), dice.choice(paths)
+        roll, path = rng.random(), rng.choice(paths)
         with guard.watching():
             if roll < 0.8:
-                user.press(dice.choice(FILING))
+                user.press(rng.choice(FILE_KEYS))
             elif roll < 0.83:
                 user.drop(path)
             elif roll < 0.86:
                 user.type(path.name)
             elif not user.app.dialog:
-                user.press("n").click(user.at(dice.randrange(2), dice.randrange(4)))
-        if dice.random() < 0.04:
-            rows = ["".join(dice.choices("..#X", k=4)) for _ in range(2)]
-            guard.write(path, f"title: {number}\ngamma: {dice.choice((0.9, 1))}\n.{rows[0]}\n.{rows[1]}\nS...T\n")
+                user.press("n").click(user.at(rng.randrange(2), rng.randrange(4)))
+        if rng.random() < 0.04:
+            rows = ["".join(rng.choices("..#X", k=4)) for _ in range(2)]
+            guard.write(path, f"title: {number}\ngamma: {rng.choice((0.9, 1))}\n.{rows[0]}\n.{rows[1]}\nS...T\n")
         with guard.watching():
             user.app.running = True
-            if dice.random() < 0.8:
-                user.look_at_file()
-            if not user.app.mode and dice.random() < 0.3 and not user.app.dialog:
+            if rng.random() < 0.8:
+                user.check_file()
+            if not user.app.mode and rng.random() < 0.3 and not user.app.dialog:
                 user.press("e")
     return guard
 
 
 def run_monkey(events, seed):
     """In the current folder, which it fills with files. Returns the longest event, in seconds, and the screens seen."""
-    dice, user, seen, longest = random.Random(seed), User(), set(), (0.0, "")
+    rng, user, seen, longest = random.Random(seed), User(), set(), (0.0, "")
     for name, text in ODD_LEVELS.items():
         Path(f"{name}.txt").write_text(text, encoding="utf-8")
     for path in shipped_levels().values():
         shutil.copy(path, path.name)
+    names = [
+        name for key in window_keys(user.app) for name in key.names.split() if name not in ("f11", "?")
+    ] + MORE_KEYS
     guard = Guard(user)
     for _ in range(events):
         began = time.perf_counter()
         with guard.watching():
-            did = _act(user, dice)
+            did = _act(user, rng, names)
         user.app.running = True
         with guard.watching():
-            user.app.go_on(0.05, 0.001)
+            user.app.advance(0.05, 0.001)
             user.wait(0)
         seen |= {type(user.app.mode).__name__, type(user.app.dialog).__name__, user.app.runner.method.name}
         longest = max(longest, (time.perf_counter() - began, f"{did} on {user.session.level.title}"))
@@ -94,24 +98,24 @@ def run_monkey(events, seed):
     return longest, seen
 
 
-def _act(user, dice):
-    roll, (width, height) = dice.random(), user.window.ui.canvas.surface.get_size()
-    points = [(dice.randrange(width), dice.randrange(height)) for _ in range(3)]
+def _act(user, rng, names):
+    roll, (width, height) = rng.random(), user.window.ui.canvas.surface.get_size()
+    points = [(rng.randrange(width), rng.randrange(height)) for _ in range(3)]
     if roll < 0.62:
-        user.press(did := dice.choice(NAMES))
+        user.press(did := rng.choice(names))
     elif roll < 0.87:
-        user.drag(*(did := points[: dice.choice((1, 1, 1, 3))]))
+        user.drag(*(did := points[: rng.choice((1, 1, 1, 3))]))
     elif roll < 0.92:
         user.move(did := points[0])
     elif roll < 0.96:
-        user.scroll(did := dice.choice((-1, 1)))
+        user.scroll(did := rng.choice((-1, 1)))
     elif roll < 0.98:
-        user.type(did := dice.choice(TYPED))
+        user.type(did := rng.choice(TYPED))
     elif roll < 0.99:
-        user.resize(did := dice.choice(SIZES[:2] * 4 + SIZES))
+        user.resize(did := rng.choice(SIZES[:2] * 4 + SIZES))
     else:
         files = sorted(path for path in Path().iterdir() if path.suffix != ".png" or path.stem.endswith("-1"))
-        user.drop(did := dice.choice([*files, Path(), Path("missing.txt")]))
+        user.drop(did := rng.choice([*files, Path(), Path("missing.txt")]))
     return did
 
 
@@ -120,4 +124,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         count, seed = int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0
-        print(run_filing_monkey(count, seed).counts if sys.argv[3:] else run_monkey(count, seed))
+        print(run_files_monkey(count, seed).counts if sys.argv[3:] else run_monkey(count, seed))

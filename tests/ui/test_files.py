@@ -8,16 +8,16 @@ import pygame
 import pytest
 
 from simulator.commands.main import main
-from simulator.ui.actions import settings as tuning
+from simulator.ui.actions import settings
 from simulator.ui.window import keys
 from simulator.world.loading import find_level, load_level
 from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
-from tests.ui.monkey import run_filing_monkey
+from tests.ui.monkey import run_files_monkey
 
 
 def rewrite(user, path, text):
     path.write_text(text, encoding="utf-8")
-    user.look_at_file()
+    user.check_file()
 
 
 @pytest.fixture
@@ -29,10 +29,10 @@ def editing(open_window, own_level):
 
 
 def test_painting_keeps_what_was_learned_and_can_be_undone(user):
-    table = user.learn(2000).press("e", "3").app.runner.agent.table.q.copy()
+    table = user.learn(2000).press("e", "3").app.runner.agent.q.copy()
     user.drag(user.at(1, 2), user.at(1, 6))
     assert user.session.level.kinds[1].tolist() == [GRASS] * 2 + [PIT] * 5 + [GRASS] * 5
-    assert np.array_equal(user.app.runner.agent.table.q, table)
+    assert np.array_equal(user.app.runner.agent.q, table)
     assert (user.press("ctrl+z").session.level.kinds[1] == GRASS).all()
     assert not user.app.document.unsaved
     assert user.press("ctrl+y").session.level.kinds[1, 4] == PIT
@@ -237,7 +237,7 @@ def test_a_change_of_the_same_size_and_time_is_not_overwritten(editing, own_leve
 def test_a_level_whose_file_is_gone_is_unsaved(open_window, own_level):
     user, text = open_window(own_level), own_level.read_text()
     own_level.unlink()
-    user.look_at_file().press("escape", "return")
+    user.check_file().press("escape", "return")
     assert own_level.read_text() == text
 
 
@@ -252,8 +252,8 @@ def test_a_reload_in_the_past_takes_all_of_the_files_settings(open_window, own_l
 def test_a_saved_level_opens_as_it_was_set_up(open_window, own_level):
     user = open_window(own_level, gamma=0.9).press("a").click_on("Expected SARSA")
     user.press("tab", "a").click_on("Dyna-Q").press("up", "shift+r")
-    tuning.set_value(user.app, "planning-steps", 3)
-    tuning.set_value(user.app, "slip", 0.2)
+    settings.set_value(user.app, "planning-steps", 3)
+    settings.set_value(user.app, "slip", 0.2)
     assert user.press("tab", "e").sees("(unsaved)")
     assert not user.press("ctrl+s").sees("(unsaved)")
     before = [each.in_effect for each in user.session.setup.settings]
@@ -377,5 +377,5 @@ def test_unknown_symbols_at_the_start_open_the_dialog_and_keep_the_flags(open_wi
 
 @pytest.mark.parametrize("seed", range(2))
 def test_no_order_of_edits_rewinds_saves_and_reloads_loses_work(open_window, seed):
-    counts = run_filing_monkey(400, seed).counts
+    counts = run_files_monkey(400, seed).counts
     assert all(counts[each] for each in ("edits", "reloads", "saves", "leavings"))

@@ -3,6 +3,7 @@
 import threading
 
 from simulator.judging import verdicts
+from simulator.judging.verdicts import verdict_on
 
 
 def test_the_lake_is_judged_with_its_slips(open_window):
@@ -23,7 +24,7 @@ def test_the_verdict_follows_a_rewind(open_window):
     user = open_window("frozen-lake").press("space").learn(3000)
     late = user.window._verdicts[0].outcome
     user.press(*["shift+b"] * 30).until(lambda: user.app.goal is None)
-    assert late != user.window._verdicts[0].outcome == user.app.runner.outcome()
+    assert late != user.window._verdicts[0].outcome == verdict_on(user.app.runner).outcome
 
 
 def test_a_large_level_is_judged_in_the_background(open_window, tmp_path, monkeypatch):
@@ -31,7 +32,7 @@ def test_a_large_level_is_judged_in_the_background(open_window, tmp_path, monkey
     threads, usual = [], verdicts.outcome
     monkeypatch.setattr(verdicts, "outcome", lambda *given: threads.append(threading.current_thread()) or usual(*given))
     user = open_window("wide.txt").press("space").learn(2000)
-    expected = user.app.runner.outcome()
+    expected = usual(user.app.runner.mdp, user.app.runner.settings.gamma, user.app.runner.report().actions)
     user.until(lambda: user.window._verdicts[0] and user.window._verdicts[0].outcome == expected)
     assert threads
     assert threading.main_thread() not in threads

@@ -7,13 +7,13 @@ from types import SimpleNamespace
 import numpy as np
 import pygame
 import pytest
-from simulator.ui.panels.explanation import other_rule, update_in_symbols
 
 from algorithms.methods import METHODS
 from simulator.experiments.training import train
+from simulator.explain.update import other_rule, rule_in_numbers
 from simulator.ui.board.walker import pose_of
 from simulator.ui.window.events import key_name
-from simulator.ui.window.keys import GROUPS
+from simulator.ui.window.keys import key_groups
 from simulator.ui.window.loop import title_of
 
 
@@ -74,7 +74,7 @@ def test_the_mouse_can_do_what_the_keys_do(user):
     user.click_on("all keys").click_on("one step")
     assert user.session.tick == 1
     user.press("h")
-    assert all(user.sees(key.help[:12]) for group in GROUPS.values() for key in group[::4])
+    assert all(user.sees(key.help[:12]) for group in key_groups(user.app).values() for key in group[::4])
 
 
 @pytest.mark.parametrize("name", [name for name, method in METHODS.items() if not method.plans])
@@ -82,9 +82,9 @@ def test_the_written_update_adds_up(open_window, name):
     user = open_window("book", algorithm=name, alpha=0.5).learn(300).press("space")
     user.press("return").until(lambda: user.app.goal is None)
     user.press(*["n"] * (name != "monte-carlo"))
-    while user.app.runner.counters.update_s < 0:
+    while not user.app.runner.last_update().write:
         user.press("n")
-    text = "".join(span for span, _ in update_in_symbols(user.app.runner)[1])
+    text = "".join(span for span, _ in rule_in_numbers(user.app.runner.last_update())[0])
     assert user.sees(text)
     sums = text.translate(str.maketrans({"−": "-", "×": "*", "[": "*(", "]": ")"}))
     _, left, right = re.split("=", sums)
@@ -94,13 +94,14 @@ def test_the_written_update_adds_up(open_window, name):
 def test_the_other_rule_is_shown_while_paused(user):
     user.learn(400).press("n")
     learner = user.app.runner
-    now, said = learner.counters, "".join(text for text, _ in other_rule(learner))
-    before, s_next = user.state(), now.last_s_next
+    said = "".join(text for text, _ in other_rule(learner))
+    before, s_next = user.state(), learner.last_step().s_next
     assert user.sees(said)
     assert user.sees("PSEUDOCODE")
     assert user.state() == before  # looking at the next action drew nothing from the stream
     user.press("n")
-    assert (now.last_s, ("up", "right", "down", "left")[now.last_a] in said) == (s_next, True)
+    step = learner.last_step()
+    assert (step.s, ("up", "right", "down", "left")[step.a] in said) == (s_next, True)
 
 
 def test_the_agent_walks_into_a_pit_shrinks_and_comes_back(user):
@@ -148,7 +149,7 @@ def test_a_planner_shows_the_sum_for_the_cell_under_the_pointer(open_window):
 def test_policy_iteration_shows_both_phases(open_window):
     user = open_window("book", algorithm="policy-iteration").press("n")
     assert user.sees("EVALUATING")
-    while user.app.runner.counters.last_phase == 0:
+    while user.app.runner.last_update().doing == "Evaluating":
         user.learn(11)
     assert user.sees("IMPROVING")
 
@@ -156,7 +157,7 @@ def test_policy_iteration_shows_both_phases(open_window):
 def test_features_mark_the_cells_that_an_update_moves(open_window):
     user = open_window(features="blocks").press("n")
     scene = user.app.display.scenes(user.session.runners, user.window.boards.view, [None, None], True)[0]
-    assert np.flatnonzero(scene.reading.moved).tolist() == [24, 25, 36, 37]
+    assert np.flatnonzero(scene.overlay.moved).tolist() == [24, 25, 36, 37]
 
 
 def test_divergence_pauses_with_an_explanation_and_no_nan(open_window):

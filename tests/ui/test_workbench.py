@@ -8,8 +8,8 @@ import pytest
 
 from algorithms.methods import OWN_METHODS
 from simulator.experiments.training import train
+from simulator.explain.cell import cell_facts
 from simulator.own_code.own_rule import load_rule
-from simulator.ui.panels.tooltip import cell_facts
 from simulator.ui.screens import seeds
 
 
@@ -101,13 +101,12 @@ def test_many_seeds_agree_with_train(user, monkeypatch):
 def test_many_seeds_can_be_cancelled(user):
     user.press("m", "space").until(lambda: user.app.mode.finished)
     assert user.sees("cancelled")
-    user.app.mode.worker.join(10)
-    assert not user.app.mode.worker.is_alive()
+    assert user.app.mode.work.exception(timeout=10) is None
 
 
 def test_both_learners_update_from_driven_moves(open_window):
     user = open_window(alpha=0.5, initial_q=0.0).press("d", "up")
-    q_learning, sarsa = (runner.agent.table.q for runner in user.session.runners)
+    q_learning, sarsa = (runner.agent.q for runner in user.session.runners)
     assert (q_learning[36, 0], sarsa[36, 0]) == (-0.5, 0)  # SARSA waits for A′
     user.click(user.at(3, 0))
     user.press("up", "down")

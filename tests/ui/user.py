@@ -13,7 +13,7 @@ from simulator.ui.drawing.fonts import rendered
 from simulator.ui.state.app import App
 from simulator.ui.state.document import Document
 from simulator.ui.window.desktop import open_display
-from simulator.ui.window.loop import Loop
+from simulator.ui.window.loop import FrameLoop
 from simulator.world.loading import find_level, load_level
 
 MODIFIERS = {"ctrl": pygame.KMOD_LCTRL, "shift": pygame.KMOD_LSHIFT}
@@ -27,7 +27,7 @@ class User:
         self.app = App(
             Session.start(Setup(level, (chosen, chosen.rival()))), Document(level, path), Display(theme=theme)
         )
-        self.loop = Loop(self.app, open_display(size))
+        self.loop = FrameLoop(self.app, open_display(size))
         self.window = self.loop.window
         pygame.event.clear()
         self.wait(0)
@@ -93,18 +93,18 @@ class User:
     def wait(self, seconds, frame=0.1):
         """Let the window's own time pass, as fast as it can be computed."""
         for _ in range(round(seconds / frame)):
-            self.app.go_on(frame, 10.0 if self.app.pace.speed < 1e6 else 0.01)
-        self.app.poll()
+            self.app.advance(frame, 10.0 if self.app.pace.speed < 1e6 else 0.01)
+        self.loop.input.poll()
         self.loop.show()
         return self
 
-    def look_at_file(self):
-        """Without waiting for the window's next look."""
-        self.app._next_watch = 0
+    def check_file(self):
+        """Without waiting for the window's next check."""
+        self.app.next_file_check = 0
         return self.wait(0)
 
     def until(self, condition, patience=60):
-        """Run real frames until something has happened."""
+        """KeptRun real frames until something has happened."""
         deadline = time.monotonic() + patience
         while not condition():
             assert time.monotonic() < deadline
@@ -143,4 +143,4 @@ class User:
     def state(self):
         """All the bits of both runners."""
         saved = [runner.save() for runner in self.session.runners]
-        return [(each.counters, {name: array.tobytes() for name, array in each.arrays.items()}) for each in saved]
+        return [{name: array.tobytes() for name, array in each.arrays.items()} for each in saved]

@@ -1,10 +1,13 @@
 """Opening, reloading, saving and leaving, in ways that lose no work."""
 
 import os
+import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pygame
 
@@ -14,20 +17,22 @@ from simulator.session.checkpoints import Setup
 from simulator.session.choices import configure
 from simulator.session.resuming import with_rival
 from simulator.session.snapshot.file import SUFFIX, is_snapshot, load_snapshot, save_snapshot
-from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS, Settings, Value
-from simulator.ui.board.display import describe
+from simulator.settings import Value
 from simulator.ui.dialogs.legend import LegendDialog
-from simulator.ui.dialogs.prompts import Prompt, Question
+from simulator.ui.dialogs.menu import Menu, MenuItem
+from simulator.ui.dialogs.prompts import Confirm, Prompt
+from simulator.ui.state.app import App
 from simulator.ui.state.document import Document, same_level, unused_path
+from simulator.ui.state.level_settings import as_set_up, is_before_saved_settings, left_out, with_file_changes
 from simulator.world.format.proposal import UnknownSymbolsError
 from simulator.world.level import Level
-from simulator.world.loading import load_level
+from simulator.world.loading import SHIPPED, load_level, shipped_levels
 
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
+CHECK_SECONDS = 0.4  # between checks of the level file
+MAX_FILES = 200  # listed from one folder
 
 
-def after_asking(app: "App", verb: str, then: Callable[[], object]) -> None:
+def after_asking(app: App, verb: str, then: Callable[[], object]) -> None:
     """Do something that would drop unsaved edits only once the user has said what to do with them."""
     document, shown = app.document, app.session.level
     if not document.unsaved:
@@ -36,23 +41,23 @@ def after_asking(app: "App", verb: str, then: Callable[[], object]) -> None:
     hidden = document.hides_edits(shown)
     edits = "unsaved edits, made later than the map on the screen" if hidden else "unsaved edits"
     answers = {"Save": lambda: save_level(app, then=then, level=document.edited if hidden else shown), "Discard": then}
-    app.ask(Question(app, f"The level has {edits}. Save them before you {verb}?", answers, default="Save"))
+    app.ask(Confirm(f"The level has {edits}. Save them before you {verb}?", answers, default="Save"))
 
 
-def leave(app: "App") -> None:
+def leave(app: App) -> None:
     after_asking(app, "quit", lambda: setattr(app, "running", False))
 
 
-def ask_to_leave(app: "App") -> None:
-    """One question, whether or not there are edits to ask about."""
+def ask_to_leave(app: App) -> None:
+    """Ask once: about the edits if there are any, and otherwise whether to quit."""
     if app.document.unsaved:
         leave(app)
     else:
         text = "Quit Cliffwalk? Enter quits, and Esc returns to the run."
-        app.ask(Question(app, text, {"Quit": lambda: leave(app)}, default="Quit"))
+        app.ask(Confirm(text, {"Quit": lambda: leave(app)}, default="Quit"))
 
 
-def return_to_run(app: "App", back: bool) -> None:
+def return_to_run(app: App, back: bool) -> None:
     """Undo or redo a restart, or a change of algorithm or level."""
     run = app.runs.next(back)
     if run is None:
@@ -68,7 +73,27 @@ def return_to_run(app: "App", back: bool) -> None:
         after_asking(app, "go to another level", go)
 
 
-def open_file(app: "App", path: Path) -> None:
+def show_levels(app: App) -> None:
+    """A menu of the shipped levels, and of the files in the current folder and beside the open level."""
+    here = app.document.path.resolve() if app.document.path else None
+    folders = {here.parent if here else SHIPPED, Path.cwd()} - {SHIPPED}
+    shipped = {path: load_level(path) for path in shipped_levels().values()}
+    rows = {path: (level.title, level.note, "shipped") for path, level in shipped.items()}
+    for path in (path for folder in sorted(folders) for path in _openable(folder)):
+        rows[path] = path.name, str(path.parent), "snapshot" if path.suffix.lower() == SUFFIX else "file"
+    items = [MenuItem(*row, partial(open_file, app, path)) for path, row in rows.items()]
+    chosen = list(rows).index(here) if here in rows else 0
+    app.ask(Menu("Open a level, or drop a file on the window", items, chosen, "l", 1040, app.display.shown))
+
+
+def _openable(folder: Path) -> list[Path]:
+    with suppress(OSError):
+        files = (path for path in folder.iterdir() if path.suffix.lower() in (".txt", SUFFIX))
+        return sorted(islice(files, MAX_FILES), key=lambda path: (path.suffix != ".txt", path.name))
+    return []
+
+
+def open_file(app: App, path: Path) -> None:
     """A level or a snapshot. One that cannot be read leaves the run as it is, and the open level keeps its run."""
     with app.announcing(f"Opening {path.name}…"):
         try:
@@ -85,7 +110,7 @@ def open_file(app: "App", path: Path) -> None:
 
 
 def ask_for_legend(
-    app: "App", refusal: UnknownSymbolsError, path: Path, flags: Mapping[str, Value], legend: Sequence[str] = ()
+    app: App, refusal: UnknownSymbolsError, path: Path, flags: Mapping[str, Value], legend: Sequence[str] = ()
 ) -> None:
     """Open a map with unknown symbols once the user has said what they are, adding to any `legend` given before."""
 
@@ -95,13 +120,13 @@ def ask_for_legend(
         document = Document(configure(level, flags)[0], path, level, whole)
         open_level(app, document, flags, lambda: save_level(app, ask=True) if save_as else None)
 
-    app.ask(LegendDialog(app, refusal, accept))
+    app.ask(LegendDialog(refusal, accept))
 
 
 def open_level(
-    app: "App", document: Document, flags: Mapping[str, Value] | None = None, then: Callable[[], object] = lambda: None
+    app: App, document: Document, flags: Mapping[str, Value] | None = None, then: Callable[[], object] = lambda: None
 ) -> None:
-    """With the level's own settings, but for `flags` and for any rule of the user's own that is running."""
+    """Start on the level's own settings, changed by `flags`. A user's own rule that is running stays."""
 
     def begin() -> None:
         first = document.saved.settings.changed(flags or {})
@@ -113,7 +138,15 @@ def open_level(
     after_asking(app, "open another", begin)
 
 
-def reload_level(app: "App", occasion: str = "The level file has changed") -> None:
+def reload_if_changed(app: App) -> None:
+    if time.monotonic() >= app.next_file_check and not app.dialog:
+        app.next_file_check = time.monotonic() + CHECK_SECONDS
+        if app.document.changed_on_disk():
+            with app.reporting(lasting=True):
+                reload_level(app)
+
+
+def reload_level(app: App, occasion: str = "The level file has changed") -> None:
     """Take up what was changed in the file, and keep what has been learned."""
 
     def reload() -> None:
@@ -125,7 +158,7 @@ def reload_level(app: "App", occasion: str = "The level file has changed") -> No
             old = as_set_up(live, app.display.shown)
         else:
             old = replace(document.on_disk, rules=live.level.rules) if document.unsaved else document.on_disk
-        level, settings = _with_changes(live, old, new)
+        level, settings = with_file_changes(live, old, new)
         if same_level(level, live.level) and (level.text, settings) == (live.level.text, live.settings):
             app.tell(f"{occasion}. R starts its run afresh.")
         else:
@@ -135,69 +168,20 @@ def reload_level(app: "App", occasion: str = "The level file has changed") -> No
 
     if app.document.unsaved:
         text = f"{occasion}, and you have unsaved edits here."
-        app.ask(Question(app, text, {"Load the file": reload}, refusal="Keep my edits"))
+        app.ask(Confirm(text, {"Load the file": reload}, refusal="Keep my edits"))
     else:
         reload()
 
 
-def _with_changes(live: Setup, old: Level, new: Level) -> Setup:
-    """The file's new map, and those of its settings that were changed. The rest stay as they are in the run."""
-    kept = {name: live.level.rules.get(name) for name in RULE_SETTINGS if new.rules.get(name) == old.rules.get(name)}
-    settings = tuple(
-        each.changed({name: after.get(name) for name in LEARNER_SETTINGS if after.get(name) != before.get(name)})
-        for each, before, after in zip(live.settings, _pair(old), _pair(new), strict=True)
-    )
-    return Setup(new.changed(kept), settings)
-
-
-def _pair(level: Level) -> tuple[Settings, Settings]:
-    return level.settings, level.settings.rival()
-
-
-def as_set_up(setup: Setup, shown: int) -> Level:
-    """The level with the run's algorithms and settings, so that its file opens as the window is now.
-
-    A file has one value for each setting: that of the runner in front, unless only the other has a use for it.
-    """
-    level, pair = setup
-    (first, second), front, other = pair, pair[shown], pair[1 - shown]
-    only_others = set(other.applicable) - set(front.applicable)
-    values = {name: (other if name in only_others else front).get(name) for name in LEARNER_SETTINGS}
-    filed = level.settings
-    values["algorithm"] = first.algorithm if first.method.built_in else filed.algorithm
-    implied = replace(filed, algorithm=str(values["algorithm"])).rival().algorithm
-    values["versus"] = second.algorithm if second.method.built_in and second.algorithm != implied else filed.versus
-    return level.changed({name: value for name, value in values.items() if value != filed.get(name)})
-
-
-def _left_out(app: "App", filed: Level) -> str:
-    """What the run has that a level file cannot hold."""
-    left = []
-    for live, kept in zip(app.session.setup.settings, _pair(filed), strict=True):
-        differing = [describe(live, name) for name in live.applicable if live.get(name) != kept.get(name)]
-        if not live.method.built_in:
-            left.append(f"A level cannot name your rule {live.algorithm}.")
-        elif differing:
-            left.append(f"A level has one value for each setting, so it lacks the other's {', '.join(differing)}.")
-    return " ".join(left)
-
-
-def is_saved(app: "App") -> bool:
+def is_saved(app: App) -> bool:
     """Whether the file holds what is on the screen, and no edit is waiting out of sight."""
     level, document = app.session.level, app.document
     filed = as_set_up(app.session.setup._replace(level=document.on_disk), app.display.shown)
     return not document.unsaved and document.is_filed(level, filed.settings)
 
 
-def _before_saved_settings(app: "App") -> bool:
-    """Whether the file has settings that the run had only later than the moment on the screen."""
-    filed, setups = app.document.on_disk, [app.session.setup, *app.session.setups_ahead]
-    now, *later = (as_set_up(each._replace(level=filed), app.display.shown).settings for each in setups)
-    return now != filed.settings and filed.settings in later
-
-
 def save_level(
-    app: "App", ask: bool = False, then: Callable[[], object] = lambda: None, level: Level | None = None
+    app: App, ask: bool = False, then: Callable[[], object] = lambda: None, level: Level | None = None
 ) -> None:
     document, chosen = app.document, level or app.session.level
 
@@ -205,14 +189,22 @@ def save_level(
         filed = as_set_up(app.session.setup._replace(level=chosen), app.display.shown)
         document.save(chosen, filed, path)
         later = "Edits made later than this map are still unsaved." * document.unsaved
-        app.tell("\n".join(filter(None, [f"Saved the level as {path.absolute()}", later, _left_out(app, filed)])))
+        app.tell(
+            "\n".join(
+                filter(None, [f"Saved the level as {path.absolute()}", later, left_out(app.session.setup, filed)])
+            )
+        )
         then()
 
-    objection = "" if ask else document.objection(chosen, _before_saved_settings(app))
+    objection = (
+        ""
+        if ask
+        else document.objection(chosen, is_before_saved_settings(app.session, app.display.shown, document.on_disk))
+    )
     _save(app, "level", write, ".txt", None if ask or objection else document.path, objection)
 
 
-def save_run(app: "App") -> None:
+def save_run(app: App) -> None:
     def write(path: Path) -> None:
         save_snapshot(path, app.session, app.display.shown)
         app.tell(f"Saved the run as {path.absolute()}")
@@ -220,7 +212,7 @@ def save_run(app: "App") -> None:
     _save(app, "run", write, SUFFIX, unused_path(app.document.stem, SUFFIX))
 
 
-def save_picture(app: "App") -> None:
+def save_picture(app: App) -> None:
     app.clear_message()
     app.show_now()  # without the help, if that is where it was asked for
     picture = pygame.display.get_surface()
@@ -236,7 +228,7 @@ def save_picture(app: "App") -> None:
 
 
 def _save(
-    app: "App", what: str, write: Callable[[Path], None], suffix: str, path: Path | None, problem: str = ""
+    app: App, what: str, write: Callable[[Path], None], suffix: str, path: Path | None, problem: str = ""
 ) -> None:
     """Write to `path`. If there is none, or that fails, ask for a name."""
 
@@ -249,7 +241,7 @@ def _save(
             raise InputError("that is not a file name") from None
         if taken:
             answers = {"Replace": lambda: _save(app, what, write, suffix, chosen)}
-            app.ask(Question(app, f"{chosen} exists. Replace it?", answers))
+            app.ask(Confirm(f"{chosen} exists. Replace it?", answers))
         else:
             write(chosen)
 
@@ -260,4 +252,4 @@ def _save(
             problem = f"Not saved: {error}"
         else:
             return
-    app.ask(Prompt(app, f"Save the {what} as", str(unused_path(app.document.stem, suffix)), named, problem))
+    app.ask(Prompt(f"Save the {what} as", str(unused_path(app.document.stem, suffix)), named, problem))

@@ -1,46 +1,42 @@
 """Pausing, stepping and rewinding."""
 
-from typing import TYPE_CHECKING
-
 from simulator.session.timeline import Goal
-
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
+from simulator.ui.state.app import App
 
 
-def pause(app: "App") -> None:
+def pause(app: App) -> None:
     app.pace.paused, app.goal = app.goal is not None or not app.pace.paused, None
 
 
-def seek(app: "App", goal: Goal, animated: bool = False) -> None:
+def seek(app: App, goal: Goal, animated: bool = False) -> None:
     """Pause, and go to a moment: at once if it is near, and otherwise over the next frames."""
     app.pace.paused, app.pace.phase = True, 0.0 if animated else 1.0
     app.goal = goal
-    app.go_on(0.0, 0.03)
+    app.advance(0.0, 0.03)
 
 
-def step(app: "App") -> None:
+def step(app: App) -> None:
     seek(app, Goal(app.session.tick + 1), animated=True)
 
 
-def finish_episode(app: "App") -> None:
+def finish_episode(app: App) -> None:
     seek(app, Goal(slot=app.display.shown, episodes=app.runner.counters.episodes + 1))
 
 
-def step_back(app: "App") -> None:
+def step_back(app: App) -> None:
     tick = app.goal.tick if app.goal and app.goal.tick <= app.session.last_tick else app.session.tick
     if tick <= app.session.first_tick:
         app.tell("This is as far back as the run goes.")
     seek(app, app.session.rewind(tick - 1))
 
 
-def go_to_episode(app: "App", episodes: int) -> None:
+def go_to_episode(app: App, episodes: int) -> None:
     seek(app, app.session.rewind_to_episode(app.display.shown, max(0, episodes)))
 
 
-def episode_back(app: "App") -> None:
+def episode_back(app: App) -> None:
     go_to_episode(app, app.runner.counters.episodes - (0 if app.runner.steps_into_episode else 1))
 
 
-def go_to_present(app: "App") -> None:
+def go_to_present(app: App) -> None:
     seek(app, app.session.rewind(app.session.last_tick))

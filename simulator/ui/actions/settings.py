@@ -3,23 +3,22 @@
 import secrets
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
 
-from algorithms.methods import find_method
+from algorithms.methods import METHODS, OWN_METHODS, find_method
 from simulator.errors import InputError
+from simulator.explain.names import describe, exploration_setting
 from simulator.session.checkpoints import Setup
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value
-from simulator.ui.board.display import describe
-
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
+from simulator.ui.dialogs.menu import Menu, MenuItem
+from simulator.ui.state.app import App
 
 
-def value_of(app: "App", name: str) -> Value:
+def value_of(app: App, name: str) -> Value:
     return app.session.level.rules.get(name) if name in RULE_SETTINGS else app.runner.settings.get(name)
 
 
-def set_value(app: "App", name: str, value: Value) -> None:
+def set_value(app: App, name: str, value: Value) -> None:
     """Change one setting of the level, or of the runners that changes apply to."""
     level, settings = app.session.setup
     if name in RULE_SETTINGS:
@@ -38,7 +37,7 @@ def set_value(app: "App", name: str, value: Value) -> None:
             app.change(changed, label)
 
 
-def _with(app: "App", values: Mapping[str, Value]) -> Setup:
+def _with(app: App, values: Mapping[str, Value]) -> Setup:
     level, settings = app.session.setup
     reached = [app.both or slot == app.display.shown for slot in range(len(settings))]
     return Setup(
@@ -46,27 +45,31 @@ def _with(app: "App", values: Mapping[str, Value]) -> Setup:
     )
 
 
-def nudge(app: "App", name: str, by: int) -> None:
-    """Go to a setting's next word or stop."""
+def nudge(app: App, name: str, by: int) -> None:
+    """Go to the next of a setting's listed values."""
     value = value_of(app, name)
     set_value(
         app, name, max(0, min(int(value) + by, 2**32 - 1)) if name == "seed" else ALL_SETTINGS[name].after(value, by)
     )
 
 
-def exploration_setting(app: "App") -> str:
-    """The setting that ↑ and ↓ change."""
-    return "temperature" if "temperature" in app.runner.settings.applicable else "epsilon"
-
-
-def explore(app: "App", by: int) -> None:
-    name = exploration_setting(app)
+def explore(app: App, by: int) -> None:
+    name = exploration_setting(app.runner.settings)
     if name not in app.runner.settings.applicable:
         raise InputError(f"{app.runner.method.title} makes no use of ε here.")
     nudge(app, name, by)
 
 
-def choose_algorithm(app: "App", name: str) -> None:
+def show_algorithms(app: App) -> None:
+    methods, items = METHODS | OWN_METHODS, []
+    for name, method in methods.items():
+        group = method.family if method.built_in else "your own"
+        items.append(MenuItem(method.title, method.summary, group, partial(choose_algorithm, app, name)))
+    title, chosen = f"Algorithm in place of {app.runner.method.title}", [*methods].index(app.runner.settings.algorithm)
+    app.ask(Menu(title, items, chosen, "a", 700, app.display.shown))
+
+
+def choose_algorithm(app: App, name: str) -> None:
     """Both start afresh, for a fair race; but one that evaluates a policy leaves the other what it knows."""
     level, settings = app.session.setup
     if name == app.runner.settings.algorithm:
@@ -83,7 +86,7 @@ def choose_algorithm(app: "App", name: str) -> None:
         app.tell("Both are the same algorithm, so a changed setting now applies only to the one in front.")
 
 
-def reseed(app: "App") -> None:
+def reseed(app: App) -> None:
     level, settings = app.session.setup
     seed = (settings[0].seed + 1 + secrets.randbelow(9999)) % 10_000
     app.restart(Setup(level, tuple(replace(each, seed=seed) for each in settings)))

@@ -1,40 +1,75 @@
 """Changing what is in view. None of this touches the run."""
 
-from typing import TYPE_CHECKING
+import warnings
+from contextlib import suppress
 
+import pygame
+
+from simulator.errors import InputError
+from simulator.explain.charts import chart_after, offered_charts
+from simulator.ui.board.display import Display, check_layer
+from simulator.ui.board.overlays import Layer
 from simulator.ui.drawing.theme import THEMES
-from simulator.ui.panels.curves import chart_after
-
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
+from simulator.ui.state.app import App
 
 CELLS_WHEN_FOLLOWING = 14  # along the map's longer side
 PANS_ACROSS_VIEW = 6
 
 
-def show_other(app: "App") -> None:
+def show_other(app: App) -> None:
     app.display.shown = 1 - app.display.shown
 
 
-def next_chart(app: "App") -> None:
-    app.display.chart = chart_after(app)
+def next_chart(app: App) -> None:
+    app.display.chart = chart_after(offered_charts(app.runner, app.display.exact), app.display.chart)
 
 
-def next_theme(app: "App") -> None:
+def toggle(app: App, name: str) -> None:
+    """Turn one of the display's switches on or off."""
+    setattr(app.display, name, not getattr(app.display, name))
+    if name == "exact":
+        app.display.chart, app.display.layer = "", None
+
+
+def toggle_layer(app: App, layer: Layer) -> None:
+    if app.display.layer_for(app.session.runners) == layer:
+        app.display.layer = "none" if layer in ("q", "v") else None
+    else:
+        check_layer(layer, app.runner)
+        app.display.layer = layer
+
+
+def next_theme(app: App) -> None:
     app.display.theme = next(name for name in THEMES if name != app.display.theme)
 
 
-def zoom(factor: float, app: "App") -> None:
+def zoom(app: App, factor: float) -> None:
     app.camera.zoom *= factor
 
 
-def follow(app: "App") -> None:
+def follow(app: App) -> None:
     app.camera.follows = not app.camera.follows
     if app.camera.follows and app.camera.zoom == 1:
         app.camera.zoom = max(app.session.level.cells.shape) / CELLS_WHEN_FOLLOWING
 
 
-def pan(down: int, right: int, app: "App") -> None:
+def pan(app: App, down: int, right: int) -> None:
     level, camera = app.session.level, app.camera
     stride = max(1.0, max(level.cells.shape) / camera.zoom / PANS_ACROSS_VIEW)
     camera.row, camera.column, camera.follows = camera.row + down * stride, camera.column + right * stride, False
+
+
+def toggle_full_screen(display: Display) -> None:
+    """At the desktop's own resolution. Entering by pygame's toggle would change the monitor's."""
+    try:
+        if display.size_in_window:
+            with suppress(pygame.error), warnings.catch_warnings(action="ignore"):  # it may make a new window
+                pygame.display.toggle_fullscreen()  # first, or the window would keep the desktop's size
+            pygame.display.set_mode(display.size_in_window, pygame.RESIZABLE)
+            display.size_in_window = None
+        else:
+            size = pygame.display.get_window_size()
+            pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
+            display.size_in_window = size
+    except pygame.error as error:
+        raise InputError(f"Full screen is not available here: {error}") from None

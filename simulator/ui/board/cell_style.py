@@ -8,7 +8,7 @@ import numpy as np
 
 from simulator.explain.numbers import squeezed
 from simulator.ui.board.camera import View
-from simulator.ui.board.overlays import Reading, Scale
+from simulator.ui.board.overlays import Overlay, Scale
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.theme import Colour, mix
 from simulator.world.dynamics import OFFSETS
@@ -30,7 +30,7 @@ class Ground(NamedTuple):
     wind: int
 
 
-class Look(NamedTuple):
+class CellStyle(NamedTuple):
     """All that decides a cell's pixels, so that a cell is redrawn only when this changes."""
 
     ground: Ground
@@ -58,11 +58,11 @@ def tile_grounds(level: Level) -> tuple[Ground, ...]:
     return tuple(grounds)
 
 
-def shows_numbers(view: View, reading: Reading | None) -> int:
+def shows_numbers(view: View, overlay: Overlay | None) -> int:
     """How many numbers each cell has room for: 4, 1 or 0."""
-    if reading is None:
+    if overlay is None:
         return 0
-    parts = reading.numbers.shape[1]
+    parts = overlay.numbers.shape[1]
     return parts if view.size >= (SMALLEST_FOUR_NUMBERS if parts > 1 else SMALLEST_ONE_NUMBER) else 0
 
 
@@ -70,8 +70,10 @@ def small_type(size: float) -> int:
     return round(max(9.5, min(size * 0.14, 6 + size * 0.082)))
 
 
-def looks(level: Level, view: View, reading: Reading | None, scale: Scale | None) -> Iterator[tuple[int, Look]]:
-    """Each state in view, with its look."""
+def cell_styles(
+    level: Level, view: View, overlay: Overlay | None, scale: Scale | None
+) -> Iterator[tuple[int, CellStyle]]:
+    """Each state in view, with its style."""
     states, tiles = view.states().ravel(), tile_grounds(level)
     grounds = [tiles[tile] for tile in level.cells.ravel()[states].tolist()]
     if level.wind:
@@ -79,40 +81,40 @@ def looks(level: Level, view: View, reading: Reading | None, scale: Scale | None
             ground._replace(wind=level.wind[s % level.columns])
             for ground, s in zip(grounds, states.tolist(), strict=True)
         ]
-    if reading is None or scale is None:
-        yield from zip(states.tolist(), map(Look, grounds), strict=True)
+    if overlay is None or scale is None:
+        yield from zip(states.tolist(), map(CellStyle, grounds), strict=True)
         return
 
-    shades, numbers = scale.shades(reading.amounts).tolist(), reading.numbers.tolist()
-    best = reading.best.tolist() if reading.best is not None else [()] * len(states)
-    room, size, decimals = shows_numbers(view, reading), view.size, scale.decimals
+    shades, numbers = scale.shades(overlay.amounts).tolist(), overlay.numbers.tolist()
+    best = overlay.best.tolist() if overlay.best is not None else [()] * len(states)
+    room, size, decimals = shows_numbers(view, overlay), view.size, scale.decimals
     ems = round(0.385 * size / small_type(size), 2) if room > 1 else VALUE_EMS
-    shows_exits = level.rules.payout == "exit" and room and not reading.signed
+    shows_exits = level.rules.payout == "exit" and room and not overlay.signed
 
     def texts_of(i: int) -> tuple[str, ...]:
         texts = tuple(
-            squeezed(value, decimals, ems, reading.signed) if value or not scale.hides_zeros else ""
+            squeezed(value, decimals, ems, overlay.signed) if value or not scale.hides_zeros else ""
             for value in numbers[i]
         )
-        if reading.exact is None:
+        if overlay.exact is None:
             return texts
-        exact = float(reading.exact[i])
-        error = squeezed(float(reading.numbers[i, 0]) - exact, decimals, WIDE_EMS, True)
+        exact = float(overlay.exact[i])
+        error = squeezed(float(overlay.numbers[i, 0]) - exact, decimals, WIDE_EMS, True)
         return (texts[0], squeezed(exact, decimals, ems), error) if size >= SMALLEST_THREE_LINES else (error,)
 
     for i, (state, ground) in enumerate(zip(states.tolist(), grounds, strict=True)):
         if ground.kind > START:
             exits = shows_exits and ground.kind == TERMINAL
-            yield state, Look(ground, texts=(squeezed(max(numbers[i]), decimals, WIDE_EMS),) if exits else ())
+            yield state, CellStyle(ground, texts=(squeezed(max(numbers[i]), decimals, WIDE_EMS),) if exits else ())
             continue
         undecided = bool(best[i]) and all(best[i])
         plain = undecided and scale.flipped
-        look = Look(
+        style = CellStyle(
             ground,
             colours=(ground.colour,) * len(OFFSETS) if plain else tuple(scale.ramp[shade] for shade in shades[i]),
             texts=texts_of(i) if room else (),
             best=() if undecided else tuple(best[i]),
-            wrong=() if reading.wrong is None else tuple(reading.wrong[i].tolist()),
-            moved=0 if reading.moved is None else round(float(reading.moved[i]), 1),
+            wrong=() if overlay.wrong is None else tuple(overlay.wrong[i].tolist()),
+            moved=0 if overlay.moved is None else round(float(overlay.moved[i]), 1),
         )
-        yield state, look
+        yield state, style

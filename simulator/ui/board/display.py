@@ -8,16 +8,12 @@ from algorithms.update import Update
 from simulator.errors import InputError
 from simulator.judging.answers import ExactAnswer
 from simulator.judging.verdicts import Verdict
-from simulator.session.learner import Learner
 from simulator.session.runner import Runner
-from simulator.settings import Settings
 from simulator.ui.board.board import Scene
 from simulator.ui.board.camera import View
-from simulator.ui.board.overlays import Layer, natural_layer, read, scale_for
+from simulator.ui.board.overlays import Layer, natural_layer, overlay_of, scale_for
 from simulator.ui.board.routes import Route
 from simulator.ui.drawing.theme import LEARNERS, WHITE
-
-SYMBOLS = {"epsilon": "ε", "alpha": "α", "gamma": "γ", "lambda": "λ", "n-steps": "n"}
 
 
 @dataclass
@@ -33,7 +29,7 @@ class Display:
     size_in_window: tuple[int, int] | None = None  # to return to from full screen
 
     def slots(self, runners: Sequence[Runner]) -> list[int]:
-        """Those that have a board."""
+        """The slots of the runners that have a board."""
         return list(range(len(runners))) if self.side_by_side else [self.shown]
 
     def layer_for(self, runners: Sequence[Runner]) -> Layer:
@@ -48,14 +44,16 @@ class Display:
         step_by_step: bool = False,
         verdicts: Sequence[Verdict | None] = (),
     ) -> list[Scene]:
-        """One for each board, on one colour scale."""
+        """A scene for each board, all on one colour scale."""
         level, layer, slots = runners[0].level, self.layer_for(runners), self.slots(runners)
         exact = all(answers[slot] for slot in slots)
-        readings = [read(runners[slot], layer, view, answers[slot] if exact else None, step_by_step) for slot in slots]
-        present = [reading for reading in readings if reading]
+        overlays = [
+            overlay_of(runners[slot], layer, view, answers[slot] if exact else None, step_by_step) for slot in slots
+        ]
+        present = [overlay for overlay in overlays if overlay]
         scale = scale_for(present, layer, view, level.kinds, exact) if present else None
         scenes, streams = [], {slot: each.stream for slot, each in enumerate(verdicts) if each}
-        for slot, reading in zip(slots, readings, strict=True):
+        for slot, overlay in zip(slots, overlays, strict=True):
             runner, answer = runners[slot], answers[slot]
             others = [] if self.side_by_side else [other for other in range(len(runners)) if other != slot]
             routes = [
@@ -73,7 +71,7 @@ class Display:
                 routes.append(Route(answer.path, WHITE, slot, "dotted", answer.stream))
             updated = _updated_state(runner)
             outlined = ((updated, WHITE),) if step_by_step and updated != NONE else ()
-            scenes.append(Scene(level, reading, scale, tuple(routes), outlined=outlined))
+            scenes.append(Scene(level, overlay, scale, tuple(routes), outlined=outlined))
         return scenes
 
 
@@ -84,28 +82,7 @@ def _updated_state(runner: Runner) -> int:
 
 
 def check_layer(layer: Layer | None, runner: Runner) -> None:
-    if layer == "visits" and not isinstance(runner, Learner):
+    if layer == "visits" and runner.method.plans:
         raise InputError(f"{runner.method.title} sweeps every cell, so it has no visits to show.")
     if layer == "traces" and "traces" not in runner.method.views:
         raise InputError(f"{runner.method.title} keeps no traces. Choose an algorithm with λ.")
-
-
-def sentence(text: str) -> str:
-    """With a capital, unless it begins with a symbol such as ε."""
-    return text[0].upper() + text[1:] if text[0].isascii() else text
-
-
-def describe(settings: Settings, name: str) -> str:
-    value = settings.get(name)
-    return f"{SYMBOLS.get(name, name)} {f'{value:.4g}' if isinstance(value, float) else value}"
-
-
-def names(runners: Sequence[Runner]) -> list[str]:
-    """Each runner's name. Two of one algorithm are told apart by a setting in which they differ."""
-    titles, settings = [runner.method.title for runner in runners], [runner.settings for runner in runners]
-    if len(set(titles)) == len(titles):
-        return titles
-    shared = [name for name in settings[0].applicable if name in settings[1].applicable]
-    differing = [name for name in shared if settings[0].get(name) != settings[1].get(name)]
-    marks = [describe(each, differing[0]) for each in settings] if differing else ["A", "B"]
-    return [f"{title} {mark}" for title, mark in zip(titles, marks, strict=True)]

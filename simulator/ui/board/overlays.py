@@ -8,19 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.greedy import row_max
-from algorithms.learning.shared.features import values_of
-from algorithms.mdp import Floats, Indices
+from algorithms.mdp import Floats, Indices, Mask
 from simulator.explain.numbers import count, decimals_for
 from simulator.judging.answers import ExactAnswer
-from simulator.session.hyperparameters import features_for
-from simulator.session.learner import Learner
 from simulator.session.runner import Runner
 from simulator.ui.board.camera import View
 from simulator.ui.drawing.theme import GREENS, MAGNITUDES, SHADES, Colour
 from simulator.world.tiles import START
 
 Layer = Literal["none", "q", "v", "visits", "traces"]
-Mask = NDArray[np.bool_]
 
 SMALLEST_TRIANGLES = 10  # cell sizes, in pixels
 SMALLEST_ARROWS = 12
@@ -28,7 +24,7 @@ SMALLEST_DETAIL = 24
 MAX_DETAILED_CELLS = 900
 
 
-class Reading(NamedTuple):
+class Overlay(NamedTuple):
     """One row for each state in view."""
 
     numbers: Floats  # [state, 4] or [state, 1]
@@ -76,57 +72,59 @@ def natural_layer(runner: Runner, exact: bool) -> Layer:
     return "v" if exact or runner.method.has_state_values else "q"
 
 
-def read(runner: Runner, layer: Layer, view: View, answer: ExactAnswer | None, show_moved: bool) -> Reading | None:
+def overlay_of(
+    runner: Runner, layer: Layer, view: View, answer: ExactAnswer | None, show_moved: bool
+) -> Overlay | None:
     states, by_action = view.states().ravel(), view.size >= SMALLEST_TRIANGLES
     if layer == "none":
         return None
     if layer in ("visits", "traces"):
-        if not isinstance(runner, Learner):
+        if (visits := runner.visits(states)) is None:
             return None
-        numbers = runner.visits(states).astype(float) if layer == "visits" else _traces(runner, states)
+        numbers = visits.astype(float) if layer == "visits" else _traces(runner, states)
         numbers = numbers if by_action else (numbers @ np.ones(numbers.shape[1]))[:, None]
-        return Reading(numbers, numbers)
+        return Overlay(numbers, numbers)
 
     best = runner.best_actions(states) if by_action else None
     if layer == "q" and by_action:
         q = runner.action_values(states)
         with np.errstate(all="ignore"):
-            reading = Reading(q, row_max(q)[:, None] - q, best)
+            overlay = Overlay(q, row_max(q)[:, None] - q, best)
             if answer:
                 error = q - answer.q[states]
-                reading = Reading(error, np.abs(error), best, signed=True)
+                overlay = Overlay(error, np.abs(error), best, signed=True)
     else:
         v = runner.state_values(states)[:, None]
-        reading = Reading(v, v, best)
+        overlay = Overlay(v, v, best)
         if answer:
             with np.errstate(all="ignore"):
-                reading = Reading(v, np.abs(v - answer.v[states, None]), best, answer.v[states])
+                overlay = Overlay(v, np.abs(v - answer.v[states, None]), best, answer.v[states])
     if answer and best is not None and is_detailed(view):
-        reading = reading._replace(wrong=best & ~answer.best[states])
-    if show_moved and isinstance(runner, Learner) and is_detailed(view):
-        reading = reading._replace(moved=_moved(runner, states))
-    return reading
+        overlay = overlay._replace(wrong=best & ~answer.best[states])
+    if show_moved and is_detailed(view):
+        overlay = overlay._replace(moved=runner.feature_reach(states))
+    return overlay
 
 
-def scale_for(readings: Sequence[Reading], layer: Layer, view: View, kinds: NDArray[np.uint8], exact: bool) -> Scale:
+def scale_for(overlays: Sequence[Overlay], layer: Layer, view: View, kinds: NDArray[np.uint8], exact: bool) -> Scale:
     """One scale for all the boards."""
     acts = kinds.ravel().take(view.states().ravel()) <= START
-    amounts = np.concatenate([each.amounts.compress(acts, axis=0).ravel() for each in readings])
+    amounts = np.concatenate([each.amounts.compress(acts, axis=0).ravel() for each in overlays])
     amounts = amounts[np.isfinite(amounts)]
     low, high = (float(amounts.min()), float(amounts.max())) if amounts.size else (0.0, 0.0)
-    numbers = np.concatenate([each.numbers[acts].ravel() for each in readings]) if is_detailed(view) else amounts[:0]
+    numbers = np.concatenate([each.numbers[acts].ravel() for each in overlays]) if is_detailed(view) else amounts[:0]
     decimals = decimals_for(numbers)
     if layer == "visits":
         return Scale("visits", MAGNITUDES, 0, _round_up(high), 0, max(high, 1), hides_zeros=True)
     if layer == "traces":
         return Scale("trace", MAGNITUDES, 0, _round_up(max(high, 1)), 2, 10, hides_zeros=True)
     if exact:
-        truths = [each.exact[np.isfinite(each.exact)] for each in readings if each.exact is not None]
+        truths = [each.exact[np.isfinite(each.exact)] for each in overlays if each.exact is not None]
         size = max((float(np.abs(each).max(initial=0)) for each in truths), default=0)
-        if is_detailed(view) and readings[0].exact is not None:
-            decimals = max(decimals, decimals_for(readings[0].exact))
+        if is_detailed(view) and overlays[0].exact is not None:
+            decimals = max(decimals, decimals_for(overlays[0].exact))
         return Scale("error", MAGNITUDES, 0, _round_up(max(high, size / 20)), min(decimals, 4), 20)
-    if readings[0].numbers.shape[1] > 1:
+    if overlays[0].numbers.shape[1] > 1:
         return Scale("behind the best action by", GREENS, 0, _round_up(high), decimals, 100, flipped=True)
     step = _round_up(high - low) / 20 if high > low else 0
     if step:
@@ -142,19 +140,5 @@ def _round_up(amount: float) -> float:
     return next(each * power for each in (1, 2, 5, 10, 20) if each * power >= amount)
 
 
-def _traces(learner: Learner, states: Indices) -> Floats:
-    return learner.view("traces", states) if "traces" in learner.method.views else np.zeros((len(states), 1))
-
-
-def _moved(learner: Learner, states: Indices) -> Floats | None:
-    update = learner.last_update()
-    if not learner.batch.form.linear or not update or not update.write:
-        return None
-    reach = np.abs(_traces(learner, states)).max(axis=1)
-    if not reach.any():
-        features, s = features_for(learner.world, learner.settings), update.write.s
-        gradient = np.zeros((len(features.unit_weights), 1))
-        gradient[features.active[s], 0] = features.x[s]
-        reach = np.abs(values_of(features, gradient, states)[:, 0])
-    share: Floats = reach / max(reach.max(), 1e-300)
-    return share
+def _traces(runner: Runner, states: Indices) -> Floats:
+    return runner.view("traces", states) if "traces" in runner.method.views else np.zeros((len(states), 1))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from simulator.ui.board.camera import View
 from simulator.ui.board.cell_style import tile_grounds
-from simulator.ui.board.overlays import SMALLEST_ARROWS, Reading, Scale
+from simulator.ui.board.overlays import SMALLEST_ARROWS, Overlay, Scale
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import PixelCanvas, arrowhead
 from simulator.world.dynamics import OFFSETS
@@ -19,18 +19,18 @@ Bytes = NDArray[np.uint8]
 
 
 def draw_raster(
-    surface: pygame.Surface, level: Level, view: View, reading: Reading | None, scale: Scale | None
+    surface: pygame.Surface, level: Level, view: View, overlay: Overlay | None, scale: Scale | None
 ) -> None:
     states = view.states()
     colours, ground_of_tile = _palette(level)
     grounds = ground_of_tile.take(level.cells.ravel().take(states))
     kinds = level.kinds.ravel().take(states)
     entries = grounds[..., None]
-    if reading is not None and scale is not None:
-        shades = scale.shades(reading.amounts).reshape(*states.shape, -1) + np.uint8(len(colours))
+    if overlay is not None and scale is not None:
+        shades = scale.shades(overlay.amounts).reshape(*states.shape, -1) + np.uint8(len(colours))
         shaded = kinds < START
         if scale.flipped:
-            shaded &= (reading.amounts @ np.ones(len(OFFSETS)) > 0).reshape(states.shape)
+            shaded &= (overlay.amounts @ np.ones(len(OFFSETS)) > 0).reshape(states.shape)
         entries, colours = np.where(shaded[..., None], shades, entries), (*colours, *scale.ramp)
 
     left, top = view.corner(view.rows.start * level.columns + view.columns.start)
@@ -45,8 +45,8 @@ def draw_raster(
         image if image.get_size() == extent else pygame.transform.scale(image, extent), (round(left), round(top))
     )
 
-    if view.size >= SMALLEST_ARROWS and reading is not None and reading.best is not None and entries.shape[2] == 1:
-        sets = (reading.best @ (1 << np.arange(len(OFFSETS)))) * (kinds.ravel() <= START)
+    if view.size >= SMALLEST_ARROWS and overlay is not None and overlay.best is not None and entries.shape[2] == 1:
+        sets = (overlay.best @ (1 << np.arange(len(OFFSETS)))) * (kinds.ravel() <= START)
         sprites, drawn = _arrow_sprites(int(view.size)), np.flatnonzero((sets > 0) & (sets < 2 ** len(OFFSETS) - 1))
         down, across = np.divmod(drawn, states.shape[1])
         places = zip((left + across * view.size).tolist(), (top + down * view.size).tolist(), strict=True)

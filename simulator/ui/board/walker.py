@@ -3,8 +3,7 @@
 import math
 from typing import NamedTuple
 
-from algorithms.mdp import FALL, NONE
-from simulator.session.learner import Learner
+from simulator.session.runner import Runner
 from simulator.ui.board.camera import View
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas
@@ -23,32 +22,27 @@ class Pose(NamedTuple):
     lean: float = 0.0  # cells towards what it bumped into
 
 
-def _last_move(learner: Learner) -> tuple[int, int]:
-    step = learner.held_step() or learner.agent.last
-    return step.s, step.outcome
-
-
-def is_eventful(learner: Learner) -> bool:
+def is_eventful(runner: Runner) -> bool:
     """Whether the last step ended in a pit or ended the episode, which takes longer to show."""
-    s, move = _last_move(learner)
-    return (
-        s != NONE
-        and learner.has_episodes
-        and (learner.mdp.event[s, move] == FALL or (learner.counters.episode_steps == 0 and not learner.held_step()))
-    )
+    step = runner.last_step()
+    if step is None or not runner.has_episodes:
+        return False
+    return bool(step.fell or not (runner.steps_into_episode or runner.held_step()))
 
 
-def pose_of(learner: Learner, phase: float) -> Pose:
-    """Where to draw a learner, `phase` of the way through showing its last step."""
-    (s, move), here = _last_move(learner), learner.position
-    if s == NONE:
+def pose_of(runner: Runner, phase: float) -> Pose | None:
+    """Where to draw its agent, if it has one, `phase` of the way through showing its last step."""
+    step, here = runner.last_step(), runner.position
+    if here is None:
+        return None
+    if step is None:
         return Pose(here, here)
-    landing = int(learner.mdp.landing[s, move])
-    if is_eventful(learner):
+    s, move, landing = step.s, step.outcome, int(runner.mdp.landing[step.s, step.outcome])
+    if is_eventful(runner):
         if phase >= 0.75:
             return Pose(here, here, size=_eased((phase - 0.75) / 0.25))
         if phase >= 0.3:
-            swell = 0 if learner.mdp.event[s, move] == FALL else 0.9 * math.sin((phase - 0.3) / 0.45 * math.pi)
+            swell = 0 if step.fell else 0.9 * math.sin((phase - 0.3) / 0.45 * math.pi)
             return Pose(landing, landing, facing=move, size=1 - _eased((phase - 0.3) / 0.45) + swell)
         phase /= 0.3
     along = _eased(min(1.0, phase * 1.2))

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pygame
@@ -13,26 +12,22 @@ from pygame import Rect
 from simulator.errors import InputError
 from simulator.settings import show_value
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.widgets import Ui, columns, take_bottom, take_left, take_right, take_top
-from simulator.ui.state.screen import Key, Screen, key
+from simulator.ui.drawing.widgets import Key, Ui, columns, take_bottom, take_left, take_right, take_top
+from simulator.ui.state.screen import Dialog
 from simulator.world.format.header import legend_key, legend_line
 from simulator.world.format.proposal import MAX_SYMBOLS, UnknownSymbolsError
 from simulator.world.format.symbols import parse_reward
 from simulator.world.level import Tile
 from simulator.world.tiles import KIND_NAMES, ROCK, START
 
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
-
 ROW = 32
 COLOURS = (theme.GRASS, theme.LEARNERS[1], theme.BLACK, theme.GOAL, theme.ROCK_GROUND)  # by kind
 SMALLEST_LETTERED_CELL = 14  # pixels
 
 
-class LegendDialog(Screen):
-    def __init__(self, app: "App", refusal: UnknownSymbolsError, accept: Callable[[list[str], bool], object]) -> None:
+class LegendDialog(Dialog):
+    def __init__(self, refusal: UnknownSymbolsError, accept: Callable[[list[str], bool], object]) -> None:
         """`accept` is given the legend's lines, and whether the level is to be saved under a new name."""
-        super().__init__(app)
         self.refusal, self.accept = refusal, accept
         self.counts = np.bincount(refusal.cells.ravel(), minlength=len(refusal.tiles))
         known = [index for index in np.flatnonzero(self.counts)[:MAX_SYMBOLS].tolist() if index not in refusal.proposed]
@@ -44,12 +39,12 @@ class LegendDialog(Screen):
 
     def bindings(self) -> Sequence[Key]:
         return [
-            key("↑", "up", "", partial(self.scroll, -1), repeats=True),
-            key("↓", "down tab", "", partial(self.scroll, 1), repeats=True),
-            key("←", "left", "", partial(self.turn, -1)),
-            key("→", "right space", "", partial(self.turn, 1)),
-            key("Enter", "return", "", partial(self.finish, False)),
-            key("Ctrl+S", "ctrl+s", "", partial(self.finish, True)),
+            Key("↑", "up", "", partial(self.scroll, -1), repeats=True),
+            Key("↓", "down tab", "", partial(self.scroll, 1), repeats=True),
+            Key("←", "left", "", partial(self.turn, -1)),
+            Key("→", "right space", "", partial(self.turn, 1)),
+            Key("Enter", "return", "", partial(self.finish, False)),
+            Key("Ctrl+S", "ctrl+s", "", partial(self.finish, True)),
         ]
 
     def typed(self, name: str, text: str) -> bool:

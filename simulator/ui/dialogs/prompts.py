@@ -2,35 +2,28 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from pygame import Rect
 
 from simulator.errors import InputError
 from simulator.ui.drawing.theme import LEARNERS
-from simulator.ui.drawing.widgets import Action, Ui, columns, take_bottom, take_right, take_top
-from simulator.ui.state.screen import Key, Screen, key
-
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
+from simulator.ui.drawing.widgets import Action, Key, Ui, columns, take_bottom, take_right, take_top
+from simulator.ui.state.screen import Dialog
 
 
-class Question(Screen):
-    def __init__(
-        self, app: "App", text: str, answers: Mapping[str, Action], refusal: str = "Cancel", default: str = ""
-    ) -> None:
+class Confirm(Dialog):
+    def __init__(self, text: str, answers: Mapping[str, Action], refusal: str = "Cancel", default: str = "") -> None:
         """Enter gives the `default` answer, or else the refusal."""
-        super().__init__(app)
         self.text = text
         self.answers: dict[str, Action] = {**answers, refusal: lambda: None}
         self.chosen = list(self.answers).index(default or refusal)
 
     def bindings(self) -> Sequence[Key]:
-        initials = [key(name[0], name[0].lower(), name, partial(self.answer, i)) for i, name in enumerate(self.answers)]
+        initials = [Key(name[0], name[0].lower(), name, partial(self.answer, i)) for i, name in enumerate(self.answers)]
         return [
-            key("Enter", "return", "", lambda: self.answer(self.chosen)),
-            key("←", "left", "", partial(self.scroll, -1)),
-            key("→", "right tab", "", partial(self.scroll, 1)),
+            Key("Enter", "return", "", lambda: self.answer(self.chosen)),
+            Key("←", "left", "", partial(self.scroll, -1)),
+            Key("→", "right tab", "", partial(self.scroll, 1)),
             *initials,
         ]
 
@@ -50,11 +43,10 @@ class Question(Screen):
             ui.button(button, f"{name} ({name[0]})", partial(self.answer, index), chosen=chosen)
 
 
-class Prompt(Screen):
+class Prompt(Dialog):
     """Stays open, with the reason, for as long as what is typed is refused."""
 
-    def __init__(self, app: "App", title: str, text: str, accept: Callable[[str], object], note: str = "") -> None:
-        super().__init__(app)
+    def __init__(self, title: str, text: str, accept: Callable[[str], object], note: str = "") -> None:
         self.title, self.text, self.accept, self.note = title, text, accept, note
         self.untouched = True  # the first key replaces the suggestion, unless it is → or End
 

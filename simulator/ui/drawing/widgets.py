@@ -3,18 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pygame import Rect, Surface
 
+from simulator.explain.update import Line
 from simulator.ui.drawing.canvas import Anchor, PixelCanvas, Point, arrowhead, scaled
 from simulator.ui.drawing.fonts import fitted, text_width, wrapped
 from simulator.ui.drawing.theme import WHITE, Colour, Theme, mix
 
 Action = Callable[[], object]
-Role = Literal["ink", "quiet", "accent", "result", "warning"]
-Span = tuple[str, Role]
-Line = list[Span]
+Painter = Callable[["Ui", Rect], None]
 
 _BOLD = ("accent", "result")
 _BAR = ((-0.5, -0.5), (-0.22, -0.5), (-0.22, 0.5), (-0.5, 0.5))
@@ -44,6 +43,18 @@ class Hit(NamedTuple):
     rect: Rect
     action: Action
     hint: str = ""
+
+
+class Key(NamedTuple):
+    """One row gives a key its handler, its button in the footer and its line in the help."""
+
+    cap: str
+    names: str  # as `events.key_name` spells them, with spaces between
+    label: str  # for the footer; empty to leave it out
+    action: Action
+    repeats: bool = False  # while held down
+    help: str = ""
+    lit: bool = False
 
 
 class Ui:
@@ -146,7 +157,7 @@ class Ui:
     def stepper(
         self, rect: Rect, text: str, step: Callable[[int], object], hint: str = "", edit: Action | None = None
     ) -> None:
-        """− value +"""
+        """A value between a − button and a + button."""
         middle = rect.copy()
         self.fill(self.theme.panel, rect)
         for sign, by, take in (("−", -1, take_left), ("+", 1, take_right)):

@@ -1,44 +1,24 @@
-"""The line above the map: the one thing most worth saying now, and the colour scale."""
+"""The line above the map: a note, and the colour scale."""
 
 from pygame import Rect
 
-from simulator.explain.caveats import caveat
+from simulator.explain.names import names
+from simulator.explain.update import Span
 from simulator.judging.answers import ExactAnswer
 from simulator.ui.board.camera import View
 from simulator.ui.board.cell_style import SMALLEST_FOUR_NUMBERS, SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES
-from simulator.ui.board.display import names
 from simulator.ui.board.overlays import Scale, is_detailed
-from simulator.ui.drawing.widgets import Span, Ui, columns, take_right
-from simulator.ui.state.app import App
+from simulator.ui.drawing.widgets import Action, Ui, columns, take_right
+from simulator.ui.panels.data import PanelData
 
 SIZE, SMALLEST_SIZE = 13.5, 12
 
 
-def note_of(app: App, view: View) -> Span:
-    answer, message, session = app.answers[app.display.shown], app.message, app.session
-    if message.text:
-        return message.text, "warning" if message.is_error else "ink"
-    if app.goal:
-        return "On the way there… Space stops.", "ink"
-    if app.mode and app.mode.hint:
-        return app.mode.hint, "ink"
-    if session.in_the_past:
-        back = session.last_tick - session.tick
-        return f"{back:,} step{'s' * (back != 1)} back. End returns; a change goes on from here.", "ink"
-    if answer:
-        return _exact_legend(app, answer, view), "ink"
-    if app.display.exact:
-        return app.solving, "quiet"
-    if warning := " ".join(filter(None, [app.remark, caveat(app.runner)])):
-        return warning, "warning"
-    return session.level.note, "quiet"
-
-
-def _exact_legend(app: App, answer: ExactAnswer, view: View) -> str:
-    """Only the marks that cells of this size have room for."""
-    runners, layer = app.session.runners, app.display.layer_for(app.session.runners)
+def exact_legend(data: PanelData, answer: ExactAnswer, view: View) -> str:
+    """Explains the exact answer's marks, of those that cells of this size have room for."""
+    runners, layer = data.session.runners, data.display.layer_for(data.session.runners)
     targets = {
-        each.description: names(runners)[slot] for slot in app.display.slots(runners) if (each := app.answers[slot])
+        each.description: names(runners)[slot] for slot in data.display.slots(runners) if (each := data.answers[slot])
     }
     parts = [f"Exact{f' for {name}' * (len(targets) > 1)}: {target}." for target, name in targets.items()]
     if answer.endless:
@@ -48,7 +28,7 @@ def _exact_legend(app: App, answer: ExactAnswer, view: View) -> str:
             all_three = layer == "v" and view.size >= SMALLEST_THREE_LINES
             parts.append("Cells: learned, exact, error." if all_three else "Cells: errors.")
         parts.append("Circled: a wrong action.")
-    if app.display.paths:
+    if data.display.paths:
         parts.append(f"Dotted: {'where the exact policy goes' if answer.stream else 'the exact path'}.")
     return " ".join(parts)
 
@@ -62,10 +42,10 @@ def _is_one_line(ui: Ui, text: str, width: int) -> bool:
     return "\n" not in text and ui.width(text[:400], SMALLEST_SIZE) <= width
 
 
-def draw_note(app: App, note: Span, scale: Scale | None, ui: Ui, rect: Rect) -> None:
+def draw_note(note: Span, scale: Scale | None, on_click: Action | None, ui: Ui, rect: Rect) -> None:
     text, colour = note[0], getattr(ui.theme, note[1])
-    if app.message.text:
-        ui.clickable(rect, app.clear_message)
+    if on_click:
+        ui.clickable(rect, on_click)
     if not _is_one_line(ui, text, rect.width):
         ui.paragraph(text, rect, SIZE, colour)
         return
@@ -75,7 +55,7 @@ def draw_note(app: App, note: Span, scale: Scale | None, ui: Ui, rect: Rect) -> 
 
 
 def _draw_scale(ui: Ui, room: Rect, scale: Scale) -> None:
-    """If there is room for it."""
+    """The colour scale, if there is room for it."""
     low, high = scale.ends
     low = f"{scale.meaning}  {low}"
     before, after = (ui.width(each, 12) + ui.px(6) for each in (low, high))

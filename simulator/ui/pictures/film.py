@@ -64,7 +64,7 @@ class Film:
     def _surface(self) -> pygame.Surface:
         if self._window is None:
             return self._poster.surface(self.runners, self.answer)
-        self._window.forget()
+        self._window.invalidate()
         self._window.draw()
         return self._window.ui.canvas.surface
 

@@ -1,4 +1,4 @@
-"""The map as a picture on its own, with no display: for slides, GIFs and Gymnasium."""
+"""The map as a picture on its own, for slides and GIFs."""
 
 from collections.abc import Sequence
 
@@ -7,22 +7,21 @@ import pygame
 from numpy.typing import NDArray
 
 from simulator.errors import InputError
+from simulator.explain.names import names
+from simulator.explain.standing import standing
 from simulator.judging.answers import ExactAnswer
 from simulator.judging.verdicts import Verdict, verdict_on
 from simulator.session.runner import Runner
 from simulator.ui.board.board import Board, Scene, draw_above_cells
 from simulator.ui.board.camera import Camera, View
-from simulator.ui.board.cell_style import looks
+from simulator.ui.board.cell_style import cell_styles
 from simulator.ui.board.cells import draw_cell
-from simulator.ui.board.display import Display, names
+from simulator.ui.board.display import Display
 from simulator.ui.board.overlays import MAX_DETAILED_CELLS, SMALLEST_DETAIL, is_detailed
-from simulator.ui.board.walker import Pose, draw_walker
 from simulator.ui.drawing.canvas import Canvas, PixelCanvas
 from simulator.ui.drawing.fonts import fitted
 from simulator.ui.drawing.svg import SvgCanvas
-from simulator.ui.drawing.theme import LEARNERS, THEMES
-from simulator.ui.panels.update import standing
-from simulator.ui.window.desktop import open_display
+from simulator.ui.drawing.theme import THEMES
 from simulator.world.level import Level
 
 Pixels = NDArray[np.uint8]  # [y, x, red green blue]
@@ -66,8 +65,8 @@ class Poster:
         verdicts = [*map(verdict_on, runners)]
         scene = self._scene(runners, verdicts, answer, view)
         self._draw_around(canvas, runners, verdicts, answer)
-        for state, look in looks(scene.level, view, scene.reading, scene.scale):
-            draw_cell(canvas, view.corner(state), view.size, look)
+        for state, style in cell_styles(scene.level, view, scene.overlay, scene.scale):
+            draw_cell(canvas, view.corner(state), view.size, style)
         draw_above_cells(canvas, scene, view)
         return canvas.document()
 
@@ -93,32 +92,3 @@ class Poster:
             text, size = fitted(text + " (dashed)" * dashed, round(line * 0.55), room)
             y = self.corner[1] + self.view.height + line * (index + 1)
             canvas.text(text, (self.margin, y), size, colour, anchor="left")
-
-
-class Viewer:
-    """The bare map with an agent on it."""
-
-    def __init__(self, level: Level) -> None:
-        self.view = Camera().view(level.cells.shape, min(64 * level.columns, 1024), min(64 * level.rows, 1024))
-        self.board = Board()
-        self.board.show(Scene(level), self.view)
-        self._window: pygame.Surface | None = None
-
-    def _surface(self, state: int) -> pygame.Surface:
-        surface = self.board.image.copy()
-        draw_walker(PixelCanvas(surface), self.view, Pose(state, state), LEARNERS[0], 0, 0)
-        return surface
-
-    def frame(self, state: int) -> Pixels:
-        return pixels_of(self._surface(state))
-
-    def show(self, state: int) -> None:
-        self._window = self._window or open_display((self.view.width, self.view.height))
-        pygame.event.pump()
-        self._window.blit(self._surface(state), (0, 0))
-        pygame.display.flip()
-
-    def close(self) -> None:
-        if self._window:
-            self._window = None
-            pygame.display.quit()

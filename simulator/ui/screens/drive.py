@@ -2,45 +2,43 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from simulator.errors import InputError
-from simulator.session.learner import Learner
-from simulator.ui.state.screen import Key, Screen, key
+from simulator.ui.drawing.widgets import Key
+from simulator.ui.state.app import App
+from simulator.ui.state.screen import Mode
 from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.world import Cell
 
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
 
-
-class Drive(Screen):
+class Drive(Mode):
     holds_run = takes_cells = True
     hint = "You are driving: steer with the arrows, or click where to go. Both learners update from your moves."
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
-        self.learner()
+    def __init__(self, app: App) -> None:
+        self.app = app
+        self.position()
 
-    def learner(self) -> Learner:
+    def position(self) -> int:
+        """Where the agent stands. Refuses if there is none that can be driven."""
         runner = self.app.runner
-        if not isinstance(runner, Learner):
+        if runner.position is None:
             raise InputError(f"{runner.method.title} has no agent to drive. Show a learner first (Tab or A).")
         if runner.stopped:
             raise InputError(f"{runner.method.title} has diverged. Restart first (R).")
-        return runner
+        return runner.position
 
     def bindings(self) -> Sequence[Key]:
         steering = enumerate(zip("↑→↓←", ACTION_NAMES, strict=True))
-        return [key(arrow, name, name, partial(self.steer, a), repeats=True) for a, (arrow, name) in steering]
+        return [Key(arrow, name, name, partial(self.steer, a), repeats=True) for a, (arrow, name) in steering]
 
     def steer(self, action: int) -> None:
-        self.learner()
+        self.position()
         self.app.goal, self.app.pace.phase = None, 0.0
         self.app.session.drive(self.app.display.shown, action)
 
     def press(self, cell: Cell) -> None:
-        row, column = self.app.session.level.cell(self.learner().position)
+        row, column = self.app.session.level.cell(self.position())
         down, right = cell[0] - row, cell[1] - column
         if down or right:
             self.steer((1 if right > 0 else 3) if abs(right) > abs(down) else (2 if down > 0 else 0))

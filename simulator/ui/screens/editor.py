@@ -3,30 +3,27 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from pygame import Rect
 
 from simulator.errors import InputError
 from simulator.session.checkpoints import Setup
 from simulator.settings import ALL_SETTINGS, Setting, Value
-from simulator.ui.actions import files as filing
+from simulator.ui.actions import files
 from simulator.ui.board.board import Scene
 from simulator.ui.dialogs.prompts import Prompt
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.widgets import Action, Ui, columns, take_bottom, take_top
-from simulator.ui.screens.options import ROW, setting_row, shown, type_setting
+from simulator.ui.drawing.widgets import Action, Key, Ui, columns, take_bottom, take_top
+from simulator.ui.screens.options import ROW, setting_row, type_setting, value_text
+from simulator.ui.state.app import App
 from simulator.ui.state.document import Document
-from simulator.ui.state.screen import Key, Screen, key
+from simulator.ui.state.screen import Mode
 from simulator.world import editing
 from simulator.world.dynamics import ACTION_NAMES, OFFSETS
 from simulator.world.format.header import one_line
 from simulator.world.level import LONGEST_SIDE, Level, Tile
 from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 from simulator.world.world import Cell
-
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
 
 MOVE = -1
 BRUSHES = {"grass": GRASS, "rock": ROCK, "pit": PIT, "terminal": TERMINAL, "start": START, "move": MOVE}
@@ -38,13 +35,13 @@ _REWARD = ALL_SETTINGS["step"]
 OWN_REWARD = Setting("reward", 0, "", ("usual",), _REWARD.limits, stops=_REWARD.stops)
 
 
-class Editor(Screen):
+class Editor(Mode):
     drawer = 350
     takes_cells = outlives_level = True
     hint = "Click or drag on the map to paint. The learners keep what they know, and adapt."
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
+    def __init__(self, app: App) -> None:
+        self.app = app
         self.brush = "rock"
         self.reward: Value = "usual"
         self.stroke: list[Cell] = []
@@ -63,20 +60,20 @@ class Editor(Screen):
         app, ways = self.app, list(zip("↑→↓←", ACTION_NAMES, OFFSETS, strict=True))
         return [
             *(
-                key(arrow, name, "cursor" * (name == "left"), partial(self.walk, way), True)
+                Key(arrow, name, "cursor" * (name == "left"), partial(self.walk, way), True)
                 for arrow, name, way in ways
             ),
-            key("Enter", "return", "paint", self.paint_at_cursor),
-            key("=", "=", "tile's reward", self.type_reward),
-            key("Ctrl+Z", "ctrl+z", "undo", partial(self.travel, True), repeats=True),
-            key("Ctrl+Y", "ctrl+y ctrl+shift+z", "redo", partial(self.travel, False), repeats=True),
-            key("Ctrl+S", "ctrl+s", "save", partial(filing.save_level, app)),
-            key("", "ctrl+shift+s", "", partial(filing.save_level, app, ask=True)),
-            key("Ctrl+N", "ctrl+n", "blank level", self.begin_blank),
-            key("F2", "f2", "title", self.type_title),
-            key("F3", "f3", "note", self.type_note),
-            *(key("", f"ctrl+{name}", "", partial(self.grow, *way), True) for _, name, way in ways),
-            *(key("", str(n), "", partial(self.take, name)) for n, name in enumerate(BRUSHES, 1)),
+            Key("Enter", "return", "paint", self.paint_at_cursor),
+            Key("=", "=", "tile's reward", self.type_reward),
+            Key("Ctrl+Z", "ctrl+z", "undo", partial(self.travel, True), repeats=True),
+            Key("Ctrl+Y", "ctrl+y ctrl+shift+z", "redo", partial(self.travel, False), repeats=True),
+            Key("Ctrl+S", "ctrl+s", "save", partial(files.save_level, app)),
+            Key("", "ctrl+shift+s", "", partial(files.save_level, app, ask=True)),
+            Key("Ctrl+N", "ctrl+n", "blank level", self.begin_blank),
+            Key("F2", "f2", "title", self.type_title),
+            Key("F3", "f3", "note", self.type_note),
+            *(Key("", f"ctrl+{name}", "", partial(self.grow, *way), True) for _, name, way in ways),
+            *(Key("", str(n), "", partial(self.take, name)) for n, name in enumerate(BRUSHES, 1)),
         ]
 
     def take(self, brush: str) -> None:
@@ -139,11 +136,9 @@ class Editor(Screen):
         self.grow(by * (side == "rows"), by * (side == "columns"))
 
     def type_side(self, side: str) -> None:
-        setting, now = Setting(side, 0, "", limits=(1, LONGEST_SIDE), whole=True), getattr(self.level, side)
+        setting, size = Setting(side, 0, "", limits=(1, LONGEST_SIDE), whole=True), getattr(self.level, side)
         title = f"{side}: {setting.allowed}"
-        self.app.ask(
-            Prompt(self.app, title, str(now), lambda text: self.step_side(side, int(setting.parse(text)) - now))
-        )
+        self.app.ask(Prompt(title, str(size), lambda text: self.step_side(side, int(setting.parse(text)) - size)))
 
     def set_rule(self, name: str, value: Value) -> None:
         if value != self.level.rules.get(name):
@@ -162,10 +157,10 @@ class Editor(Screen):
 
     def type_reward(self) -> None:
         title = "Reward of the tiles to paint: a number, or usual"
-        self.app.ask(Prompt(self.app, title, shown(self.reward), lambda text: self.set_reward(OWN_REWARD.parse(text))))
+        self.app.ask(Prompt(title, value_text(self.reward), lambda text: self.set_reward(OWN_REWARD.parse(text))))
 
     def type_title(self) -> None:
-        self.app.ask(Prompt(self.app, "The level's title", self.level.title, self.set_title))
+        self.app.ask(Prompt("The level's title", self.level.title, self.set_title))
 
     def set_title(self, text: str) -> None:
         if not (title := one_line(text)):
@@ -174,14 +169,14 @@ class Editor(Screen):
             self.apply(replace(self.level, title=title))
 
     def type_note(self) -> None:
-        self.app.ask(Prompt(self.app, "The level's note: what to watch for", self.level.note, self.set_note))
+        self.app.ask(Prompt("The level's note: what to watch for", self.level.note, self.set_note))
 
     def set_note(self, text: str) -> None:
         if (note := one_line(text)) != self.level.note:
             self.apply(replace(self.level, note=note))
 
     def begin_blank(self) -> None:
-        filing.open_level(self.app, Document(editing.blank_level()))
+        files.open_level(self.app, Document(editing.blank_level()))
 
     def stamp(self) -> Hashable:
         return len(self.stroke), tuple(self.stroke[-1:])
@@ -197,7 +192,7 @@ class Editor(Screen):
         return usual._replace(outlined=tuple(inside[-MAX_OUTLINED:]))
 
     def draw(self, ui: Ui, rect: Rect) -> None:
-        inside = self.frame(ui, rect, "Edit the level" + " (unsaved)" * (not filing.is_saved(self.app)))
+        inside = self.frame(ui, rect, "Edit the level" + " (unsaved)" * (not files.is_saved(self.app)))
         self._draw_brushes(ui, inside)
         self._draw_settings(ui, inside)
         self._draw_actions(ui, inside)
@@ -218,7 +213,7 @@ class Editor(Screen):
             return take_top(room, ui.px(ROW), ui.px(space))
 
         hint = "A reward for the tiles that you paint next; usual follows the rules below"
-        setting_row(ui, row(8), "tile's reward", shown(self.reward), self.step_reward, self.type_reward, hint)
+        setting_row(ui, row(8), "tile's reward", value_text(self.reward), self.step_reward, self.type_reward, hint)
         for side, space in (("rows", 0), ("columns", 8)):
             step, edit = partial(self.step_side, side), partial(self.type_side, side)
             setting_row(ui, row(space), side, str(getattr(self.level, side)), step, edit, "Resize (Ctrl and an arrow)")
@@ -227,10 +222,10 @@ class Editor(Screen):
                 partial(self.step_rule, name),
                 partial(type_setting, self.app, name, partial(self.set_rule, name)),
             )
-            setting_row(ui, row(), name, shown(self.level.rules.get(name)), step, edit, ALL_SETTINGS[name].help)
+            setting_row(ui, row(), name, value_text(self.level.rules.get(name)), step, edit, ALL_SETTINGS[name].help)
 
     def _draw_actions(self, ui: Ui, room: Rect) -> None:
-        gap, save = ui.px(GAP), partial(filing.save_level, self.app)
+        gap, save = ui.px(GAP), partial(files.save_level, self.app)
         lines: tuple[dict[str, Action], ...] = (
             {"Title…": self.type_title, "Note…": self.type_note, "Save": save, "Save as…": partial(save, ask=True)},
             {"Undo": partial(self.travel, True), "Redo": partial(self.travel, False), "Blank level": self.begin_blank},

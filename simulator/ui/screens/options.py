@@ -2,19 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from pygame import Rect
 
+from simulator.explain.names import SYMBOLS, names, sentence
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value, show_value
-from simulator.ui.actions import settings as tuning
-from simulator.ui.board.display import SYMBOLS, names, sentence
+from simulator.ui.actions import settings
 from simulator.ui.dialogs.prompts import Prompt
-from simulator.ui.drawing.widgets import Action, Ui, take_bottom, take_right, take_top
-from simulator.ui.state.screen import Key, Screen, key
-
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
+from simulator.ui.drawing.widgets import Action, Key, Ui, take_bottom, take_right, take_top
+from simulator.ui.state.app import App
+from simulator.ui.state.screen import Mode
 
 ROW = 27
 SCOPE = "changes apply to"
@@ -28,22 +25,22 @@ def setting_row(
     ui.label(label, (row.left + ui.px(5), row.centery), 13, room=row.width - ui.px(8))
 
 
-def shown(value: Value) -> str:
+def value_text(value: Value) -> str:
     text = f"{value:.6g}" if isinstance(value, float) else show_value(value)
     return text if isinstance(value, str) else text.replace("-", "−")
 
 
-def type_setting(app: "App", name: str, accept: Callable[[Value], object]) -> None:
+def type_setting(app: App, name: str, accept: Callable[[Value], object]) -> None:
     setting = ALL_SETTINGS[name]
     title = f"{name}: {setting.allowed}"
-    app.ask(Prompt(app, title, show_value(tuning.value_of(app, name)), lambda text: accept(setting.parse(text))))
+    app.ask(Prompt(title, show_value(settings.value_of(app, name)), lambda text: accept(setting.parse(text))))
 
 
-class Options(Screen):
+class Options(Mode):
     drawer, outlives_level = 350, True
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
+    def __init__(self, app: App) -> None:
+        self.app = app
         self.current, self.first = SCOPE, 0
         self.scroll(1)
 
@@ -53,11 +50,11 @@ class Options(Screen):
 
     def bindings(self) -> Sequence[Key]:
         return [
-            key("↑", "up", "previous", partial(self.scroll, -1), repeats=True),
-            key("↓", "down", "next", partial(self.scroll, 1), repeats=True),
-            key("←", "left", "less", lambda: self.step(self.chosen, -1), repeats=True),
-            key("→", "right", "more", lambda: self.step(self.chosen, 1), repeats=True),
-            key("Enter", "return", "type a value", lambda: self.edit(self.chosen)),
+            Key("↑", "up", "previous", partial(self.scroll, -1), repeats=True),
+            Key("↓", "down", "next", partial(self.scroll, 1), repeats=True),
+            Key("←", "left", "less", lambda: self.step(self.chosen, -1), repeats=True),
+            Key("→", "right", "more", lambda: self.step(self.chosen, 1), repeats=True),
+            Key("Enter", "return", "type a value", lambda: self.edit(self.chosen)),
         ]
 
     @property
@@ -73,14 +70,14 @@ class Options(Screen):
         if name == SCOPE:
             self.app.both = not self.app.both
         else:
-            tuning.nudge(self.app, name, by)
+            settings.nudge(self.app, name, by)
 
     def edit(self, name: str) -> None:
         self.current = name
         if name == SCOPE or ALL_SETTINGS[name].limits is None:
             self.step(name, 1)
         else:
-            type_setting(self.app, name, partial(tuning.set_value, self.app, name))
+            type_setting(self.app, name, partial(settings.set_value, self.app, name))
 
     def draw(self, ui: Ui, rect: Rect) -> None:
         app, rows, chosen = self.app, self.rows(), self.chosen
@@ -97,7 +94,7 @@ class Options(Screen):
             elif name in (rows[1], next(iter(RULE_SETTINGS))):
                 ui.fill(ui.theme.raised, Rect(row.left, row.top, row.width, 1), 0)
             ui.clickable(row, partial(setattr, self, "current", name))
-            value = ("both" if app.both else "this one") if name == SCOPE else shown(tuning.value_of(app, name))
+            value = ("both" if app.both else "this one") if name == SCOPE else value_text(settings.value_of(app, name))
             label = f"{name} {SYMBOLS[name]}" if name in SYMBOLS and name != "n-steps" else name
             setting_row(ui, row, label, value, partial(self.step, name), partial(self.edit, name))
         if chosen == SCOPE:

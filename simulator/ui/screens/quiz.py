@@ -3,7 +3,6 @@
 import random
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from pygame import Rect
 
@@ -12,23 +11,21 @@ from simulator.explain.questions import KINDS, Question
 from simulator.ui.board.board import Scene
 from simulator.ui.board.routes import Route
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.widgets import Ui, take_bottom, take_top
-from simulator.ui.state.screen import Key, Screen, key
-
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
+from simulator.ui.drawing.widgets import Key, Ui, take_bottom, take_top
+from simulator.ui.state.app import App
+from simulator.ui.state.screen import Mode
 
 PATH_COLOURS = (theme.MAP_INK, theme.LESSER_GOAL)  # neither gives a learner away
 
 
-class Quiz(Screen):
+class Quiz(Mode):
     drawer, holds_run = 460, True
     has_panels = shows_run = False
     hint = "The numbers come from this run. Answer with the number keys, or click."
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
-        self.dice = random.Random(app.runner.settings.seed + app.session.tick)
+    def __init__(self, app: App) -> None:
+        self.app = app
+        self.rng = random.Random(app.runner.settings.seed + app.session.tick)
         self.kind, self.answered, self.score = -1, 0, 0
         self.question = self._draw_question()
 
@@ -37,7 +34,7 @@ class Quiz(Screen):
         self.level = self.app.session.level
         for _ in KINDS:
             self.kind = (self.kind + 1) % len(KINDS)
-            if question := KINDS[self.kind](self.app.runner, self.app.session.runners, self.dice):
+            if question := KINDS[self.kind](self.app.runner, self.app.session.runners, self.rng):
                 return question
         raise InputError("This run gives nothing to ask about. Restart it (R), or choose another level (L).")
 
@@ -51,8 +48,8 @@ class Quiz(Screen):
 
     def bindings(self) -> Sequence[Key]:
         last = len(self.question.choices)
-        numbers = [key(str(n), str(n), "answer" * (n == last), partial(self.answer, n - 1)) for n in range(1, last + 1)]
-        return [*numbers, key("Enter", "return n space", "next question", self.next)]
+        numbers = [Key(str(n), str(n), "answer" * (n == last), partial(self.answer, n - 1)) for n in range(1, last + 1)]
+        return [*numbers, Key("Enter", "return n space", "next question", self.next)]
 
     def poll(self) -> None:
         if self.app.session.level is not self.level:

@@ -2,39 +2,56 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from pygame import Rect
 
+from simulator.background import submit
 from simulator.errors import InputError
 from simulator.experiments.experiment import Experiment, run_experiments
 from simulator.experiments.survey import Survey, survey
-from simulator.session.learner import Learner
+from simulator.explain.names import names
 from simulator.ui.board.board import Scene
-from simulator.ui.board.display import names
 from simulator.ui.board.routes import Traffic
 from simulator.ui.drawing.theme import LEARNERS
-from simulator.ui.drawing.widgets import Ui, columns, take_left, take_right, take_top
+from simulator.ui.drawing.widgets import Key, Painter, Ui, columns, take_left, take_right, take_top
 from simulator.ui.panels.chart import Series, draw_chart
-from simulator.ui.state.screen import Key, Screen, key
-
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
+from simulator.ui.state.app import App
+from simulator.ui.state.screen import Mode
+from simulator.world.level import Level
 
 SEEDS = 1000
 EPISODES = (100, 200, 500, 1000, 2000, 5000)
 MAX_ROUTES = 4
 
 
-class ManySeeds(Screen):
+def _run_and_survey(
+    level: Level, experiments: dict[int, Experiment], stop: threading.Event, publish: Callable[[object], None]
+) -> None:
+    """Surveys are made in the background too, since judging a thousand policies takes longer than a frame."""
+    due = 0.0
+
+    def report(last: bool = False) -> None:
+        nonlocal due
+        if not stop.is_set() and (last or time.monotonic() >= due):
+            publish({slot: survey(level, runs) for slot, each in experiments.items() if (runs := each.results)})
+            due = time.monotonic() + 0.25
+
+    try:
+        run_experiments([*experiments.values()], stop=stop, on_progress=report)
+    finally:
+        report(last=True)
+
+
+class ManySeeds(Mode):
     holds_run, shows_run = True, False
     hint = "The wider a line, the more of the seeds have a greedy policy that goes that way."
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
+    def __init__(self, app: App) -> None:
+        self.app = app
         self.episodes, self.stop = 500, threading.Event()
         self.begin()
 
@@ -52,42 +69,21 @@ class ManySeeds(Screen):
                 policy=runner.policy.copy() if runner.method.target == "policy" and runner.policy is not None else None,
             )
             for slot, runner in enumerate(session.runners)
-            if isinstance(runner, Learner) and runner.has_episodes
+            if runner.has_episodes
         }
         if not self.experiments:
             raise InputError("Many seeds needs an algorithm that learns from episodes. Choose one with A.")
         self.surveys: dict[int, Survey] = {}
-        self.failure, self.stop = "", threading.Event()
-        self._found, self.finished = [self.surveys], False  # the worker puts its latest surveys in this list
-        self.worker = threading.Thread(target=self._work, args=(self.experiments, self.stop, self._found), daemon=True)
-        self.worker.start()
-
-    def _work(self, experiments: dict[int, Experiment], stop: threading.Event, found: list[dict[int, Survey]]) -> None:
-        """Surveys are made here too, since judging a thousand policies takes longer than a frame."""
-        due = 0.0
-
-        def report(last: bool = False) -> None:
-            nonlocal due
-            if not stop.is_set() and (last or time.monotonic() >= due):
-                found[0] = {
-                    slot: survey(self.app.session.level, runs)
-                    for slot, each in experiments.items()
-                    if (runs := each.results)
-                }
-                due = time.monotonic() + 0.25
-
-        try:
-            run_experiments([*experiments.values()], stop=stop, on_progress=report)
-        except InputError as error:
-            self.failure = str(error)
-        report(last=True)
+        self.stop, self.finished = threading.Event(), False
+        self._latest = deque([self.surveys], maxlen=1)  # the background work appends to this
+        self.work = submit(_run_and_survey, session.level, self.experiments, self.stop, self._latest.append)
 
     def bindings(self) -> Sequence[Key]:
         label, action = ("run again", self.begin) if self.finished else ("cancel", self.cancel)
         return [
-            key("Space", "space", label, action),
-            key("←", "left", "fewer episodes", lambda: self.lengthen(-1)),
-            key("→", "right", "more episodes", lambda: self.lengthen(1)),
+            Key("Space", "space", label, action),
+            Key("←", "left", "fewer episodes", lambda: self.lengthen(-1)),
+            Key("→", "right", "more episodes", lambda: self.lengthen(1)),
         ]
 
     def lengthen(self, by: int) -> None:
@@ -107,12 +103,13 @@ class ManySeeds(Screen):
             except InputError:
                 self.dismiss()
                 return
-        over = not self.worker.is_alive()  # asked first, since the worker reports once more before it ends
-        if not self.finished and (over or self.stop.is_set() or self._found[0] is not self.surveys):
-            self.surveys, self.finished = self._found[0], over or self.stop.is_set()
+        over = self.work.done() or self.stop.is_set()  # asked first, since the work reports once more before it ends
+        if not self.finished and (over or self._latest[-1] is not self.surveys):
+            self.surveys, self.finished = self._latest[-1], over
             self.app.revision += 1
-            if self.failure:
-                self.app.tell(self.failure, is_error=True)
+            if self.work.done():
+                with self.app.reporting():
+                    self.work.result()
 
     def scene(self, usual: Scene, slot: int) -> Scene:
         if self.app.session.setup != self.setup:
@@ -123,7 +120,7 @@ class ManySeeds(Screen):
             usual.level, traffic=tuple(Traffic(it.moves, it.shares, LEARNERS[each], each) for each, it in found.items())
         )
 
-    def panels(self) -> Sequence[Callable[[Ui, Rect], None]]:
+    def panels(self) -> Sequence[Painter]:
         return self._draw_routes, self._draw_curves
 
     def _draw_progress(self, ui: Ui, room: Rect) -> None:

@@ -43,7 +43,7 @@ class Document:
         self._undone: list[Level] = []
         self._done: list[Level] = []
         self._versions = WeakKeyDictionary[Level, _Version]()
-        self._content = self._seen = self.content_now()  # the bytes of `on_disk`, and those at the last look
+        self._content = self._seen = self.content_now()  # the file's bytes when read, and when last checked
 
     @property
     def unsaved(self) -> bool:

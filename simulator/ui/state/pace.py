@@ -1,11 +1,12 @@
 """How fast the run goes. Left alone it starts slowly, speeds up, and settles back to a pace that can be watched."""
 
 import math
-import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
 
 from algorithms.engine.batch import FOR_EVER
+from simulator.background import submit
 from simulator.explain.numbers import count
 from simulator.judging.finishing import FinishCheck
 from simulator.session.runner import Runner
@@ -20,23 +21,13 @@ TOUR_EPISODES = 1000  # at least
 TOUR_CHECK_SECONDS = 0.25
 
 
-class Check:
-    """Whether some runners were finished when it was made. On a large level that takes a moment to find out."""
-
-    def __init__(self, runners: Sequence[Runner], at: float) -> None:
-        self.at = at
-        self.shortfalls: list[str] | None = None
-        reports = [
-            (each.level, each.settings, each.report(), each.counters.episodes) for each in runners if not each.stopped
-        ]
-
-        def judge() -> None:
-            lines = (FinishCheck(level, used, policy).shortfall([policy], n) for level, used, policy, n in reports)
-            self.shortfalls = [*filter(None, lines)]
-
-        thread = threading.Thread(target=judge, daemon=True)
-        thread.start()
-        thread.join(0.03)  # a small level is done by then
+def _check_finished(runners: Sequence[Runner]) -> Future[str]:
+    """How far the first unfinished runner falls short, or "". A large level is judged in the background."""
+    reports = [(r.level, r.settings, r.report(), r.counters.episodes) for r in runners if not r.stopped]
+    lines = (FinishCheck(level, used, policy).shortfall([policy], n) for level, used, policy, n in reports)
+    check = submit(lambda: next(filter(None, lines), ""))
+    wait([check], 0.03)
+    return check
 
 
 @dataclass
@@ -45,8 +36,9 @@ class Pace:
     paused: bool = False
     tour: float | None = 0.0  # seconds into the opening tour; None once it is over
     phase: float = 1.0  # how much of the last step has been shown
-    _owed: float = 0.0
-    _check: Check | None = field(default=None, repr=False)
+    _owed: float = 0.0  # the part of a step left over from earlier frames
+    _check: Future[str] | None = None
+    _checked_at: float = -math.inf  # seconds into the tour
 
     @property
     def watchable(self) -> bool:
@@ -69,19 +61,18 @@ class Pace:
         self.tour += seconds
         rising = min(max(0.0, self.tour - TOUR_SLOW_SECONDS) / TOUR_DOUBLING_SECONDS, 64)
         self.speed = TOUR_OPENING * 2**rising if TOUR_OPENING * 2**rising <= SPEEDS[-2] else math.inf
-        if self.tour < TOUR_LONGEST_SECONDS and not all(
-            e.stopped or e.counters.episodes >= TOUR_EPISODES for e in runners
-        ):
+        long_enough = all(each.stopped or each.counters.episodes >= TOUR_EPISODES for each in runners)
+        if self.tour < TOUR_LONGEST_SECONDS and not long_enough:
             return ""
-        check = self._check
-        if check is None or (
-            check.shortfalls and check.at < TOUR_LONGEST_SECONDS and self.tour > check.at + TOUR_CHECK_SECONDS
-        ):
-            check = self._check = Check(runners, self.tour)
-        if check.shortfalls is None or (check.shortfalls and check.at < TOUR_LONGEST_SECONDS):
+        if self._check is None and self.tour > self._checked_at + TOUR_CHECK_SECONDS:
+            self._check, self._checked_at = _check_finished(runners), self.tour
+        if self._check is None or not self._check.done():
+            return ""
+        shortfall, self._check = self._check.result(), None
+        if shortfall and self._checked_at < TOUR_LONGEST_SECONDS:
             return ""
         self.tour, self.speed = None, TOUR_CLOSING
-        return " ".join(check.shortfalls[:1])
+        return shortfall
 
     def due(self, seconds: float, eventful: bool, held: bool = False) -> int:
         """The steps to take now that so much time has passed. If `held`, the last step is only shown to its end."""

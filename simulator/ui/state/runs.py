@@ -11,7 +11,7 @@ MAX_RUNS = 50
 MAX_BYTES = 500_000_000  # but the latest run is always kept
 
 
-class Run(NamedTuple):
+class KeptRun(NamedTuple):
     session: Session
     document: Document
     shown: int
@@ -22,21 +22,21 @@ class Run(NamedTuple):
 
 class Runs:
     def __init__(self) -> None:
-        self._earlier: list[Run] = []
-        self._later: list[Run] = []
+        self._earlier: list[KeptRun] = []
+        self._later: list[KeptRun] = []
 
-    def keep(self, run: Run) -> None:
+    def keep(self, run: KeptRun) -> None:
         """Runs that were undone join the earlier ones, so that none is dropped for want of a redo."""
         runs = self._earlier = [*self._earlier, *self._later, run][-MAX_RUNS:]
         self._later = []
         while len(runs) > 1 and sum(each.session.size for each in runs) > MAX_BYTES:
             del runs[0]
 
-    def next(self, back: bool) -> Run | None:
+    def next(self, back: bool) -> KeptRun | None:
         runs = self._earlier if back else self._later
         return runs[-1] if runs else None
 
-    def swap(self, present: Run, back: bool) -> Run:
+    def swap(self, present: KeptRun, back: bool) -> KeptRun:
         """The next run in one direction. The present one can be had again by going the other way."""
         source, sink = (self._earlier, self._later) if back else (self._later, self._earlier)
         sink.append(present)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from pygame import Rect
 
 from simulator.judging.verdicts import Verdict
-from simulator.session.learner import Learner
 from simulator.ui.board.board import Board
 from simulator.ui.board.camera import View
 from simulator.ui.board.overlays import Scale
@@ -36,13 +35,13 @@ class Boards:
         self.rects: dict[int, Rect] = {}  # by slot
         self.scale: Scale | None = None
         self._boards = (Board(), Board())
-        self._setting: Hashable = None
+        self._appearance: Hashable = None
         self._data: object = None
         self._next_refresh = 0.0
         self._poses: dict[int, Pose | None] = {}
 
-    def forget(self) -> None:
-        self._setting = None
+    def invalidate(self) -> None:
+        self._appearance = None
 
     def place(self, ui: Ui, rooms: list[Rect]) -> None:
         """Aim the camera, and put each board in the middle of its room."""
@@ -51,7 +50,7 @@ class Boards:
         size = (min(room.width for room in rooms), min(room.height for room in rooms) - caption)
         self.view = app.camera.view(level.cells.shape, *size)
         if app.camera.follows and (app.step_by_step or time.perf_counter() >= self._next_refresh):
-            state = runner.position if isinstance(runner, Learner) else max(runner.counters.last_s, 0)
+            state = max(runner.counters.last_s, 0) if runner.position is None else runner.position
             app.camera.keep_in_sight(self.view, level.cell(state))
             self.view = app.camera.view(level.cells.shape, *size)
         self.rects = {
@@ -75,7 +74,7 @@ class Boards:
         changed = []
         for slot, rect in self.rects.items():
             runner, board, before = app.session.runners[slot], self._boards[slot], self._poses.get(slot)
-            pose = pose_of(runner, app.pace.phase) if shows_run and isinstance(runner, Learner) else None
+            pose = pose_of(runner, app.pace.phase) if shows_run else None
             self._poses[slot] = pose
             moved = [self._around(each) for each in (before, pose) if each and pose != before]
             parts = [board.image.get_rect()] if refreshed else moved
@@ -87,7 +86,7 @@ class Boards:
         return changed
 
     def rect_of(self, place: Place) -> Rect:
-        corner = self.view.corner(place.cell[0] * self.view.shape[1] + place.cell[1])
+        corner = self.view.corner(self.app.session.level.state_at(place.cell))
         return Rect(*corner, self.view.size, self.view.size).move(self.rects[place.slot].topleft)
 
     def _around(self, pose: Pose) -> Rect:
@@ -96,18 +95,18 @@ class Boards:
         return first.union(second).inflate(margin, margin).clip(0, 0, self.view.width, self.view.height)
 
     def _refresh(self, verdicts: Sequence[Verdict | None]) -> bool:
-        """Redraw the maps if anything was done, or if the run has gone on and it is time."""
+        """Redraw the maps: at once after the user's action, and at intervals as the run goes on."""
         app, began = self.app, time.perf_counter()
-        setting = (app.revision, self.view, app.step_by_step, app.mode and app.mode.stamp())
+        appearance = (app.revision, self.view, app.step_by_step, app.mode and app.mode.stamp())
         data = (app.session.tick, [each and each.stream for each in verdicts])
-        if setting == self._setting and (data == self._data or began < self._next_refresh):
+        if appearance == self._appearance and (data == self._data or began < self._next_refresh):
             return False
         scenes = app.display.scenes(app.session.runners, self.view, app.answers, app.step_by_step, verdicts)
         for slot, usual in zip(self.rects, scenes, strict=True):
             scene = app.mode.scene(usual, slot) if app.mode else usual
             self._boards[slot].show(scene, self.view)
             self.scale = scene.scale
-        self._setting, self._data = setting, data
+        self._appearance, self._data = appearance, data
         rest = REST * (time.perf_counter() - began)
         self._next_refresh = began + (min(rest, 0.25) if app.step_by_step else max(rest, FASTEST_REFRESH))
         return True

@@ -1,13 +1,10 @@
-"""The window as the desktop sees it: its size, its icon, and full screen."""
+"""The window as the desktop sees it: its first size and its icon."""
 
 import os
-import warnings
-from contextlib import suppress
 
 import pygame
 
 from simulator.errors import InputError
-from simulator.ui.board.display import Display
 from simulator.ui.drawing.theme import BLACK, GRASS, LEARNERS
 
 DEFAULT_SIZE, DEFAULT_DESKTOP = (1280, 720), (1920, 1080)
@@ -26,22 +23,6 @@ def open_display(size: tuple[int, int] | None = None) -> pygame.Surface:
     pygame.display.set_icon(_icon())
     pygame.display.set_caption("Cliffwalk")
     return pygame.display.set_mode(size or _first_size(), pygame.RESIZABLE)
-
-
-def toggle_full_screen(display: Display) -> None:
-    """At the desktop's own resolution. Entering by pygame's toggle would change the monitor's."""
-    try:
-        if display.size_in_window:
-            with suppress(pygame.error), warnings.catch_warnings(action="ignore"):  # it may make a new window
-                pygame.display.toggle_fullscreen()  # first, or the window would keep the desktop's size
-            pygame.display.set_mode(display.size_in_window, pygame.RESIZABLE)
-            display.size_in_window = None
-        else:
-            size = pygame.display.get_window_size()
-            pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
-            display.size_in_window = size
-    except pygame.error as error:
-        raise InputError(f"Full screen is not available here: {error}") from None
 
 
 def _first_size() -> tuple[int, int]:

@@ -1,11 +1,11 @@
-"""pygame's events -> what the user meant."""
+"""Turns pygame's events into actions."""
 
 from pathlib import Path
 from typing import Literal
 
 import pygame
 
-from simulator.ui.actions import files as filing
+from simulator.ui.actions import files
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Screen
 from simulator.ui.window import keys
@@ -29,10 +29,15 @@ def key_name(event: pygame.event.Event) -> str:
 class Input:
     def __init__(self, app: App, window: Window) -> None:
         self.app, self.window = app, window
-        self._held: int | None = None  # a key
+        self._held: int | None = None  # the key that is down
         self._held_in: tuple[Screen | None, ...] = ()  # what was open when it went down
-        self._held_under = app.message
+        self._held_under = app.message  # the message that was showing then
         self._dragging: Literal["", "cells", "map"] = ""
+
+    def poll(self) -> None:
+        """Take up what comes with no event: a changed level file, and the results of background work."""
+        files.reload_if_changed(self.app)
+        self.app.poll()
 
     def handle(self, event: pygame.event.Event) -> None:
         app = self.app
@@ -57,13 +62,13 @@ class Input:
                 self._scroll(1 if event.y > 0 else -1)
             elif event.type == pygame.DROPFILE:
                 app.ask(None)
-                filing.open_file(app, Path(event.file))
+                files.open_file(app, Path(event.file))
             elif event.type == pygame.QUIT:
-                filing.leave(app)
+                files.leave(app)
             elif event.type == pygame.WINDOWLEAVE:
                 self.window.point((-1, -1))
             elif event.type == pygame.WINDOWEXPOSED:
-                self.window.forget()
+                self.window.invalidate()
 
     def _key(self, event: pygame.event.Event) -> None:
         """A held key does not go on into a screen that it has opened or uncovered, or past an error."""

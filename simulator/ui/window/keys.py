@@ -2,116 +2,118 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
-from simulator.ui.actions import files as filing
-from simulator.ui.actions import playback as transport
-from simulator.ui.actions import settings as tuning
-from simulator.ui.actions import view as viewing
-from simulator.ui.board.display import check_layer
+from simulator.ui.actions import files, playback, settings, view
 from simulator.ui.board.overlays import Layer
-from simulator.ui.dialogs.menu import AlgorithmMenu, Help, LevelMenu
+from simulator.ui.dialogs.help import Help
+from simulator.ui.drawing.widgets import Key
 from simulator.ui.screens.drive import Drive
 from simulator.ui.screens.editor import Editor
 from simulator.ui.screens.options import Options
 from simulator.ui.screens.quiz import Quiz
 from simulator.ui.screens.seeds import ManySeeds
-from simulator.ui.state.screen import Key, Screen
-from simulator.ui.window import desktop
+from simulator.ui.state.app import App
+from simulator.ui.state.screen import Mode
 from simulator.world.dynamics import ACTION_NAMES, OFFSETS
 
-if TYPE_CHECKING:
-    from simulator.ui.state.app import App
 
+def key_groups(app: App) -> dict[str, Sequence[Key]]:
+    """The keys under their headings in the help, bound to the window as it is now."""
+    shown_layer = app.display.layer_for(app.session.runners)
 
-def _key(cap: str, names: str, label: str, text: str, action: Callable[["App"], object], repeats: bool = False) -> Key:
-    return Key(cap, tuple(names.split()), label, text, action, repeats=repeats)
+    def key(cap: str, names: str, label: str, text: str, action: Callable[[App], object], **flags: bool) -> Key:
+        return Key(cap, names, label, partial(action, app), help=text, **flags)
 
+    def switch(cap: str, label: str, text: str, name: str) -> Key:
+        return key(cap, cap.lower(), label, text, partial(view.toggle, name=name), lit=getattr(app.display, name))
 
-def _switch(cap: str, label: str, text: str, name: str) -> Key:
-    def flip(app: "App") -> None:
-        setattr(app.display, name, not getattr(app.display, name))
-        if name == "exact":
-            app.display.chart, app.display.layer = "", None
+    def layer(cap: str, label: str, text: str, name: Layer) -> Key:
+        return key(cap, cap.lower(), label, text, partial(view.toggle_layer, layer=name), lit=name == shown_layer)
 
-    return Key(cap, (cap.lower(),), label, text, flip, lambda app: bool(getattr(app.display, name)))
+    def mode(cap: str, label: str, text: str, kind: Callable[[App], Mode]) -> Key:
+        is_open = type(app.mode) is kind
+        return key(cap, cap.lower(), label, text, lambda app: app.open(None if is_open else kind(app)), lit=is_open)
 
-
-def _layer(cap: str, label: str, text: str, layer: Layer) -> Key:
-    def is_on(app: "App") -> bool:
-        return app.display.layer_for(app.session.runners) == layer
-
-    def flip(app: "App") -> None:
-        check_layer(None if is_on(app) else layer, app.runner)
-        app.display.layer = ("none" if layer in ("q", "v") else None) if is_on(app) else layer
-
-    return Key(cap, (cap.lower(),), label, text, flip, is_on)
-
-
-def _mode(cap: str, label: str, text: str, kind: type[Screen]) -> Key:
-    return Key(cap, (cap.lower(),), label, text, lambda app: app.toggle(kind), lambda app: isinstance(app.mode, kind))
-
-
-GROUPS: dict[str, Sequence[Key]] = {
-    "RUN": (
-        _key("Tab", "tab", "switch", "show the other learner", viewing.show_other),
-        _key("↑", "up", "", "more exploring (ε)", lambda app: tuning.explore(app, 1), repeats=True),
-        _key("↓", "down", "", "less exploring", lambda app: tuning.explore(app, -1), repeats=True),
-        _key("→", "right + =", "", "faster (also +)", lambda app: app.pace.shift(1), repeats=True),
-        _key("←", "left -", "", "slower (also −)", lambda app: app.pace.shift(-1), repeats=True),
-        _key("Space", "space", "", "pause, or go on", transport.pause),
-        _key("N", "n", "", "one step", transport.step, repeats=True),
-        _key("Enter", "return", "", "finish the episode or sweep", transport.finish_episode, repeats=True),
-        _key("B", "b", "", "one step back", transport.step_back, repeats=True),
-        _key("Shift+B", "shift+b", "", "one episode back", transport.episode_back, repeats=True),
-        _key("End", "end", "", "forward to the latest step", transport.go_to_present),
-        _key("R", "r", "", "restart with the same seed", lambda app: app.restart()),
-        _key("Shift+R", "shift+r", "", "restart with a new seed", tuning.reseed),
-        _key("Ctrl+Z", "ctrl+z", "", "undo a restart, A or L", partial(filing.return_to_run, back=True)),
-    ),
-    "SEE": (
-        _layer("Q", "Q-values", "Q-values, with the best marked", "q"),
-        _layer("V", "values", "state values and policy arrows", "v"),
-        _switch("P", "paths", "greedy paths", "paths"),
-        _switch("X", "exact", "exact answer and errors", "exact"),
-        _switch("C", "side by side", "both learners side by side", "side_by_side"),
-        _layer("I", "", "visits", "visits"),
-        _layer("T", "", "eligibility traces", "traces"),
-        _key("G", "g", "", "next chart", viewing.next_chart),
-        _key("]", "] pageup", "", "zoom in (Shift and arrows pan)", partial(viewing.zoom, 1.5), repeats=True),
-        _key("[", "[ pagedown", "", "zoom out", partial(viewing.zoom, 1 / 1.5), repeats=True),
-        _key("0", "0 home", "", "the whole map", partial(viewing.zoom, 0)),
-        Key("F", ("f",), "", "follow the agent", viewing.follow, lambda app: app.camera.follows),
-        _switch("U", "", "larger type", "large_type"),
-        Key(
-            "W", ("w",), "", "light theme, for projectors", viewing.next_theme, lambda app: app.display.theme == "light"
+    return {
+        "RUN": (
+            key("Tab", "tab", "switch", "show the other learner", view.show_other),
+            key("↑", "up", "", "more exploring (ε)", lambda app: settings.explore(app, 1), repeats=True),
+            key("↓", "down", "", "less exploring", lambda app: settings.explore(app, -1), repeats=True),
+            key("→", "right + =", "", "faster (also +)", lambda app: app.pace.shift(1), repeats=True),
+            key("←", "left -", "", "slower (also −)", lambda app: app.pace.shift(-1), repeats=True),
+            key("Space", "space", "", "pause, or go on", playback.pause),
+            key("N", "n", "", "one step", playback.step, repeats=True),
+            key("Enter", "return", "", "finish the episode or sweep", playback.finish_episode, repeats=True),
+            key("B", "b", "", "one step back", playback.step_back, repeats=True),
+            key("Shift+B", "shift+b", "", "one episode back", playback.episode_back, repeats=True),
+            key("End", "end", "", "forward to the latest step", playback.go_to_present),
+            key("R", "r", "", "restart with the same seed", App.restart),
+            key("Shift+R", "shift+r", "", "restart with a new seed", settings.reseed),
+            key("Ctrl+Z", "ctrl+z", "", "undo a restart, A or L", partial(files.return_to_run, back=True)),
         ),
-    ),
-    "DO": (
-        _key("A", "a", "algorithm", "choose the algorithm", lambda app: app.ask(AlgorithmMenu(app))),
-        _key("L", "l", "level", "choose the level", lambda app: app.ask(LevelMenu(app))),
-        _mode("O", "options", "options", Options),
-        _mode("E", "edit", "edit the level", Editor),
-        _mode("D", "drive", "drive the agent yourself", Drive),
-        _mode("M", "seeds", "many seeds at once", ManySeeds),
-        _mode("Z", "quiz", "quiz", Quiz),
-        _key("Ctrl+Y", "ctrl+y ctrl+shift+z", "", "redo what Ctrl+Z undid", partial(filing.return_to_run, back=False)),
-        _key("Ctrl+S", "ctrl+s", "", "save the run", filing.save_run),
-        _key("F12", "f12", "", "save a picture", filing.save_picture),
-        _key("F11", "f11", "", "full screen", lambda app: desktop.toggle_full_screen(app.display)),
-        _key("H", "h f1 ?", "all keys", "these keys (also F1, ?)", lambda app: app.ask(Help(app, GROUPS))),
-        _key("Esc", "escape", "", "close what is open, or ask to quit", lambda app: app.escape()),
-    ),
-}
-_PANNING = [
-    _key("", f"shift+{name}", "", "", partial(viewing.pan, *way), repeats=True)
-    for name, way in zip(ACTION_NAMES, OFFSETS, strict=True)
-]
-KEYS = [each for group in (*GROUPS.values(), _PANNING) for each in group]
-BY_CAP = {each.cap: each for each in KEYS}
+        "SEE": (
+            layer("Q", "Q-values", "Q-values, with the best marked", "q"),
+            layer("V", "values", "state values and policy arrows", "v"),
+            switch("P", "paths", "greedy paths", "paths"),
+            switch("X", "exact", "exact answer and errors", "exact"),
+            switch("C", "side by side", "both learners side by side", "side_by_side"),
+            layer("I", "", "visits", "visits"),
+            layer("T", "", "eligibility traces", "traces"),
+            key("G", "g", "", "next chart", view.next_chart),
+            key("]", "] pageup", "", "zoom in (Shift and arrows pan)", partial(view.zoom, factor=1.5), repeats=True),
+            key("[", "[ pagedown", "", "zoom out", partial(view.zoom, factor=1 / 1.5), repeats=True),
+            key("0", "0 home", "", "the whole map", partial(view.zoom, factor=0)),
+            key("F", "f", "", "follow the agent", view.follow, lit=app.camera.follows),
+            switch("U", "", "larger type", "large_type"),
+            key("W", "w", "", "light theme, for projectors", view.next_theme, lit=app.display.theme == "light"),
+        ),
+        "DO": (
+            key("A", "a", "algorithm", "choose the algorithm", settings.show_algorithms),
+            key("L", "l", "level", "choose the level", files.show_levels),
+            mode("O", "options", "options", Options),
+            mode("E", "edit", "edit the level", Editor),
+            mode("D", "drive", "drive the agent yourself", Drive),
+            mode("M", "seeds", "many seeds at once", ManySeeds),
+            mode("Z", "quiz", "quiz", Quiz),
+            key(
+                "Ctrl+Y", "ctrl+y ctrl+shift+z", "", "redo what Ctrl+Z undid", partial(files.return_to_run, back=False)
+            ),
+            key("Ctrl+S", "ctrl+s", "", "save the run", files.save_run),
+            key("F12", "f12", "", "save a picture", files.save_picture),
+            key("F11", "f11", "", "full screen", lambda app: view.toggle_full_screen(app.display)),
+            key("H", "h f1 ?", "all keys", "these keys (also F1, ?)", lambda app: app.ask(Help(key_groups(app)))),
+            key("Esc", "escape", "", "close what is open, or ask to quit", _escape),
+        ),
+    }
 
 
-def press(app: "App", name: str, text: str = "", repeated: bool = False) -> None:
+def window_keys(app: App) -> list[Key]:
+    ways = zip(ACTION_NAMES, OFFSETS, strict=True)
+    panning = [Key("", f"shift+{name}", "", partial(view.pan, app, *way), repeats=True) for name, way in ways]
+    return [each for group in (*key_groups(app).values(), panning) for each in group]
+
+
+def keys_by_cap(app: App) -> dict[str, Key]:
+    return {each.cap: each for each in window_keys(app)}
+
+
+def footer_keys(app: App) -> list[Key]:
+    if app.mode is None:
+        return [each for each in window_keys(app) if each.label]
+    keys = keys_by_cap(app)
+    return [*(each for each in app.mode.bindings() if each.cap), keys["H"], keys["Esc"]._replace(label="close")]
+
+
+def _escape(app: App) -> None:
+    if app.mode:
+        app.open(None)
+    elif app.display.size_in_window:
+        view.toggle_full_screen(app.display)
+    else:
+        files.ask_to_leave(app)
+
+
+def press(app: App, name: str, text: str = "", repeated: bool = False) -> None:
     """Hand a key to the dialog if one is open, and otherwise to the mode and then the window."""
     dialog = app.dialog
     if dialog and dialog.typed(name, text):
@@ -119,8 +121,8 @@ def press(app: "App", name: str, text: str = "", repeated: bool = False) -> None
     if dialog and name == "escape":
         dialog.dismiss()
         return
-    listed = dialog.bindings() if dialog else [*(app.mode.bindings() if app.mode else ()), *KEYS]
+    listed = dialog.bindings() if dialog else [*(app.mode.bindings() if app.mode else ()), *window_keys(app)]
     plain = name.removeprefix("shift+")
-    found = next((each for wanted in (name, plain) for each in listed if wanted in each.names), None)
+    found = next((each for wanted in (name, plain) for each in listed if wanted in each.names.split()), None)
     if found and (found.repeats or not repeated):
-        found.action(app)
+        found.action()

@@ -14,7 +14,7 @@ from simulator.ui.window.window import Window
 FRAME = 1 / 60
 RESTING_FRAME = 1 / 40
 SETTLING = 0.5  # seconds of drawing after the last change, for the regions that lag
-LEAST_LEARNING = 0.003  # seconds a frame, however slow the drawing
+MIN_LEARNING = 0.003  # seconds a frame, however slow the drawing
 LONGEST_FRAME = 0.25  # the run does not make up for a longer stall
 
 
@@ -23,10 +23,10 @@ def title_of(app: App) -> str:
     return printable(title) + " - paused" * app.pace.paused + " - unsaved" * app.document.unsaved
 
 
-class Loop:
+class FrameLoop:
     def __init__(self, app: App, surface: pygame.Surface) -> None:
         self.app, self.window = app, Window(app, surface)
-        self._input, self._title = Input(app, self.window), ""
+        self.input, self._title = Input(app, self.window), ""
         self._last = self._deadline = self._busy_until = time.perf_counter()
         self._revision = -1
         app.show_now = self._present
@@ -36,7 +36,7 @@ class Loop:
         app, events = self.app, pygame.event.get()
         self._follow_surface()
         for event in events:
-            self._input.handle(event)
+            self.input.handle(event)
         now = time.perf_counter()
         if events or not app.at_rest or app.revision != self._revision:
             self._revision, self._busy_until = app.revision, now + SETTLING
@@ -44,11 +44,11 @@ class Loop:
             self._present()
 
     def _follow_surface(self) -> None:
-        """A resize may replace it."""
+        """A resize may replace the window's surface."""
         surface, canvas = pygame.display.get_surface(), self.window.ui.canvas
         if surface is not None and surface is not canvas.surface:
             canvas.surface = surface
-            self.window.forget()
+            self.window.invalidate()
 
     def _present(self) -> None:
         app, window = self.app, self.window
@@ -62,16 +62,16 @@ class Loop:
 
     def frame(self) -> None:
         self.show()
-        self.app.poll()
+        self.input.poll()
         now = time.perf_counter()
         self._deadline = max(self._deadline + (RESTING_FRAME if self.app.at_rest else FRAME), now - FRAME)
         passed, self._last = min(now - self._last, LONGEST_FRAME), now
-        self.app.go_on(passed, max(self._deadline - now - 0.001, LEAST_LEARNING))
+        self.app.advance(passed, max(self._deadline - now - 0.001, MIN_LEARNING))
         time.sleep(max(0.0, self._deadline - time.perf_counter()))
 
 
 def run_window(app: App, size: tuple[int, int] | None = None) -> None:
-    loop = Loop(app, open_display(size))
+    loop = FrameLoop(app, open_display(size))
     pygame.key.set_repeat(400, 60)
     # The compiler works in a thread. Python would otherwise let it keep the window waiting 5 ms at every turn.
     usual_interval = sys.getswitchinterval()
