@@ -33,11 +33,13 @@ class Mdp(NamedTuple):
     landing: Indices  # [s, m]
     reward: Floats  # [s, m]
     event: NDArray[np.uint8]  # [s, m]: ONWARD, FALL or END
-    starts: Indices  # ascending; one is drawn uniformly for each episode and after each fall
+    starts: Indices  # ascending, and may repeat; one is drawn uniformly for each episode and after each fall
     states: Indices  # ascending; the states in which the agent acts. No other state has a value.
     # Where a reward is random, `reward` holds its mean, which is all that exact answers need.
     noise: Indices = np.zeros((0, 0), np.uint32)  # [s, m]: a row of `noises`; empty if every reward is sure
     noises: Floats = np.zeros((0, 2))  # each row: a normal deviation, then a count of rewards to draw from, then those
+    # States may come in layers of this size, one for each set of things collected. A fall then keeps to its layer.
+    layer: int = 0
 
     @property
     def size(self) -> int:
@@ -72,3 +74,9 @@ class Mdp(NamedTuple):
 def chance_row(mdp: Mdp, s: int) -> int:
     """The row of `mdp.chance` that holds for state s."""
     return s if len(mdp.chance) > 1 else 0
+
+
+@kernel
+def layer_start(mdp: Mdp, s: int) -> int:
+    """The first state of the layer that holds s. After a fall at s, this is added to the start."""
+    return s // mdp.layer * mdp.layer if mdp.layer else 0

@@ -94,11 +94,6 @@ def prepare(twin: Any, arguments: Sequence[Any]) -> None:
     twin.compile((twin.typeof_pyval(tuple(arguments)),))
 
 
-def fastest(function: F, worthwhile: bool = True) -> F:
-    """A kernel, compiled if that is possible and the work is large enough to repay it."""
-    return compiled(function) if worthwhile and available() else function
-
-
 _kernel: Callable[..., Any]  # each copy of _entry has its own
 
 

@@ -3,7 +3,7 @@
 from algorithms.engine.kernel import kernel
 from algorithms.engine.rng import Rng, normal, one_of, uniform
 from algorithms.learning.shared.exploration import weighted_choice
-from algorithms.mdp import FALL, Mdp, chance_row
+from algorithms.mdp import FALL, Mdp, chance_row, layer_start
 
 
 @kernel
@@ -32,4 +32,5 @@ def draw_reward(mdp: Mdp, rng: Rng, s: int, outcome: int) -> float:
 
 @kernel
 def draw_next_state(mdp: Mdp, rng: Rng, s: int, outcome: int) -> int:
-    return draw_start(mdp, rng) if int(mdp.event[s, outcome]) == FALL else int(mdp.landing[s, outcome])
+    landing = int(mdp.landing[s, outcome])
+    return draw_start(mdp, rng) + layer_start(mdp, landing) if int(mdp.event[s, outcome]) == FALL else landing

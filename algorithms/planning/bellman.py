@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.engine.kernel import kernel
-from algorithms.mdp import END, FALL, Floats, Indices, Mdp, chance_row
+from algorithms.mdp import END, FALL, Floats, Indices, Mdp, chance_row, layer_start
 from algorithms.update import ActionValue, Backup, Branch
 
 NOISE = 1e-13  # the share of a value that rounding may change from sweep to sweep
 
 
 @kernel
-def value_of_start(mdp: Mdp, v: Floats) -> float:
-    """The mean value of the starts, which is what follows a fall."""
+def value_of_start(mdp: Mdp, v: Floats, first: int = 0) -> float:
+    """The mean value of the starts, which is what follows a fall. `first` is the first state of the layer."""
     total = 0.0
     for s in mdp.starts:
-        total += v[s]
+        total += v[first + s]
     return total / len(mdp.starts)
 
 
@@ -26,7 +26,10 @@ def value_after(mdp: Mdp, v: Floats, v_start: float, s: int, outcome: int) -> fl
     """V(S′) after one outcome."""
     if mdp.event[s, outcome] == END:
         return 0.0
-    value: float = v_start if mdp.event[s, outcome] == FALL else v[mdp.landing[s, outcome]]
+    if mdp.event[s, outcome] == FALL:
+        first = layer_start(mdp, int(mdp.landing[s, outcome]))
+        return value_of_start(mdp, v, first) if first else v_start
+    value: float = v[mdp.landing[s, outcome]]
     return value
 
 
@@ -50,8 +53,14 @@ def look_ahead(mdp: Mdp, v: Floats, v_start: float, gamma: float, s: int, q: Flo
 
 def action_values(mdp: Mdp, values_of: Callable[[Indices], Floats], gamma: float, states: Indices) -> Floats:
     """[state, a]: `look_ahead` for many states at once, in plain NumPy. Values may have a first axis of runs."""
-    event, v_start = mdp.event[states], values_of(mdp.starts).mean(axis=-1)[..., None, None]
-    after = values_of(mdp.landing[states].ravel()).reshape(*v_start.shape[:-2], *event.shape)
+    event, landing, layer = mdp.event[states], mdp.landing[states], mdp.layer or mdp.size
+    starts = np.arange(0, mdp.size, layer, dtype=np.uint32)[:, None] + mdp.starts
+    v_start, after = (values_of(each.ravel()) for each in (starts, landing))
+    runs = after.shape[:-1]
+    v_start, after = (
+        v_start.reshape(*runs, *starts.shape).mean(axis=-1)[..., landing // layer],
+        after.reshape(*runs, *event.shape),
+    )
     worth = mdp.reward[states] + gamma * np.where(event == END, 0.0, np.where(event == FALL, v_start, after))
     chance = mdp.chance[states] if len(mdp.chance) > 1 else mdp.chance
     q: Floats = sum(chance[..., j] * worth[..., outcomes] for j, outcomes in enumerate(mdp.outcomes.T))  # type: ignore[assignment]
