@@ -48,7 +48,8 @@ def _learner_arrays(raw: Members) -> Members:
     arrays = dict.fromkeys(("q", "weights"), weights.reshape(-1, 1 if has_v else 4))
     kinds = {"visits": "<i8", "returns_seen": "<i8", "policy": "<f8", "model_next": "<i4", "place": "<i4"}
     arrays |= {name: raw[name].view(kind).reshape(-1, 4) for name, kind in kinds.items()}
-    arrays["model_next"] = np.where(arrays["place"] == -1, -1, arrays["model_next"])
+    if arrays["model_next"].size:  # a move that was never tried had 0 there
+        arrays["model_next"] = np.where(arrays["place"] == -1, -1, arrays["model_next"])
     arrays |= {"returns": raw["returns"].view("<f8"), "lengths": raw["lengths"].view("<i8")}
     arrays["q1"], arrays["q2"] = raw["halves"].view("<f8").reshape(2, -1 if raw["halves"].size else 0, 4)
     for old, new in (("traces", "z"), ("episode", "episode"), ("model", "model")):
