@@ -15,6 +15,7 @@ _MODULES = (
     "learning.q_lambda",
     "learning.sarsa_lambda",
     "learning.td_policy_iteration",
+    "learning.actor_critic",
     "learning.td0",
     "learning.td_lambda",
     "planning.policy_evaluation",
