@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Floats
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.uint32]

@@ -1,6 +1,6 @@
 import pytest
 
-from algorithms.engine.compiler import Compilable
+from algorithms.jit.compiler import Compilable
 from simulator.session import runner
 
 

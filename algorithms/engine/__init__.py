@@ -1,1 +1,1 @@
-"""What runs the methods: the loops, the compiler and the random stream. A student can skip this folder."""
+"""What runs the methods: the two loops, and the memory that methods declare. A student can skip this folder."""

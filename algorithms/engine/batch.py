@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.engine.binding import spelled_out
-from algorithms.engine.compiler import Compilable
-from algorithms.engine.kernel import kernel
 from algorithms.engine.storage import Storage
+from algorithms.jit.compiler import Compilable
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Indices, Mdp
 from algorithms.memory import PairList
 from algorithms.method import Rule

@@ -6,7 +6,7 @@ Numba cannot look arguments up by name while it runs. So each call is written ou
 from collections.abc import Mapping
 from typing import Any
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.method import Rule, parameters
 
 

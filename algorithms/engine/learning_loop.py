@@ -6,9 +6,8 @@ from functools import cache
 from typing import Annotated, Any, NamedTuple
 
 from algorithms.engine.binding import bind, spelled_out
-from algorithms.engine.kernel import kernel
-from algorithms.engine.rng import Rng, one_of
 from algorithms.engine.sampling import draw_next_state, draw_outcome, draw_reward, draw_start
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.exploration import DRIVEN, GREEDY, SAMPLED
 from algorithms.learning.shared.features import compute_row, descend
 from algorithms.learning.shared.log import LOG
@@ -16,6 +15,7 @@ from algorithms.learning.shared.schedules import BY_VISITS, Schedule, scheduled,
 from algorithms.mdp import END, FALL, NONE, Floats, Mdp
 from algorithms.memory import POLICY, Action, AnyNumber, Array, Declaration, Flag, Ints, PairList, Record, State, clear
 from algorithms.method import Behaviour, Method, Rule, parameters
+from algorithms.rng import Rng, one_of
 from algorithms.update import Step
 
 How = Annotated[int, range(DRIVEN + 1)]

@@ -1,32 +1,16 @@
 """The one loop that sweeps the states for every planner. A step is a backup, and an episode is a sweep."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from algorithms.engine.binding import bind
-from algorithms.engine.kernel import kernel
-from algorithms.mdp import NONE, Floats, Mask, Mdp
-from algorithms.memory import AnyNumber, Array, Declaration, Flag, Record, State
+from algorithms.jit.kernel import kernel
+from algorithms.mdp import Floats, Mask, Mdp
+from algorithms.memory import Array, Declaration
 from algorithms.method import Method
-from algorithms.planning.bellman import NOISE, value_of_start
-
-
-@dataclass
-class Counters(Record):
-    """Where a planner stands."""
-
-    steps: int = 0
-    episodes: int = 0
-    position: Annotated[int, "position"] = 0  # of the next state in mdp.states
-    v_start: AnyNumber = 0.0
-    change: AnyNumber = 0.0  # the largest in this sweep
-    last_change: AnyNumber = 0.0  # the largest in the last whole sweep
-    stopped: Flag = 0  # because it has settled
-    improvements: int = 0  # of its policy, if it keeps one
-    last_s: State = NONE
-    last_old: AnyNumber = 0.0
+from algorithms.planning.bellman import value_of_start
+from algorithms.planning.counters import Counters, note_change
 
 
 class Plan(NamedTuple):
@@ -102,13 +86,6 @@ def make_loop(method: Method, actions: int, branches: int) -> Callable[[Mdp, Pla
                 after_sweep(mdp, plan, hyper)
 
     return sweep
-
-
-@kernel
-def note_change(counters: Counters, old: float, new: float) -> None:
-    """Keep the largest change of the sweep. Rounding is no change."""
-    if abs(new - old) > NOISE * abs(new):
-        counters.change = max(counters.change, abs(new - old))
 
 
 @kernel

@@ -1,9 +1,9 @@
 """Drawing what happens in an MDP."""
 
-from algorithms.engine.kernel import kernel
-from algorithms.engine.rng import Rng, normal, one_of, uniform
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.exploration import weighted_choice
 from algorithms.mdp import FALL, Mdp, chance_row, layer_start
+from algorithms.rng import Rng, normal, one_of, uniform
 
 
 @kernel

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from algorithms.engine.compiler import available, compiled, prepare
-from algorithms.engine.kernel import F
+from algorithms.jit.compiler import available, compiled, prepare
+from algorithms.jit.kernel import F
 
 
 class _Stopped(threading.local):

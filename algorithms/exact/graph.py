@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.engine.compiler import available
-from algorithms.engine.kernel import kernel
 from algorithms.exact.clock import run
+from algorithms.jit.compiler import available
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Indices, Mask
 
 Ints = NDArray[np.intp]

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from algorithms.engine import compiler
 from algorithms.exact import synchronous
 from algorithms.exact.bound import Bound
 from algorithms.exact.graph import SMALL, Ints
@@ -13,6 +12,7 @@ from algorithms.exact.improvement import PolicyIteration
 from algorithms.exact.model import ROUNDING, Model, SolvedValues
 from algorithms.exact.routes import head_for
 from algorithms.exact.wavefront import Wavefront, low_start
+from algorithms.jit import compiler
 from algorithms.mdp import Floats
 
 Result = tuple[SolvedValues, int]

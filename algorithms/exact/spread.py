@@ -6,9 +6,9 @@ work through every state.
 
 import numpy as np
 
-from algorithms.engine.kernel import kernel
 from algorithms.exact.clock import run
 from algorithms.exact.graph import Ints, Mask
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Floats
 
 NEGLIGIBLE = 1e-20  # a chance that is not passed on

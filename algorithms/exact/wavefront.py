@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.engine.kernel import kernel
 from algorithms.exact.clock import run
 from algorithms.exact.graph import Bits, Ints
 from algorithms.exact.infinite import resting
 from algorithms.exact.linear import LEAST_LEAK
 from algorithms.exact.model import Model
 from algorithms.greedy import larger
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Floats, Indices
 
 FOLDED_MOVES = 9  # only so many moves are checked for staying put, as each doubles the table of weights

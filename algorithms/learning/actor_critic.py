@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algorithms.engine.kernel import kernel
-from algorithms.engine.rng import Rng, uniform
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import Report, reads_next_state
 from algorithms.learning.shared.exploration import BY_POLICY, softmax_chances, softmax_odds, weighted_choice
 from algorithms.learning.shared.log import Log, add_to
 from algorithms.mdp import Floats, Indices
 from algorithms.memory import Array, Record
 from algorithms.method import CHANCES, LEARNING, Behaviour, Method, Setting, View
+from algorithms.rng import Rng, uniform
 from algorithms.update import Formula, Step, Update
 
 POLICY_STEP = Setting(

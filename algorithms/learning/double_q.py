@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from algorithms.engine.kernel import kernel
-from algorithms.engine.rng import Rng, uniform
 from algorithms.greedy import best_action
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import Report
 from algorithms.learning.shared.log import Log, move_towards
 from algorithms.mdp import Floats
 from algorithms.memory import Action, Array, Flag, Record
 from algorithms.method import CONTROL, Method, View
+from algorithms.rng import Rng, uniform
 from algorithms.update import Formula, Read, Update
 
 

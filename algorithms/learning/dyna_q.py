@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from algorithms.engine.kernel import kernel
-from algorithms.engine.rng import Rng, one_of
 from algorithms.greedy import best_value
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import Report, reads_best_action
 from algorithms.learning.shared.log import Log, move_towards
 from algorithms.mdp import NONE, Floats, Mdp
 from algorithms.memory import Array, Ints, PairList, Pairs, append, length, pair_at
 from algorithms.method import CONTROL, COUNTS, Method, Setting, Value
+from algorithms.rng import Rng, one_of
 from algorithms.update import Formula, Step, Update
 
 PLANNING_STEPS = Setting(

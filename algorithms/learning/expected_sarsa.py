@@ -1,7 +1,7 @@
 """Expected SARSA (section 6.6): SARSA without the luck of the next action."""
 
-from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value, mean_value
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import Report
 from algorithms.learning.shared.exploration import epsilon_greedy_chances, softmax_chances, softmax_odds
 from algorithms.mdp import Floats

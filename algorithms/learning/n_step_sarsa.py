@@ -2,7 +2,7 @@
 
 import math
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.caveats import noisy_under_large_alpha
 from algorithms.learning.shared.explanation import Report, delayed, reads_next_action, waiting
 from algorithms.learning.shared.log import Log, move_towards

@@ -1,7 +1,7 @@
 """Watkins's Q(λ) (section 12.10): each Q-learning error reaches back as far as the actions were greedy."""
 
-from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared import traces
 from algorithms.learning.shared.explanation import reads_best_action
 from algorithms.learning.shared.features import Features

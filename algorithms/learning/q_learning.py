@@ -1,7 +1,7 @@
 """Q-learning (section 6.5): learn the value of acting greedily, whatever is done next."""
 
-from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import reads_best_action
 from algorithms.mdp import Floats
 from algorithms.method import CONTROL, LINEAR, Method

@@ -1,6 +1,6 @@
 """SARSA (section 6.4): learn the value of what is really done next, exploration included."""
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import reads_next_action
 from algorithms.mdp import Floats
 from algorithms.method import CONTROL, LINEAR, Method

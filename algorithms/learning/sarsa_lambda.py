@@ -1,6 +1,6 @@
 """Sarsa(λ) (section 12.7): each SARSA error also reaches the pairs taken before."""
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared import traces
 from algorithms.learning.shared.explanation import reads_next_action
 from algorithms.learning.shared.features import Features

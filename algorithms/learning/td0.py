@@ -1,6 +1,6 @@
 """TD(0) (section 6.1): learn the state values of a given policy."""
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import reads_next_state
 from algorithms.mdp import Floats
 from algorithms.method import LINEAR, PREDICTION, Method

@@ -1,6 +1,6 @@
 """TD(λ) (section 12.2): each TD error also reaches the states visited before."""
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared import traces
 from algorithms.learning.shared.explanation import reads_next_state
 from algorithms.learning.shared.features import Features

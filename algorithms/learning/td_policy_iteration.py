@@ -1,7 +1,7 @@
 """Generalized policy iteration (section 4.6): TD(0) evaluates a policy for k episodes, then the model improves it."""
 
-from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value, mean_value
+from algorithms.jit.kernel import kernel
 from algorithms.learning import td0
 from algorithms.learning.shared.caveats import noisy_under_large_alpha
 from algorithms.learning.shared.explanation import Report, reads_next_state

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import END, FALL, Floats, Indices, Mdp, chance_row, layer_start
 from algorithms.update import ActionValue, Backup, Branch
 

@@ -1,6 +1,6 @@
 """Iterative policy evaluation (section 4.1): v and q of a given policy."""
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Floats, Mdp
 from algorithms.memory import POLICY
 from algorithms.method import PLANNING, Method

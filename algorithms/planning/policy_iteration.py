@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from algorithms.engine.kernel import kernel
-from algorithms.engine.planning_loop import Counters
 from algorithms.greedy import best_value, count_at_least
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Floats, Mdp
 from algorithms.memory import POLICY, Flag, Record
 from algorithms.method import PLANNING, Method
 from algorithms.planning import policy_evaluation
 from algorithms.planning.bellman import NOISE, Report, look_ahead, takes_best_action
+from algorithms.planning.counters import Counters
 from algorithms.update import Backup, Formula
 
 # With γ = 1 a policy that never finishes has no finite value, so one evaluation may not go on for ever.

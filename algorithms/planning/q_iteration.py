@@ -1,11 +1,11 @@
 """Q-value iteration (exercise 4.10): value iteration on the action values."""
 
-from algorithms.engine.kernel import kernel
-from algorithms.engine.planning_loop import Counters, note_change
 from algorithms.greedy import best_value
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Floats, Mdp
 from algorithms.method import PLANNING, Method
 from algorithms.planning.bellman import action_value, takes_best_action
+from algorithms.planning.counters import Counters, note_change
 from algorithms.update import Formula
 
 

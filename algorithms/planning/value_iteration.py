@@ -1,7 +1,7 @@
 """Value iteration (section 4.4)."""
 
-from algorithms.engine.kernel import kernel
 from algorithms.greedy import best_value
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Floats, Mdp
 from algorithms.method import PLANNING, Method
 from algorithms.planning.bellman import look_ahead, takes_best_action

@@ -12,8 +12,8 @@ from types import FunctionType
 from typing import Any
 
 from algorithms.engine.binding import spelled_out
-from algorithms.engine.kernel import FOREIGN, kernel
 from algorithms.engine.learning_loop import Counters
+from algorithms.jit.kernel import FOREIGN, kernel
 from algorithms.learning.shared import traces
 from algorithms.learning.shared.explanation import Report
 from algorithms.mdp import Floats

@@ -6,13 +6,13 @@ import numpy as np
 
 from algorithms.engine.batch import Batch
 from algorithms.engine.learning_loop import Agent, make_loop
-from algorithms.engine.rng import seeded
 from algorithms.engine.sampling import draw_start
 from algorithms.engine.storage import Sizes, Storage
 from algorithms.greedy import row_max
 from algorithms.learning.shared.features import values_of
 from algorithms.mdp import Floats, Indices
 from algorithms.planning.bellman import action_values
+from algorithms.rng import seeded
 from simulator.session.hyperparameters import features_for, initial_value, largest_value, loop_inputs
 from simulator.settings import Settings
 from simulator.world.world import World

@@ -6,10 +6,10 @@ from decimal import Decimal, localcontext
 import numpy as np
 import pytest
 
-from algorithms.engine import compiler
 from algorithms.exact import linear, methods
 from algorithms.exact.model import move_chances
 from algorithms.exact.solve import METHODS, evaluate, solve
+from algorithms.jit import compiler
 from algorithms.mdp import FALL, ONWARD
 from simulator.settings import Rules
 from simulator.world.level import Level, Tile

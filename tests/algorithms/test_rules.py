@@ -6,8 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from algorithms.engine import rng
-from algorithms.engine.rng import Rng, seeded, uniform
+from algorithms import rng
 from algorithms.learning import q_learning, sarsa, td0
 from algorithms.learning.shared import exploration, features, schedules
 from algorithms.learning.shared.exploration import (
@@ -18,6 +17,7 @@ from algorithms.learning.shared.exploration import (
     softmax_odds,
     weighted_choice,
 )
+from algorithms.rng import Rng, seeded, uniform
 
 EVENLY = (np.arange(1200) + 0.5) / 1200
 

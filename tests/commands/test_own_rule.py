@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from algorithms.engine import compiler
+from algorithms.jit import compiler
 from algorithms.methods import OWN_METHODS
 from simulator import api
 from simulator.errors import InputError

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from algorithms.engine.compiler import Compilable
+from algorithms.jit.compiler import Compilable
 from algorithms.mdp import NONE
 from algorithms.methods import METHODS
 from simulator.experiments.experiment import Experiment, run_experiments

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from algorithms.engine.kernel import kernel
-from algorithms.engine.rng import Rng, uniform
 from algorithms.greedy import best_action, best_value, first_best
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Floats
 from algorithms.method import Behaviour
+from algorithms.rng import Rng, uniform
 
 # How an action came to be taken.
 GREEDY, EXPLORATORY, TIE, BY_POLICY, SAMPLED, DRIVEN = range(6)

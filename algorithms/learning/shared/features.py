@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import Floats, Indices
 
 Points = NDArray[np.int32]  # [dimension, s]: the whole coordinates of each state

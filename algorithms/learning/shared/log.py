@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.mdp import NONE, Floats
 from algorithms.memory import Ints, PairList
 

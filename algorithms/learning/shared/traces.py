@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.features import Features, values_of
 from algorithms.mdp import Floats, Indices
 from algorithms.memory import PairList, Pairs, append, length

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
 
-from algorithms.engine.kernel import FOREIGN, KERNELS, F
+from algorithms.jit.kernel import FOREIGN, KERNELS, F
 
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
@@ -32,7 +32,7 @@ def compiled(function: F, variant: str = "", reusable: bool = True) -> F:
     import numba
     from numba.extending import overload, register_jitable
 
-    from algorithms.engine.inlining import PIPELINE
+    from algorithms.jit.inlining import PIPELINE
 
     with _lock:
         for listed in [each for each in KERNELS if each not in _registered]:

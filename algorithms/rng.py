@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 from typing import Annotated
 
-from algorithms.engine.kernel import kernel
+from algorithms.jit.kernel import kernel
 from algorithms.memory import Record
 
 MULTIPLIER = 2_083_801_278

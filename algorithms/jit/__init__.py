@@ -1,0 +1,1 @@
+"""Runs the same source as plain Python or compiled by Numba. A student can skip this folder."""
