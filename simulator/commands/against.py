@@ -10,7 +10,6 @@ from simulator.formatting import counted, number
 from simulator.reports.strict_json import json_text, nullable
 from simulator.reports.text import columns
 from simulator.settings import Settings
-from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.level import Level
 
 DIFFERS = 1
@@ -54,16 +53,13 @@ def _explanation(level: Level, own: Method, reference: Method, difference: Diffe
     old, alpha, r, gamma, future, target, new = (number(term, 10) for term in numbers)
     rows = [
         ("s", f"{step.s}, the cell {list(level.cell(step.s))}"),
-        ("a", f"{step.a}, {ACTION_NAMES[step.a]}"),
+        ("a", f"{step.a}, {level.actions[step.a].name}"),
         ("r", r),
         ("s_next", f"{step.s_next}, the cell {list(level.cell(step.s_next))}"),
-        *([] if a_next == NONE else [("a_next", f"{a_next}, {ACTION_NAMES[a_next]}")]),
+        *([] if a_next == NONE else [("a_next", f"{a_next}, {level.actions[a_next].name}")]),
         ("done", str(bool(step.done))),
         ("", ""),
-        (
-            "future",
-            f"{future}, as the episode is over" if step.done else f"{future}, which is {reference.formula.future}",
-        ),
+        ("future", f"{future}, " + ("as the episode is over" if step.done else f"which is {reference.formula.future}")),
         ("target", f"r + gamma * future = {r} + {gamma} * {future} = {target}"),
         ("new", f"old + alpha * (target - old) = {old} + {alpha} * ({target} - {old}) = {new}"),
         ("", ""),

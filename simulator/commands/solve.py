@@ -13,11 +13,10 @@ from simulator.judging.solving import POLICIES, Solved, solve_level
 from simulator.reports.header import rules_header
 from simulator.reports.records import outcome_record
 from simulator.reports.strict_json import json_text, nullable
-from simulator.reports.text import columns, paragraphs, path_map, policy_map, value_map, visits_map
+from simulator.reports.text import columns, is_printable, paragraphs, path_map, policy_map, value_map, visits_map
 from simulator.session.choices import rule_values
 from simulator.session.paths import is_typical
 from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS
-from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.level import Level
 
 
@@ -35,21 +34,18 @@ def run(args: argparse.Namespace) -> int:
     epsilon = float(LEARNER_SETTINGS["epsilon"].parse(args.epsilon))
     found = solve_level(level, settings.gamma, epsilon, args.method, args.policy)
     if args.json:
-        values = rule_values(level) | {
-            "gamma": settings.gamma,
-            "epsilon": epsilon,
-            "method": args.method,
-            "policy": args.policy,
-        }
+        asked = {"gamma": settings.gamma, "epsilon": epsilon, "method": args.method, "policy": args.policy}
+        values = rule_values(level) | asked
         print(json_text({"title": level.title, "settings": values, **_record(found, args.tables)}))
-        return 0
-    print(_text(found))
+    else:
+        print(_text(found))
     return 0
 
 
 def _record(found: Solved, tables: bool) -> dict[str, object]:
-    # Four bits a cell pick its list of names, which is quick on a large map.
-    names = [[name for a, name in enumerate(ACTION_NAMES) if bits >> a & 1] for bits in range(16)]
+    # A bit for each action picks a cell's list of names, which is quick on a large map.
+    actions = found.level.actions
+    names = [[each.name for a, each in enumerate(actions) if bits >> a & 1] for bits in range(2 ** len(actions))]
     best = np.packbits(found.best, axis=-1, bitorder="little")[..., 0]
     return {
         "values": nullable(found.values),
@@ -70,19 +66,20 @@ def _record(found: Solved, tables: bool) -> dict[str, object]:
 def _text(found: Solved) -> str:
     level, is_greedy = found.level, found.evaluated is None
     heading = f"{level.title}: the values of {found.description}\n{rules_header(level, found.gamma)}"
-    arrows, typical = policy_map(level, found.best), is_greedy and is_typical(level, found.path, found.outcome)
+    typical = is_greedy and is_typical(level, found.path, found.outcome)
+    if not is_printable(level):
+        return paragraphs(heading, path_map(level), _summary(found, typical))
+    arrows = policy_map(level, found.best)
     maps = [value_map(level, found.values), "The actions that are greedy in those values:\n" * (not is_greedy) + arrows]
     if is_greedy and not typical:
         maps.append(visits_map(level, found.policy))
-    return paragraphs(heading, *(maps if arrows else [path_map(level)]), _summary(found, typical))
+    return paragraphs(heading, *maps, _summary(found, typical))
 
 
 def _summary(found: Solved, typical: bool) -> str:
+    exploring = " while exploring; the lines below are without" * (found.epsilon > 0)
     rows = [
-        (
-            "start value",
-            number(found.start_value, 6) + " while exploring; the lines below are without" * (found.epsilon > 0),
-        ),
+        ("start value", number(found.start_value, 6) + exploring),
         ("greedy path", path_text(found.level, found.path) * typical),
         *(verdict_rows(found.level, [found.outcome], found.best_value) if found.outcome else []),
         ("may never finish", _some(found.level, found.solution.never_finishes)),

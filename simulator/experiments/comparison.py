@@ -33,12 +33,16 @@ class Variant:
     """One combination of values, and its runs."""
 
     training: Training
-    varied: dict[str, Value]  # those of the listed settings that apply to it, the algorithm aside
+    swept: Sequence[str]  # the settings that were given several values, the algorithm aside
     target: str = ""  # what its error is measured against, if it is measured
 
-    @property
+    @cached_property
     def values(self) -> dict[str, Value]:
         return values_in_effect(self.training.world, self.training.settings)
+
+    @property
+    def varied(self) -> dict[str, Value]:
+        return {name: self.values[name] for name in self.swept if name in self.values}
 
     def label(self, without: str = "") -> str:
         listed = [f"{name} {readable(value)}" for name, value in self.varied.items() if name != without]
@@ -70,7 +74,7 @@ class Comparison:
         self.world, self.runs, self._scored = world, runs, last
         lists = {name: list(dict.fromkeys(values)) for name, values in choices.items()}
         named = {name: values[0] for name, values in lists.items() if name == "versus" and values}
-        self.lists = {"algorithm": _usual_pair(world.settings.changed(named)), **lists}
+        self.lists = {"algorithm": _default_pair(world.settings.changed(named)), **lists}
         setups = _combinations(world, self.lists)
         used = {name for setup in setups for name in values_in_effect(*setup)} - {"algorithm"}
         self.swept = [name for name, values in lists.items() if len(values) > 1 and name in used]
@@ -81,7 +85,7 @@ class Comparison:
             raise InputError(f"metric must be one of {', '.join(METRICS)}, not {metric!r}")
         self.metrics = [name for name in METRICS if name != "error" or self.metric == "error"]
         self._idle = idle_notices(choices, [settings for _, settings in setups])
-        self._targets: list[tuple[str, Floats]] = []  # of each experiment, if errors are measured
+        self._targets: dict[Experiment, str] = {}  # what errors are measured against, if they are
         self._experiments = [self._experiment(*setup, episodes) for setup in setups]
 
     def run(self, jobs: int | None = None, progress: OnProgress = silent) -> None:
@@ -100,18 +104,16 @@ class Comparison:
     @cached_property
     def variants(self) -> list[Variant]:
         """Those with a finished run, in the order of the lists."""
-        variants = []
-        for index, training in enumerate(map(Experiment.training, self._experiments)):
-            values = values_in_effect(training.world, training.settings)
-            if training.runs:
-                varied = {name: values[name] for name in self.swept if name in values}
-                variants.append(Variant(training, varied, self._targets[index][0] if self._targets else ""))
-        return variants
+        return [
+            Variant(training, self.swept, self._targets.get(each, ""))
+            for each in self._experiments
+            if (training := each.training()).runs
+        ]
 
     @property
     def targets_differ(self) -> bool:
         """Whether the variants' errors are measured against different values."""
-        return differ([exact for _, exact in self._targets])
+        return differ([each.exact for each in self._experiments if each.exact is not None])
 
     @property
     def complete(self) -> bool:
@@ -122,19 +124,20 @@ class Comparison:
         return list(dict.fromkeys([*self._idle, *(line for each in self.variants for line in each.training.notices)]))
 
     def _experiment(self, world: World, settings: Settings, episodes: int | None) -> Experiment:
-        teacher, exact = teacher_for(world, settings), None
-        if self.metric == "error":
-            target = target_of(start(world, settings, teacher))
-            exact = exact_state_values(settings.method, target.solution())
-            self._targets.append((target.description, exact))
-            if not np.isfinite(exact).any():
-                raise InputError("no cell has a finite exact value, so there is no error to measure; lower gamma")
+        teacher = teacher_for(world, settings)
         tables = not settings.method.built_in and keeps_tables(world, settings, self.runs)
         policy = given_policy(world, settings, teacher)
-        return Experiment(world, settings, self.runs, episodes, curves=True, tables=tables, policy=policy, exact=exact)
+        experiment = Experiment(world, settings, self.runs, episodes, curves=True, tables=tables, policy=policy)
+        if self.metric == "error":
+            target = target_of(start(world, settings, teacher))
+            experiment.exact = exact_state_values(settings.method, target.solution())
+            self._targets[experiment] = target.description
+            if not np.isfinite(experiment.exact).any():
+                raise InputError("no cell has a finite exact value, so there is no error to measure; lower gamma")
+        return experiment
 
 
-def _usual_pair(settings: Settings) -> list[Value]:
+def _default_pair(settings: Settings) -> list[Value]:
     """The learners that the window would show."""
     first = Settings() if settings.method.plans else settings
     return [each.algorithm for each in (first, first.rival()) if not each.method.plans]

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,7 @@ from simulator.background import submit, wait_for
 from simulator.errors import InputError
 from simulator.experiments.budget import DEFAULT_EPISODES, count_remark
 from simulator.experiments.pacer import PLAIN_SECONDS, Pacer
-from simulator.experiments.results import Training
+from simulator.experiments.results import Training, slow_remark
 from simulator.experiments.run import Run, runs_of
 from simulator.explain.caveats import unsuited, untouched, why_diverged
 from simulator.judging.targets import rms_error
@@ -28,42 +29,34 @@ MAX_KEPT_NUMBERS = 20_000_000  # of curves (episodes × runs), and of tables (st
 MAX_BATCH_RUNS, MAX_BATCH_BYTES = 256, 32_000_000
 
 
-def episode_limit(curves: bool) -> int:
-    return MAX_KEPT_NUMBERS if curves else MAX_EPISODES
-
-
 def check_size(world: World, runs: int, episodes: int, curves: bool = False, tables: bool = False) -> None:
     """Refuse work past the stated limits."""
     if runs > MAX_RUNS:
         raise InputError(f"{runs:,} runs are too many; the limit is {MAX_RUNS:,}")
-    if runs * episodes > (limit := episode_limit(curves)):
+    if runs * episodes > (limit := MAX_KEPT_NUMBERS if curves else MAX_EPISODES):
         raise InputError(f"episodes × runs is {runs * episodes:,}; the limit is {limit:,}")
     if tables and runs * world.mdp.size * world.mdp.actions > MAX_KEPT_NUMBERS:
         raise InputError(f"the tables would hold over {MAX_KEPT_NUMBERS:,} numbers; ask for fewer runs")
 
 
+@dataclass(eq=False, repr=False)
 class Experiment:
-    def __init__(
-        self,
-        world: World,
-        settings: Settings,
-        runs: int,
-        episodes: int | None,
-        *,
-        curves: bool = False,
-        tables: bool = False,
-        policy: Floats | None = None,
-        exact: Floats | None = None,
-    ) -> None:
-        """With `exact` values, each run's error is measured after every episode."""
-        self.open_ended, episodes = episodes is None, episodes or DEFAULT_EPISODES
-        check_size(world, runs, episodes, curves, tables)
-        LEARNER_SETTINGS["seed"].parse(settings.seed + runs - 1)
-        if settings.method.plans:
-            raise InputError(f"{settings.algorithm} plans from the model, so it has no episodes; use solve")
-        self.world, self.settings, self.runs, self.curves, self.tables = world, settings, runs, curves, tables
-        self.policy, self._exact = given_policy(world, settings) if policy is None else policy, exact
-        self.restart(episodes)
+    world: World
+    settings: Settings
+    runs: int
+    count: int | None  # of episodes, unless that is to be found
+    curves: bool = False
+    tables: bool = False
+    policy: Floats | None = None  # [s, a]: to evaluate, in place of the one that the settings name
+    exact: Floats | None = None  # [s]: if given, each run's error is measured after every episode
+
+    def __post_init__(self) -> None:
+        check_size(self.world, self.runs, self.count or DEFAULT_EPISODES, self.curves, self.tables)
+        LEARNER_SETTINGS["seed"].parse(self.settings.seed + self.runs - 1)
+        if self.settings.method.plans:
+            raise InputError(f"{self.settings.algorithm} plans from the model, so it has no episodes; use solve")
+        self.policy = given_policy(self.world, self.settings) if self.policy is None else self.policy
+        self.restart(self.count or DEFAULT_EPISODES)
 
     def restart(self, episodes: int) -> None:
         """Drop the runs made so far, to make them again with this count."""
@@ -84,10 +77,10 @@ class Experiment:
         return len(self._finished) * self.episodes + sum(self._partial.copy().values())
 
     def work(self, jobs: int, stop: threading.Event, pacer: Pacer) -> bool:
-        """Claim a few runs and do them. Returns whether there were any."""
+        """Claim some runs and do them. Returns whether there were any. Batches grow, so that results come early."""
         with self._lock:
             first, left = self._claimed, self.runs - self._claimed
-            count = min(left, max(1, min(-(-left // jobs), self._batch_runs)))
+            count = min(left, max(1, min(-(-left // jobs), self._batch_runs, 15 * first)))
             self._claimed += count
         if not count:
             return False
@@ -95,7 +88,7 @@ class Experiment:
         seeds = range(self.settings.seed + first, self.settings.seed + first + count)
         batch = Learners(self.world, self.settings, count, self.episodes * self.curves)
         batch.begin(seeds, self.policy)
-        errors = np.full((count, 0 if self._exact is None else self.episodes), np.nan)
+        errors = np.full((count, 0 if self.exact is None else self.episodes), np.nan)
         kept = 0
         for finished in self._learn(batch, pacer, errors):
             runs = runs_of(batch, slice(kept, finished), seeds, self.episodes * self.curves, self.tables, errors)
@@ -109,13 +102,13 @@ class Experiment:
     def _learn(self, batch: Learners, pacer: Pacer, errors: Floats) -> Iterator[int]:
         """After each stride, yield how many runs are finished. Errors need all the runs to go episode by episode."""
         episodes, states = batch.counters["episodes"], self.world.mdp.states
-        if self._exact is None:
+        if self.exact is None:
             for _ in pacer.strides(batch, partial(batch.advance, FOR_EVER, self.episodes)):
                 yield int(np.count_nonzero((episodes >= self.episodes) | batch.counters["stopped"]))
             return
         for episode in range(1, self.episodes + 1):
             yield from (0 for _ in pacer.strides(batch, partial(batch.advance, FOR_EVER, episode)))
-            error = rms_error(batch.state_values(states), self._exact[states])
+            error = rms_error(batch.state_values(states), self.exact[states])
             errors[:, episode - 1] = np.where(episodes == episode, error, np.nan)
         yield len(episodes)
 
@@ -123,7 +116,7 @@ class Experiment:
         """The runs finished so far."""
         world, settings, runs = self.world, self.settings, self.results
         remarks = [slow_remark(settings, self.code.failure), unsuited(world, settings)]
-        remarks.append(count_remark(self.episodes) * self.open_ended)
+        remarks.append("" if self.count else count_remark(self.episodes))
         if diverged := [run for run in runs if run.diverged]:
             first = diverged[0]
             undefined = bool(first.table.size and np.isnan(first.table[world.mdp.states]).any())
@@ -131,16 +124,7 @@ class Experiment:
             remarks.append(which + why_diverged(settings, first.steps, undefined))
         elif runs and runs[0].table.size and runs[0].final_return:
             remarks.append(untouched(world, settings, runs[0].table))
-        return Training(world, settings, runs, remarks, self.open_ended)
-
-
-def slow_remark(settings: Settings, failure: str) -> str:
-    own = "" if settings.method.built_in else f"{settings.method.title}: "
-    return f"{own}{failure}, so it runs as plain Python, which is slower" if failure else ""
-
-
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return Training(world, settings, runs, remarks, not self.count)
 
 
 def run_experiments(
@@ -151,7 +135,8 @@ def run_experiments(
 ) -> None:
     """Work on all of them in turn until they are done, `stop` is set or Ctrl+C is pressed. Finished runs are kept."""
     halt = stop or threading.Event()
-    workers = max(1, min(jobs or all_cores(), 256, sum(each.runs for each in experiments)))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = max(1, min(jobs or cores, 256, sum(each.runs for each in experiments)))
     small = sum(each.runs * each.episodes for each in experiments) <= 1000
 
     def work() -> None:

@@ -14,10 +14,9 @@ from simulator.world.level import Level
 from simulator.world.world import World
 
 
-def as_level(world: World) -> Level:
-    """For code that draws a map."""
-    assert isinstance(world, Level)
-    return world
+def slow_remark(settings: Settings, failure: str) -> str:
+    own = "" if settings.method.built_in else f"{settings.method.title}: "
+    return f"{own}{failure}, so it runs as plain Python, which is slower" if failure else ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,7 +31,9 @@ class Training:
 
     @property
     def level(self) -> Level:
-        return as_level(self.world)
+        """Its world, for code that draws a map."""
+        assert isinstance(self.world, Level)
+        return self.world
 
     @cached_property
     def notices(self) -> list[str]:

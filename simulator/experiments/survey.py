@@ -50,7 +50,7 @@ def _traffic(world: World, runs: Sequence[Run]) -> tuple[Indices, list[float]]:
     else:
         starts, ends = (np.concatenate([run.path.states[part] for run in runs]) for part in (np.s_[:-1], np.s_[1:]))
         weights = None
-    codes, which = np.unique(starts.astype(np.uint64) << np.uint64(32) | ends, return_inverse=True)
+    codes, which = np.unique(starts.astype(np.int64) * world.mdp.size + ends, return_inverse=True)
     shares = np.bincount(which, weights) / len(runs)
     order = np.argsort(-shares, kind="stable")
-    return np.stack(np.divmod(codes[order], np.uint64(2**32)), axis=1).astype(np.uint32), shares[order].tolist()
+    return np.stack(np.divmod(codes[order], world.mdp.size), axis=1).astype(np.uint32), shares[order].tolist()

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from simulator.experiments.budget import DEFAULT_EPISODES, Need, common_count, count_remark, learn_enough, without_curve
-from simulator.experiments.experiment import Experiment, check_size, episode_limit, run_experiments, slow_remark
+from simulator.experiments.experiment import MAX_EPISODES, MAX_KEPT_NUMBERS, Experiment, check_size, run_experiments
 from simulator.experiments.pacer import Pacer
-from simulator.experiments.results import Training
+from simulator.experiments.results import Training, slow_remark
 from simulator.experiments.run import run_of
 from simulator.explain.caveats import caveat
 from simulator.session.create_runner import given_policy, resume, start
@@ -99,9 +99,10 @@ def train_experiments(experiments: Sequence[Experiment], jobs: int | None, progr
         world, settings = experiment.world, experiment.settings
         seeds = range(settings.seed, settings.seed + min(experiment.runs, MAX_TRIAL_RUNS))
         trials = [without_curve(Learner(world, replace(settings, seed=seed), experiment.policy)) for seed in seeds]
-        return learn_enough(trials, lambda done: progress(done, 0), runs, episode_limit(experiment.curves) // runs)
+        limit = MAX_KEPT_NUMBERS if experiment.curves else MAX_EPISODES
+        return learn_enough(trials, lambda done: progress(done, 0), runs, limit // runs)
 
-    if experiments[0].open_ended:
+    if experiments[0].count is None:
         # The default count is mostly enough, so it is tried first. Under a given policy even that may take too long.
         run_experiments([each for each in experiments if each.settings.method.target != "policy"], jobs, None, report)
         count = common_count([need_of(each) for each in experiments])

@@ -68,8 +68,8 @@ class FinishCheck:
         if self._evaluates:
             estimate, error = start_value(self._world, policy.estimates), self._error(policy)
             return (
-                f"it values the start at {number(estimate)}, where the exact value is {number(self._start)}, "
-                f"and its RMS error is {number(error)}"
+                f"it values the start at {_shown(estimate)}, where the exact value is {_shown(self._start)}, "
+                f"and its RMS error is {_shown(error)}"
             )
         found, best = policy.outcome, best_value_of(self._world, self._settings.gamma)
         assert found is not None
@@ -78,7 +78,7 @@ class FinishCheck:
             ending = f"gets stuck with chance {max(1 - found.finishes, 1e-15):.1g} and so "
         elif found.finishes < 1:
             ending = f"ends with chance {found.finishes:.2g} and " if found.finishes else "never ends and "
-        return f"its greedy policy {ending}is worth {number(found.value)}, where the best is worth {number(best)}"
+        return f"its greedy policy {ending}is worth {_shown(found.value)}, where the best is worth {_shown(best)}"
 
     def _advice(self, policy: ReportedPolicy) -> str:
         used = self._settings.in_effect
@@ -93,7 +93,7 @@ class FinishCheck:
         elif used.alpha != "decay":
             change = "set alpha to decay"
         elif self._evaluates and used.gamma == 1 and policy.outcome and policy.outcome.steps > LONG_EPISODE:
-            change = f"lower gamma, since it takes {number(policy.outcome.steps)} steps on average to reach a terminal"
+            change = f"lower gamma, since it takes {_shown(policy.outcome.steps)} steps on average to reach a terminal"
         elif self._evaluates:
             change = "set alpha to 1/k, to average out the noise"
         elif used.gamma == 1 and self._world.delay_is_free:
@@ -109,3 +109,7 @@ class FinishCheck:
 
 def _rarely_stuck(found: Outcome) -> bool:
     return found.finishes > 0.99 and math.isinf(found.steps)
+
+
+def _shown(value: float) -> str:
+    return number(value, 3 if abs(value) >= 1000 else 4)

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from algorithms.exact.outcome import Outcome, outcome
-from algorithms.exact.solve import BEYOND_EXACT, METHODS, Solution, evaluate, solve
+from algorithms.exact.outcome import Outcome
+from algorithms.exact.solve import METHODS, Solution, evaluate, solve
 from algorithms.mdp import Floats, Mask
 from simulator.errors import InputError
 from simulator.judging.targets import best_value_of, start_value
 from simulator.session.paths import GreedyPath, greedy_path_of
+from simulator.session.reported import outcome_if_possible
 from simulator.world.level import Level
 from simulator.world.tiles import TERMINAL
 from simulator.world.world import Cell
@@ -56,11 +57,7 @@ class Solved:
 
     @cached_property
     def outcome(self) -> Outcome | None:
-        """None where the level is too large for it."""
-        try:
-            return outcome(self.level.mdp, self.gamma, self.policy)
-        except BEYOND_EXACT:
-            return None
+        return outcome_if_possible(self.level.mdp, self.gamma, self.policy)
 
     @property
     def best_value(self) -> float:

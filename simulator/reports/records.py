@@ -9,7 +9,7 @@ from typing import Any
 from algorithms.exact.outcome import Outcome
 from simulator import __version__
 from simulator.experiments.comparison import Comparison, Variant
-from simulator.experiments.results import Training, as_level
+from simulator.experiments.results import Training
 from simulator.experiments.run import Run
 from simulator.experiments.statistics import Estimate, estimate
 from simulator.reports.strict_json import nullable
@@ -17,21 +17,22 @@ from simulator.session.choices import values_in_effect
 from simulator.settings import ALL_SETTINGS, Value, show_value
 from simulator.world.format.writing import level_text
 from simulator.world.level import Level
+from simulator.world.world import World
 
 _BLOCK = 10_000  # episodes that are turned into Python numbers at once
 
 
-def outcome_record(level: Level, found: Outcome | None) -> dict[str, Any] | None:
+def outcome_record(world: World, found: Outcome | None) -> dict[str, Any] | None:
     if found is None:
         return None
-    ends = [{"cell": level.cell(s), "chance": chance} for s, chance in found.ends.items()]
+    ends = [{"cell": world.cell(s), "chance": chance} for s, chance in found.ends.items()]
     return {name: ends if name == "ends" else _finite(getattr(found, name)) for name in Outcome._fields}
 
 
 def training_record(training: Training, tables: bool) -> dict[str, Any]:
-    level = training.level
+    world = training.world
     runs = [
-        _run_record(run) | {"greedy_path": run.path.cells(level), "outcome": outcome_record(level, run.outcome)}
+        _run_record(run) | {"greedy_path": run.path.cells(world), "outcome": outcome_record(world, run.outcome)}
         for run in training.runs
     ]
     if tables:
@@ -39,8 +40,8 @@ def training_record(training: Training, tables: bool) -> dict[str, Any]:
         for record, table in zip(runs, training.v if by_state else training.q, strict=True):
             record.update({"v": nullable(table)} if by_state else {"q": table})
     return {
-        "title": training.level.title,
-        "settings": values_in_effect(training.level, training.settings),
+        "title": training.world.title,
+        "settings": values_in_effect(training.world, training.settings),
         "steps": sum(run.steps for run in training.runs),
         "best_value": _finite(training.best_value),
         "notices": training.notices,
@@ -51,7 +52,7 @@ def training_record(training: Training, tables: bool) -> dict[str, Any]:
 def comparison_record(comparison: Comparison) -> dict[str, Any]:
     return {
         "title": comparison.world.title,
-        "level": level_text(as_level(comparison.world)),
+        "level": level_text(comparison.world) if isinstance(comparison.world, Level) else None,
         "episodes": comparison.episodes,
         "runs": comparison.runs,
         "complete": comparison.complete,
@@ -65,10 +66,7 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
                 "error_target": variant.target or None,
                 "scores": {name: _interval(variant.score(name, comparison.last)) for name in comparison.metrics},
                 "curves": {name: _interval(estimate(variant.curves(name))) for name in comparison.metrics},
-                "runs": [
-                    record | {"outcome": outcome_record(variant.training.level, run.outcome)}
-                    for record, run in zip(_scored_runs(comparison, variant), variant.training.runs, strict=True)
-                ],
+                "runs": [*_scored_runs(comparison, variant)],
             }
             for variant in comparison.variants
         ],
@@ -118,20 +116,21 @@ def _run_record(run: Run) -> dict[str, Any]:
 
 
 def _run_rows(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
-    for record, run in zip(_scored_runs(comparison, variant), variant.training.runs, strict=True):
-        found = outcome_record(variant.training.level, run.outcome) or {}
+    for record in _scored_runs(comparison, variant):
+        found = record.pop("outcome") or {}
         yield record | {f"outcome_{name}": found.get(name) for name in Outcome._fields if name != "ends"}
 
 
 def _scored_runs(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
     scores = {name: iter(variant.curves(name)[:, comparison.last].mean(axis=1).tolist()) for name in comparison.metrics}
     for run in variant.training.runs:
-        yield _run_record(run) | {f"mean_{name}": None if run.diverged else next(scores[name]) for name in scores}
+        means = {f"mean_{name}": None if run.diverged else next(scores[name]) for name in scores}
+        yield _run_record(run) | means | {"outcome": outcome_record(variant.training.world, run.outcome)}
 
 
 def _episode_rows(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
     curves = {name: variant.curves(name) for name in comparison.metrics}
-    runs = sum(not run.diverged for run in variant.training.runs)
+    runs = len(curves[comparison.metric])
     for first in range(0, comparison.episodes, _BLOCK):
         series = {
             f"{name}_{part}": numbers

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from algorithms.exact.outcome import Policy, flows
-from algorithms.mdp import Floats
+from algorithms.mdp import Floats, Mask
 from simulator.formatting import number
 from simulator.session.choices import readable
 from simulator.session.paths import GreedyPath
@@ -76,8 +75,6 @@ def visits_map(level: Level, policy: Policy) -> str:
 
 def value_map(level: Level, values: Floats) -> str:
     """A cell that has no value shows its symbol."""
-    if not is_printable(level):
-        return ""
     finite = values[np.isfinite(values)]
     largest = np.abs(finite).max(initial=0)
     decimals = 0 if np.allclose(finite, finite.round(), rtol=0, atol=1e-6) else 4 if largest < 10 else 2
@@ -89,10 +86,8 @@ def value_map(level: Level, values: Floats) -> str:
     return columns(symbols)
 
 
-def policy_map(level: Level, best: NDArray[np.bool_]) -> str:
+def policy_map(level: Level, best: Mask) -> str:
     """Every best action of each cell."""
-    if not is_printable(level):
-        return ""
     symbols = map_symbols(level)
     for row, column in np.argwhere(best.any(axis=-1)):
         symbols[row][column] = "".join(ARROWS[a] for a in np.flatnonzero(best[row, column]))

@@ -34,10 +34,14 @@ class ReportedPolicy:
 
     @cached_property
     def outcome(self) -> Outcome | None:
-        """None on a level so large that it cannot be worked out."""
-        with suppress(*BEYOND_EXACT):
-            return outcome(self.mdp, self.gamma, self.actions)
-        return None
+        return outcome_if_possible(self.mdp, self.gamma, self.actions)
+
+
+def outcome_if_possible(mdp: Mdp, gamma: float, policy: Policy) -> Outcome | None:
+    """None in a world so large that it cannot be worked out."""
+    with suppress(*BEYOND_EXACT):
+        return outcome(mdp, gamma, policy)
+    return None
 
 
 def greedy_choices(world: World, gamma: float, preferences: Floats) -> tuple[Actions, Policy]:

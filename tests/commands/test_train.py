@@ -2,7 +2,6 @@ import signal
 import zipfile
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from algorithms.methods import METHODS
@@ -110,4 +109,3 @@ def test_a_snapshot_of_two_keeps_the_other(cli, flag, slot):
     after = load_snapshot(Path("two.cliffwalk")).session().runners
     assert after[slot].counters.episodes == session.runners[slot].counters.episodes + 3
     assert bits(after[1 - slot]) == bits(session.runners[1 - slot])
-    assert np.array_equal(after[1 - slot].agent.table.q, session.runners[1 - slot].agent.table.q)
