@@ -31,10 +31,11 @@ def stopped() -> Iterator[None]:
 
 
 def run(function: F, large: bool, *arguments: Any, variant: str = "") -> Any:
-    """Call a kernel, which for large work is first compiled off the clock."""
+    """Call a kernel, which for large work is first compiled off the clock, once for each `variant`."""
     if not (large and available()):
         return function(*arguments)
     with stopped():
-        twin = compiled(function, variant)
-        prepare(twin, arguments)
+        twin: Any = compiled(function, variant)
+        if not twin.signatures:
+            prepare(twin, arguments)
     return twin(*arguments)

@@ -68,7 +68,8 @@ def _search(seeds: Ints, together: bool, edges: tuple[NDArray[Any], ...], left: 
     arrays: list[Any] = [seeds, *edges, left, order, depth, is_root]
     if not (large and available()):
         arrays = [array.data for array in arrays]  # plain Python indexes these three times as fast
-    return Search(order[: run(_breadth_first, large, together, tuple(arrays))], depth, seeds[is_root])
+    found = run(_breadth_first, large, together, tuple(arrays), variant="".join(each.dtype.char for each in edges))
+    return Search(order[:found], depth, seeds[is_root])
 
 
 @kernel

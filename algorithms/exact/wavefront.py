@@ -30,7 +30,7 @@ class Tables(NamedTuple):
     target: Indices  # [s, m]
     reward: Floats  # [s, m]
     row: Indices  # [s]: its row of `weights`
-    weights: Floats  # [row, a, m]
+    weights: Floats  # [row, a, m], flattened
     one_way: Bits  # [s]: it has a move with no move back, so it is not told of changes and always stays stale
 
 
@@ -68,7 +68,7 @@ class Wavefront:
         )
         shape, weights = model.target.T.shape, _weights(model)
         row, one_way = np.zeros(size, np.uint32), np.zeros(size, np.uint8)
-        self.tables = Tables(np.empty(shape, np.uint32), np.empty(shape), row, weights, one_way)
+        self.tables = Tables(np.empty(shape, np.uint32), np.empty(shape), row, weights.ravel(), one_way)
         self._variant, (lay_out, self._travel) = str(weights.shape[1:]), _kernels(*weights.shape[1:])
         run(lay_out, True, place, model.target, reward, self.tables, variant=self._variant)
         if model.chance.shape[2] > 1:
@@ -99,7 +99,7 @@ def _weights(model: Model) -> Floats:
     else:
         stays = (model.target == np.arange(model.size)) & (moves < FOLDED_MOVES)[:, None]
     leaves = 1 - model.gamma + model.expected(model.gamma * (1.0 - stays))
-    return np.ascontiguousarray((model.chance / np.maximum(leaves, LEAST_LEAK)[:, None]).transpose(2, 0, 1))
+    return (model.chance / np.maximum(leaves, LEAST_LEAK)[:, None]).transpose(2, 0, 1)
 
 
 @cache
@@ -107,31 +107,37 @@ def _kernels(actions: int, moves: int) -> tuple[Callable[..., None], Callable[..
     """The counts are constants in these, so that the compiler unrolls their loops."""
 
     @kernel
+    def leads(target: Ints, s: int, to: int, likeliest: int) -> bool:
+        for m in range(moves):  # noqa: SIM110
+            if target[(likeliest + m) % moves, np.uint64(s)] == to:
+                return True
+        return False
+
+    @kernel
     def lay_out(place: Ints, target: Ints, reward: Floats, tables: Tables) -> None:
         size = len(tables.row)
         for s in range(size):
-            i = place[s]
+            i, stays, one_way = place[s], 0, False
             for m in range(moves):
                 after = target[m, s]
                 tables.target[i, m], tables.reward[i, m] = place[after], reward[m, s]
                 if after == s and m < FOLDED_MOVES:
                     tables.target[i, m] = size
-                    tables.row[i] |= 1 << m
-                elif after < size and not tables.one_way[i]:
-                    ways_back = 0
-                    for back in range(moves):
-                        ways_back += target[back, after] == s
-                    tables.one_way[i] = ways_back == 0
+                    stays |= 1 << m
+                elif after < size and not one_way:
+                    one_way = not leads(target, after, s, m + moves // 2)  # on a grid, the opposite move
+            tables.row[i], tables.one_way[i] = stays, one_way
 
     @kernel
     def backup(tables: Tables, band: Band, s: int) -> float:
-        x, weights, row, best = band.returns, tables.weights, tables.row[s], 0.0
+        x, weights, row, best = band.returns, tables.weights, int(tables.row[s]), 0.0
         for m in range(moves):
             x[m] = tables.reward[s, m] + band.gamma * band.v[tables.target[s, m]]
         for a in range(actions):
-            q = weights[row, a, moves - 1] * x[moves - 1] if moves % 2 else -0.0
+            first = (row * actions + a) * moves
+            q = weights[first + moves - 1] * x[moves - 1] if moves % 2 else -0.0
             for pair in range(moves // 2):  # adding in pairs lets the processor overlap the work
-                q += weights[row, a, 2 * pair] * x[2 * pair] + weights[row, a, 2 * pair + 1] * x[2 * pair + 1]
+                q += weights[first + 2 * pair] * x[2 * pair] + weights[first + 2 * pair + 1] * x[2 * pair + 1]
             best = larger(best, q) if a else q
         return best
 

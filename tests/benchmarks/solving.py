@@ -8,10 +8,11 @@ from functools import partial
 
 import numpy as np
 
+from algorithms.exact.model import move_chances
 from algorithms.exact.solve import solve
-from algorithms.mdp import ACTIONS, END, Floats, Mdp
+from algorithms.mdp import END, Floats, Mdp
 from simulator.settings import Rules
-from simulator.world.dynamics import OFFSETS, build_mdp
+from simulator.world.dynamics import OFFSETS
 from simulator.world.level import Level, Tile
 from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 
@@ -36,7 +37,7 @@ def make_world(kind: str, side: int, slip: float = 0.2) -> Mdp:
             trail.pop()
     cells[:2, :2] = cells[-2:, -2:] = GRASS
     cells[0, 0], cells[-1, -1] = START, TERMINAL
-    return build_mdp(Level(kind, cells, tuple(map(Tile, range(5))), Rules(terminal=-1.0, slip=slip)))
+    return Level(kind, cells, tuple(map(Tile, range(5))), Rules(terminal=-1.0, slip=slip)).mdp
 
 
 def quantecon_solver(mdp: Mdp) -> Callable[[str], Floats]:
@@ -44,15 +45,15 @@ def quantecon_solver(mdp: Mdp) -> Callable[[str], Floats]:
     from quantecon.markov import DiscreteDP
     from scipy.sparse import csr_matrix
 
-    size = len(mdp.states)
+    size, chance = len(mdp.states), move_chances(mdp)[:, :, 0]
     target = np.where(mdp.event[mdp.states] == END, size, np.searchsorted(mdp.states, mdp.landing[mdp.states]))
-    pairs = np.arange(size * ACTIONS + 1)
-    chances = np.append(np.tile(mdp.chance.ravel(), size), 1)
-    columns = np.append(np.repeat(target, ACTIONS, axis=0), size)
-    transitions = csr_matrix((chances, (np.arange(len(chances)) // ACTIONS, columns)))
+    pairs = np.arange(size * mdp.actions + 1)
+    chances = np.append(np.tile(chance.ravel(), size), 1)
+    columns = np.append(np.repeat(target, mdp.actions, axis=0), size)
+    transitions = csr_matrix((chances, (np.arange(len(chances)) // mdp.actions, columns)))
     transitions.eliminate_zeros()
-    rewards = np.append(mdp.reward[mdp.states] @ mdp.chance.T, 0)
-    problem = DiscreteDP(rewards, transitions, GAMMA, pairs // ACTIONS, pairs % ACTIONS)
+    rewards = np.append(mdp.reward[mdp.states] @ chance.T, 0)
+    problem = DiscreteDP(rewards, transitions, GAMMA, pairs // mdp.actions, pairs % mdp.actions)
     # Its values are within half of `epsilon`.
     return lambda method: problem.solve(method, epsilon=2e-6, max_iter=100_000).v[:size]
 
