@@ -29,8 +29,9 @@ class Graph:
     def __init__(self, target: Ints, starts: Ints) -> None:
         self.size, self.restarts = target.shape[1], len(starts)
         heads = np.append(target, starts)
-        self.tail = np.concatenate([np.arange(self.size)] * len(target) + [np.full(len(starts), self.size + 1)])
-        self.first, self.following = np.full(self.size + 2, -1), np.empty_like(heads)
+        states, restarts = np.arange(self.size, dtype=np.uint32), np.full(len(starts), self.size + 1, np.uint32)
+        self.tail = np.concatenate([states] * len(target) + [restarts])
+        self.first, self.following = np.full(self.size + 2, -1, np.int32), np.empty(len(heads), np.int32)
         run(_link, self.size > SMALL, heads, self.first, self.following)
 
     def search(self, seeds: Ints, moves: Mask | Bits, choices: Bits | None = None, together: bool = True) -> Search:
@@ -59,7 +60,7 @@ def reached_from(seeds: Indices, landing: Indices, moves: Mask, large: bool) -> 
     size, width = landing.shape
     following = np.arange(1, landing.size + 1, dtype=np.int32)
     following[width - 1 :: width] = -1
-    edges = np.arange(size) * width, following, landing.ravel(), moves.ravel().view(np.uint8)
+    edges = np.arange(size, dtype=np.int32) * width, following, landing.ravel(), moves.ravel().view(np.uint8)
     return _search(seeds.astype(np.intp), True, edges, np.ones(size, np.uint8), large).order
 
 
@@ -68,12 +69,12 @@ def _search(seeds: Ints, together: bool, edges: tuple[NDArray[Any], ...], left: 
     arrays: list[Any] = [seeds, *edges, left, order, depth, is_root]
     if not (large and available()):
         arrays = [array.data for array in arrays]  # plain Python indexes these three times as fast
-    found = run(_breadth_first, large, together, tuple(arrays), variant="".join(each.dtype.char for each in edges))
+    found = run(_breadth_first, large, together, tuple(arrays), variant=left.dtype.name)
     return Search(order[:found], depth, seeds[is_root])
 
 
 @kernel
-def _link(heads: Ints, first: Ints, following: Ints) -> None:
+def _link(heads: Ints, first: NDArray[np.int32], following: NDArray[np.int32]) -> None:
     """Chain together the edges that enter each node."""
     for edge in range(len(heads)):
         following[edge], first[heads[edge]] = first[heads[edge]], edge

@@ -10,9 +10,28 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.exact.graph import Graph, Ints, Mask
-from algorithms.mdp import END, FALL, Floats, Mdp
+from algorithms.mdp import END, FALL, ONWARD, Floats, Mdp
 
 ROUNDING = 4 * float(np.finfo(np.float64).eps)  # relative error of a short sum
+
+
+def without_layers(mdp: Mdp) -> Mdp:
+    """The same MDP in one layer: each fall becomes an ordinary move to a start in its layer.
+
+    Outcome m is repeated for each start i, as outcome i × outcomes + m.
+    """
+    if not mdp.layer:
+        return mdp
+    falls, offset = mdp.event == FALL, mdp.landing // mdp.layer * mdp.layer
+    starts = mdp.starts if falls.any() else mdp.starts[:1]
+    return mdp._replace(
+        outcomes=np.hstack([mdp.outcomes + i * falls.shape[1] for i in range(len(starts))]),
+        chance=np.tile(mdp.chance / len(starts), len(starts)),
+        landing=np.hstack([np.where(falls, offset + start, mdp.landing) for start in starts]),
+        reward=np.tile(mdp.reward, len(starts)),
+        event=np.tile(np.where(falls, ONWARD, mdp.event), len(starts)),
+        layer=0,
+    )
 
 
 def move_chances(mdp: Mdp) -> Floats:
@@ -56,6 +75,7 @@ class Model:
     @classmethod
     def of(cls, mdp: Mdp, gamma: float) -> "Model":
         """A move to a state outside `mdp.states` ends the episode."""
+        mdp = without_layers(mdp)
         size, states = len(mdp.states), mdp.states.astype(np.intp)
         number = np.full(len(mdp.landing), size)
         number[states] = np.arange(size)

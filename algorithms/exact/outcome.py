@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from algorithms.exact.chain import Chain
 from algorithms.exact.graph import SMALL, reached_from
-from algorithms.exact.model import Model, move_chances, policy_moves
-from algorithms.mdp import END, ONWARD, Floats, Indices, Mdp
+from algorithms.exact.model import Model, move_chances, policy_moves, without_layers
+from algorithms.mdp import END, FALL, ONWARD, Floats, Indices, Mdp
 
 Policy = Floats | NDArray[np.integer[Any]]  # probabilities [s, a], or one action for each state [s]
 
@@ -33,7 +33,7 @@ def outcome(mdp: Mdp, gamma: float, policy: Policy) -> Outcome:
 
 def flows(mdp: Mdp, policy: Policy) -> Flows:
     states, chain = _chain(mdp, policy)
-    return Flows(states, (chain.moves * chain.visits()).T)
+    return Flows(states, _by_outcome(mdp, chain.moves * chain.visits()))
 
 
 def _walked(mdp: Mdp, gamma: float, policy: Policy) -> Outcome | None:
@@ -58,20 +58,21 @@ def _solved(mdp: Mdp, gamma: float, policy: Policy) -> Outcome:
     states, chain = _chain(mdp, policy)
     model, loops = chain.model, chain.anchors
     visits = chain.visits()
-    made = chain.moves * visits
+    chance, event = _by_outcome(mdp, chain.moves).T, mdp.event[states].T
+    made = chance * visits
 
-    ending = (model.target == model.end) & (chain.moves > 0)
+    ending, falling = (event == END) & (chance > 0), (event == FALL) & (chance > 0)
     terminals, which = np.unique(mdp.landing[states].T[ending], return_inverse=True)
     chances = np.bincount(which, made[ending], len(terminals))
     chances = chances / (chances.sum() + visits[loops].sum())  # rounding apart, that sum is 1
     ends = {s: chance for s, chance in zip(terminals.tolist(), chances.tolist(), strict=True) if chance > 0}
 
-    falls = float(made[model.target == model.fall].sum())
+    falls = float(made[event == FALL].sum())
     if not len(loops):
         finishes, steps = 1.0, float(visits.sum())
     else:
         finishes, steps = float(chances.sum()), np.inf
-        falls = np.inf if chain.may_reach(np.array([model.fall]))[loops].any() else falls
+        falls = np.inf if chain.may_reach(np.flatnonzero(falling.any(axis=0)))[loops].any() else falls
 
     if gamma < 1:
         value = Chain(replace(model, gamma=gamma), chain.moves).visits() @ chain.mean(model.reward)
@@ -83,8 +84,15 @@ def _solved(mdp: Mdp, gamma: float, policy: Policy) -> Outcome:
     return Outcome(float(value), finishes, ends, steps, falls)
 
 
+def _by_outcome(mdp: Mdp, of_moves: Floats) -> Floats:
+    """[s, m] from [m, s], adding up the copies of each outcome that `without_layers` makes."""
+    total: Floats = of_moves.reshape(-1, mdp.landing.shape[1], of_moves.shape[1]).sum(axis=0).T
+    return total
+
+
 def _chain(mdp: Mdp, policy: Policy) -> tuple[Indices, Chain]:
     """The states that the policy can reach, and its undiscounted chain on those alone."""
+    mdp = without_layers(mdp)
     everywhere = move_chances(mdp._replace(states=np.arange(mdp.size, dtype=np.uint32)))
     moves = policy_moves(everywhere, policy.astype(np.intp) if policy.ndim == 1 else policy.T).T
     reached = reached_from(mdp.starts, mdp.landing, (moves > 0) & (mdp.event == ONWARD), len(mdp.states) > SMALL)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from algorithms.exact.chain import Chain
 from algorithms.exact.graph import SMALL, Ints, reached_from
-from algorithms.exact.model import Model, policy_moves
+from algorithms.exact.model import Model, policy_moves, without_layers
 from algorithms.exact.solve import solve
 from algorithms.mdp import END, FALL, ONWARD, Indices, Mask, Mdp
 from simulator.settings import show_value
@@ -73,19 +73,21 @@ def _paying_move(mdp: Mdp, reached: Ints) -> tuple[int, int] | None:
     seeds = part.states[chain.anchors[chain.lap_rewards > 0][:1]]
     if not len(seeds):
         return None
-    made = np.zeros_like(pays)
+    flat = without_layers(mdp)
+    made = np.zeros(flat.landing.shape, np.bool_)
     made[part.states] = chain.moves.T > 0
-    loop = _reached(mdp, seeds, made & (mdp.event == ONWARD))
-    if (made[loop] & (mdp.event[loop] == FALL)).any():
-        loop = _reached(mdp, mdp.starts, made & (mdp.event == ONWARD))
-    i, m = divmod(int(np.where(made[loop], mdp.reward[loop], 0).argmax()), made.shape[1])
-    return int(loop[i]), m
+    onward = made & (flat.event == ONWARD)
+    loop = reached_from(seeds, flat.landing, onward, large=False)
+    if (made[loop] & (flat.event[loop] == FALL)).any():
+        loop = reached_from(mdp.starts, flat.landing, onward, large=False)
+    i, m = divmod(int(np.where(made[loop], flat.reward[loop], 0).argmax()), made.shape[1])
+    return int(loop[i]), m % mdp.landing.shape[1]
 
 
-def _reached(mdp: Mdp, seeds: Indices, moves: Mask | None = None) -> Ints:
-    """Pits and terminals land on themselves, so by default every move is followed."""
-    moves = np.ones(mdp.landing.shape, np.bool_) if moves is None else moves
-    return reached_from(seeds, mdp.landing, moves, moves.size > _WORTH_COMPILING)
+def _reached(mdp: Mdp, seeds: Indices) -> Ints:
+    """Pits and terminals land on themselves, so every move is followed. With layers, so is the restart after a fall."""
+    landing = np.hstack([mdp.landing, without_layers(mdp).landing]) if mdp.layer else mdp.landing
+    return reached_from(seeds, landing, np.ones(landing.shape, np.bool_), landing.size > _WORTH_COMPILING)
 
 
 def _on_map(level: Level, states: Ints) -> Mask:

@@ -8,7 +8,7 @@ import pytest
 from algorithms.exact import chain, linear, spread
 from algorithms.exact.outcome import flows, outcome
 from algorithms.exact.solve import evaluate, solve
-from algorithms.mdp import END, FALL
+from algorithms.mdp import END, FALL, ONWARD, Mdp, layer_start
 from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
 from tests.algorithms.test_exact_random import random_level
@@ -52,7 +52,7 @@ def check_against_dense_matrices(mdp, gamma, policy):
     for s in mdp.states:
         for m, chance in enumerate(moves[s]):
             if mdp.event[s, m] == FALL:
-                p[s, mdp.starts] += chance / len(mdp.starts)
+                p[s, mdp.starts + layer_start(mdp, s)] += chance / len(mdp.starts)
             else:
                 (ending if mdp.event[s, m] == END else p)[s, mdp.landing[s, m]] += chance
     visits = np.bincount(mdp.starts, minlength=size) / len(mdp.starts)
@@ -98,3 +98,18 @@ def test_the_way_for_very_large_levels(seed, passes, monkeypatch):
     rng = np.random.default_rng(seed)
     mdp = random_level(rng, 3, 4).mdp
     check_against_dense_matrices(mdp, 0.9, rng.dirichlet(np.ones(4), len(mdp.landing)))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_fall_keeps_to_its_layer(seed):
+    rng, states = np.random.default_rng(seed), np.arange(12, dtype=np.uint32)
+    event = rng.choice(np.array([ONWARD, FALL, END], np.uint8), (12, 3), p=[0.6, 0.3, 0.1])
+    landing = np.where(event == FALL, states[:, None], rng.choice(states, event.shape))
+    outcomes, chance = np.array([[0, 2], [1, 2]], np.uint32), rng.dirichlet([1, 1], (12, 2))
+    mdp = Mdp(outcomes, chance, landing, -rng.random(event.shape), event, states[: 1 + seed % 3], states, layer=4)
+    for gamma in (0.9, 1):
+        check_against_dense_matrices(mdp, gamma, rng.integers(2, size=12))
+    v = solve(mdp, 0.9).v
+    restart = v.reshape(3, 4)[:, mdp.starts].mean(axis=1)[landing // 4]
+    returns = mdp.reward + 0.9 * np.choose(event, [v[landing], restart, 0])
+    np.testing.assert_allclose((returns[:, outcomes] * chance).sum(axis=2).max(axis=1), v)
