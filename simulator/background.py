@@ -50,6 +50,11 @@ class Latest(Generic[T]):
     def busy(self) -> bool:
         return self._future is not None and not self._future.done()
 
+    def raise_failure(self) -> None:
+        """For a caller that does not ask twice: raise what the last work raised, if it failed."""
+        if self._future is not None and self._future.done():
+            self._future.result()
+
     def get(self, question: Hashable, work: Callable[[], T]) -> T | None:
         """The answer if it is ready, and otherwise None. What the work raised is raised here."""
         if self._future is None or (question != self._question and not self.busy):

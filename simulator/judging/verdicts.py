@@ -55,6 +55,7 @@ class Judge:
 
     def verdict(self, runner: Runner, moment: Hashable, urgent: bool) -> Verdict | None:
         """The latest. `moment` changes whenever the policy may have."""
+        self._background.raise_failure()
         subject, states = (runner.world, runner.settings), len(runner.mdp.states)
         is_due = subject != self._found[0] or (moment != self._moment and (urgent or time.perf_counter() >= self._due))
         if is_due and not self._background.busy and states <= MAX_STATES_LIVE:

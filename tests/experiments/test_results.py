@@ -98,7 +98,7 @@ SWEEP_ONCE = """
 from tests.session.support import YARD, compiled, runner_on
 planner = compiled(runner_on(YARD, "value-iteration"))
 planner.advance(1)
-print(planner.counters.last_new, bool(planner.batch.code.fast.stats.cache_hits))
+print(planner.state_values(planner.mdp.states)[0], bool(planner.batch.code.fast.stats.cache_hits))
 """
 
 
