@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from simulator.explain.numbers import brief
 from simulator.session.runner import Runner
-from simulator.settings import Settings
+from simulator.settings import Settings, Value
 
 SYMBOLS = {"epsilon": "ε", "alpha": "α", "gamma": "γ", "lambda": "λ", "n-steps": "n"}
 
@@ -14,8 +14,7 @@ def sentence(text: str) -> str:
     return text[0].upper() + text[1:] if text[0].isascii() else text
 
 
-def describe(settings: Settings, name: str) -> str:
-    value = settings.get(name)
+def describe(name: str, value: Value) -> str:
     return f"{SYMBOLS.get(name, name)} {f'{value:.4g}' if isinstance(value, float) else value}"
 
 
@@ -26,7 +25,7 @@ def names(runners: Sequence[Runner]) -> list[str]:
         return titles
     shared = [name for name in settings[0].applicable if name in settings[1].applicable]
     differing = [name for name in shared if settings[0].get(name) != settings[1].get(name)]
-    marks = [describe(each, differing[0]) for each in settings] if differing else ["A", "B"]
+    marks = [describe(differing[0], each.get(differing[0])) for each in settings] if differing else ["A", "B"]
     return [f"{title} {mark}" for title, mark in zip(titles, marks, strict=True)]
 
 

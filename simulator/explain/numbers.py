@@ -40,6 +40,14 @@ def count(value: float) -> str:
     return brief(value, 3)
 
 
+def round_up(amount: float) -> float:
+    """To 1, 2 or 5 times a power of ten, so that a scale does not change with every update."""
+    if amount < 1e-300:
+        return 1.0
+    power = 10.0 ** math.floor(math.log10(amount))
+    return next(each * power for each in (1, 2, 5, 10, 20) if each * power >= amount)
+
+
 def useful_decimals(*values: float) -> int:
     """Enough for four digits of the largest."""
     largest = max((abs(value) for value in values if math.isfinite(value)), default=0.0)

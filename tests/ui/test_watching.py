@@ -131,6 +131,17 @@ def test_each_overlay_changes_the_map_and_none_the_run(open_window):
     assert user.state() == before
 
 
+@pytest.mark.parametrize(
+    "settings", [*({"algorithm": name} for name in METHODS), {"features": "tiles"}, {"sweeps": "in-place"}], ids=str
+)
+def test_drawing_changes_nothing(open_window, settings):
+    user = open_window("book", **settings).learn(25).press("space")
+    before = user.state()
+    for cell in ((0, 0), (2, 0), (0, 3)):
+        user.press("tab").move(user.at(*cell))
+    assert user.press("v", "c", "z", "escape").state() == before
+
+
 def test_each_learner_is_held_to_its_own_target_which_follows_epsilon(user):
     user.learn(100).press("x").until(lambda: all(user.app.answers))
     optimal, exploring = user.app.answers

@@ -214,10 +214,9 @@ def save_run(app: App) -> None:
 
 def save_picture(app: App) -> None:
     app.clear_message()
-    app.show_now()  # without the help, if that is where it was asked for
-    picture = pygame.display.get_surface()
-    assert picture is not None
-    picture = picture.copy()
+    surface = app.show_now()  # drawn again, without the help if that is where it was asked for
+    assert surface is not None
+    picture = surface.copy()
 
     def write(path: Path) -> None:
         with replacing(path) as draft, draft.open("wb") as file:

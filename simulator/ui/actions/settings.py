@@ -1,7 +1,6 @@
 """Changing the settings, the algorithm and the seed of the run."""
 
 import secrets
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -20,29 +19,18 @@ def value_of(app: App, name: str) -> Value:
 
 def set_value(app: App, name: str, value: Value) -> None:
     """Change one setting of the level, or of the runners that changes apply to."""
-    level, settings = app.session.setup
-    if name in RULE_SETTINGS:
-        changed = Setup(level.changed({name: value}), settings) if value != level.rules.get(name) else None
-        label = f"{name} {value:.4g}" if isinstance(value, float) else f"{name} {value}"
+    level, pair = app.session.setup
+    if name not in RULE_SETTINGS:
+        slots = (0, 1) if app.both else (app.display.shown,)
+        pair = tuple(each.changed({name: value}) if slot in slots else each for slot, each in enumerate(pair))
+    elif value != level.rules.get(name):
+        level = level.changed({name: value})
+    if (changed := Setup(level, pair)) == app.session.setup:
+        return
+    if any(app.keeps_learning(changed)) or pair[app.display.shown].in_effect.policy == "learner":
+        app.change(changed, describe(name, value))
     else:
-        changed, label = _with(app, {name: value}), describe(app.runner.settings.changed({name: value}), name)
-    if changed and changed != app.session.setup:
-        both_restart = not any(
-            runner.can_take(changed.level, each)
-            for runner, each in zip(app.session.runners, changed.settings, strict=True)
-        )
-        if both_restart and changed.settings[app.display.shown].in_effect.policy != "learner":
-            app.restart(changed)
-        else:
-            app.change(changed, label)
-
-
-def _with(app: App, values: Mapping[str, Value]) -> Setup:
-    level, settings = app.session.setup
-    reached = [app.both or slot == app.display.shown for slot in range(len(settings))]
-    return Setup(
-        level, tuple(each.changed(values) if yes else each for each, yes in zip(settings, reached, strict=True))
-    )
+        app.restart(changed)
 
 
 def nudge(app: App, name: str, by: int) -> None:

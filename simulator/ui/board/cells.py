@@ -120,11 +120,8 @@ def _draw_marks(canvas: Canvas, corner: Point, size: float, style: CellStyle) ->
     if ground.reward is not None and size >= SMALLEST_ONE_NUMBER:
         canvas.text(_reward(style, 2.6), (x + size - 3, y + far), max(8, size * 0.1), ink, anchor="right")
     for push in range(min(ground.wind, 3)):
-        canvas.shape(
-            theme.WIND if ink != theme.WHITE else ink,
-            (x + near, y + size * (0.08 + 0.06 * push)),
-            scaled(_CHEVRON, size),
-        )
+        at = (x + near, y + size * (0.08 + 0.06 * push))
+        canvas.shape(theme.WIND if ink != theme.WHITE else ink, at, scaled(_CHEVRON, size))
     if style.moved:
         frame(canvas, theme.WHITE, (x + 1, y + 1, size - 2, size - 2), max(1, round(style.moved * size * 0.05)))
     if ground.kind == START:

@@ -8,6 +8,7 @@ from algorithms.update import Update
 from simulator.errors import InputError
 from simulator.judging.answers import ExactAnswer
 from simulator.judging.verdicts import Verdict
+from simulator.session.paths import Stream
 from simulator.session.runner import Runner
 from simulator.ui.board.board import Scene
 from simulator.ui.board.camera import View
@@ -56,23 +57,18 @@ class Display:
         for slot, overlay in zip(slots, overlays, strict=True):
             runner, answer = runners[slot], answers[slot]
             others = [] if self.side_by_side else [other for other in range(len(runners)) if other != slot]
-            routes = [
-                Route(
-                    runners[each].greedy_path(),
-                    LEARNERS[each],
-                    each,
-                    "solid" if each == slot else "dashed",
-                    streams.get(each),
-                )
-                for each in [*others, slot]
-                if self.paths and runners[each].counters.steps
-            ]
+            drawn = [each for each in [*others, slot] if self.paths and runners[each].counters.steps]
+            routes = [_route(runners[each], each, each == slot, streams.get(each)) for each in drawn]
             if answer and self.paths:
                 routes.append(Route(answer.path, WHITE, slot, "dotted", answer.stream))
             updated = _updated_state(runner)
             outlined = ((updated, WHITE),) if step_by_step and updated != NONE else ()
             scenes.append(Scene(level, overlay, scale, tuple(routes), outlined=outlined))
         return scenes
+
+
+def _route(runner: Runner, slot: int, in_front: bool, stream: Stream | None) -> Route:
+    return Route(runner.greedy_path(), LEARNERS[slot], slot, "solid" if in_front else "dashed", stream)
 
 
 def _updated_state(runner: Runner) -> int:

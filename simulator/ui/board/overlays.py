@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from algorithms.greedy import row_max
 from algorithms.mdp import Floats, Indices, Mask
-from simulator.explain.numbers import count, decimals_for
+from simulator.explain.numbers import count, decimals_for, round_up
 from simulator.judging.answers import ExactAnswer
 from simulator.session.runner import Runner
 from simulator.ui.board.camera import View
@@ -115,29 +115,21 @@ def scale_for(overlays: Sequence[Overlay], layer: Layer, view: View, kinds: NDAr
     numbers = np.concatenate([each.numbers[acts].ravel() for each in overlays]) if is_detailed(view) else amounts[:0]
     decimals = decimals_for(numbers)
     if layer == "visits":
-        return Scale("visits", MAGNITUDES, 0, _round_up(high), 0, max(high, 1), hides_zeros=True)
+        return Scale("visits", MAGNITUDES, 0, round_up(high), 0, max(high, 1), hides_zeros=True)
     if layer == "traces":
-        return Scale("trace", MAGNITUDES, 0, _round_up(max(high, 1)), 2, 10, hides_zeros=True)
+        return Scale("trace", MAGNITUDES, 0, round_up(max(high, 1)), 2, 10, hides_zeros=True)
     if exact:
         truths = [each.exact[np.isfinite(each.exact)] for each in overlays if each.exact is not None]
         size = max((float(np.abs(each).max(initial=0)) for each in truths), default=0)
         if is_detailed(view) and overlays[0].exact is not None:
             decimals = max(decimals, decimals_for(overlays[0].exact))
-        return Scale("error", MAGNITUDES, 0, _round_up(max(high, size / 20)), min(decimals, 4), 20)
+        return Scale("error", MAGNITUDES, 0, round_up(max(high, size / 20)), min(decimals, 4), 20)
     if overlays[0].numbers.shape[1] > 1:
-        return Scale("behind the best action by", GREENS, 0, _round_up(high), decimals, 100, flipped=True)
-    step = _round_up(high - low) / 20 if high > low else 0
+        return Scale("behind the best action by", GREENS, 0, round_up(high), decimals, 100, flipped=True)
+    step = round_up(high - low) / 20 if high > low else 0
     if step:
         low, high = math.floor(low / step) * step, math.ceil(high / step) * step
     return Scale("value", GREENS, low, high, decimals)
-
-
-def _round_up(amount: float) -> float:
-    """To 1, 2 or 5 times a power of ten, so that a scale does not change with every update."""
-    if amount < 1e-300:
-        return 1.0
-    power = 10.0 ** math.floor(math.log10(amount))
-    return next(each * power for each in (1, 2, 5, 10, 20) if each * power >= amount)
 
 
 def _traces(runner: Runner, states: Indices) -> Floats:

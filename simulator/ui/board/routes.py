@@ -12,6 +12,7 @@ from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrowhead
 from simulator.ui.drawing.theme import Colour
 from simulator.world.dynamics import OFFSETS
+from simulator.world.world import Cell
 
 MAX_SEGMENTS = 3000
 SMALLEST_STREAM_ARROWS = 24  # cell size, in pixels
@@ -57,7 +58,7 @@ def draw_route(canvas: Canvas, view: View, route: Route, numbers: int) -> None:
     for here, there in _visible_stretches(view, states):
         start, end = (in_lane(view, state, route.lane, numbers) for state in (here, there))
         end = end_point if there == last else end
-        for piece in _around_numbers(view, start, end) if numbers > 1 else [(start, end)]:
+        for piece in _around_numbers(view, start, end, numbers):
             _stroke(canvas, route, *piece, width, width)
         if route.style == "solid" and view.size > 8:
             canvas.disc(route.colour, start, width / 2)
@@ -78,7 +79,7 @@ def _draw_stream(canvas: Canvas, view: View, route: Route, stream: Stream, wides
         width, middle = max(1.0, widest * math.sqrt(share)), ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
         if there not in left:
             middle = end = _short_of(view, here, there, end)
-        for piece in _around_numbers(view, start, end) if numbers > 1 else [(start, end)]:
+        for piece in _around_numbers(view, start, end, numbers):
             _stroke(canvas, route, *piece, width, widest)
         if route.style != "dotted" and view.size >= SMALLEST_STREAM_ARROWS:
             canvas.shape(route.colour, middle, arrowhead(_heading(view, here, there), round(3 + 2 * width)))
@@ -107,7 +108,7 @@ def draw_traffic(canvas: Canvas, view: View, traffic: Traffic) -> None:
 
 
 def _short_of(view: View, before: int, last: int, in_its_lane: Point) -> Point:
-    """Just inside a path's last cell, clear of what that cell says."""
+    """The point at which a path stops: just inside its last cell, clear of that cell's text."""
     (down, right), (x, y), depth = OFFSETS[_heading(view, before, last)], view.centre(last), 0.33 * view.size
     return (round(x - right * depth), in_its_lane[1]) if right else (in_its_lane[0], round(y - down * depth))
 
@@ -131,9 +132,9 @@ def _visible_stretches(view: View, states: Indices) -> list[list[int]]:
     return pairs
 
 
-def _around_numbers(view: View, start: Point, end: Point) -> list[tuple[Point, Point]]:
-    """An upright stretch, less a gap where it would cross each cell's left or right number."""
-    if start[0] != end[0]:
+def _around_numbers(view: View, start: Point, end: Point, numbers: int) -> list[tuple[Point, Point]]:
+    """A stretch in pieces: a vertical one has a gap wherever it would cross a cell's left or right number."""
+    if numbers <= 1 or start[0] != end[0]:
         return [(start, end)]
     x, (top, bottom) = start[0], sorted((start[1], end[1]))
     top, bottom = max(top, -view.size), min(bottom, view.height + view.size)
@@ -178,5 +179,10 @@ def _draw_ending(canvas: Canvas, view: View, route: Route, at: Point, width: flo
 
 
 def _heading(view: View, here: int, there: int) -> int:
-    (x0, y0), (x1, y1) = view.centre(here), view.centre(there)
-    return (1 if x1 > x0 else 3) if abs(x1 - x0) > abs(y1 - y0) else (2 if y1 > y0 else 0)
+    return direction(divmod(here, view.shape[1]), divmod(there, view.shape[1]))
+
+
+def direction(origin: Cell, target: Cell) -> int:
+    """The action that points most nearly from one cell to another."""
+    down, right = target[0] - origin[0], target[1] - origin[1]
+    return (1 if right > 0 else 3) if abs(right) > abs(down) else (2 if down > 0 else 0)

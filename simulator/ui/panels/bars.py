@@ -49,11 +49,8 @@ def draw_header(data: PanelData, speed: str, paused: bool, keys: Mapping[str, Ke
 
 def _draw_facts(ui: Ui, room: Rect, runner: Runner) -> None:
     """The progress and the main settings, as many as fit."""
-    settings = runner.settings
-    facts = [
-        progress(runner),
-        *(describe(settings, each) for each in ("gamma", "alpha", "seed") if each in settings.applicable),
-    ]
+    shown = [name for name in ("gamma", "alpha", "seed") if name in runner.settings.applicable]
+    facts = [progress(runner), *(describe(name, runner.settings.get(name)) for name in shown)]
     while facts and ui.width("    ".join(facts), 13) > room.width:
         facts.pop()
     ui.label("    ".join(facts), room.midright, 13, ui.theme.quiet, anchor="right")

@@ -8,7 +8,7 @@ import numpy as np
 from pygame import Rect
 
 from algorithms.mdp import Floats
-from simulator.explain.numbers import brief, count
+from simulator.explain.numbers import brief, count, round_up
 from simulator.ui.drawing.theme import Colour, mix
 from simulator.ui.drawing.widgets import Ui, take_bottom, take_left, take_right
 
@@ -39,11 +39,6 @@ class Axes(NamedTuple):
         return self.rect.bottom - share * self.rect.height
 
 
-def _spacing(span: float, most: int) -> float:
-    power = 10.0 ** math.floor(math.log10(span / most))
-    return next(each * power for each in (1, 2, 5, 10, 20) if span / (each * power) <= most)
-
-
 def _limits(series: Sequence[Series], from_zero: bool) -> tuple[float, float]:
     """The wild first episodes would flatten all the rest, so they may run off the chart."""
     settled = np.concatenate(
@@ -63,7 +58,7 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, from_zer
         ui.label(f"No {unit} have ended yet.", rect.center, 13, ui.theme.quiet, room=rect.width, anchor="centre")
         return None
     low, high = _limits(series, from_zero)
-    step = _spacing(high - low, max(2, rect.height // ui.px(40)))
+    step = round_up((high - low) / max(2, rect.height // ui.px(40)))
     levels = np.arange(math.floor(low / step), math.ceil(high / step) + 1, dtype=np.float64) * step
     labels = [count(level) for level in levels.tolist()]
     if len(set(labels)) < len(labels):
@@ -83,7 +78,7 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, from_zer
         if last_y - y >= ui.px(13):
             ui.label(label, (rect.left - ui.px(6), y), 11.5, ui.theme.quiet, anchor="right")
             last_y = y
-    ticks = np.arange(0, axes.end * 1.0001, max(1.0, _spacing(axes.end, max(1, rect.width // ui.px(70)))))
+    ticks = np.arange(0, axes.end * 1.0001, max(1.0, round_up(axes.end / max(1, rect.width // ui.px(70)))))
     for tick, x in zip(ticks.tolist(), axes.across(ticks).tolist(), strict=True):
         if x < rect.right - ui.px(12):
             ui.label(count(tick), (x, foot.centery + ui.px(2)), 11.5, ui.theme.quiet, anchor="centre")

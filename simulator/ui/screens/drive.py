@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from simulator.errors import InputError
+from simulator.ui.board.routes import direction
 from simulator.ui.drawing.widgets import Key
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Mode
@@ -38,7 +39,5 @@ class Drive(Mode):
         self.app.session.drive(self.app.display.shown, action)
 
     def press(self, cell: Cell) -> None:
-        row, column = self.app.session.level.cell(self.position())
-        down, right = cell[0] - row, cell[1] - column
-        if down or right:
-            self.steer((1 if right > 0 else 3) if abs(right) > abs(down) else (2 if down > 0 else 0))
+        if (here := self.app.session.level.cell(self.position())) != cell:
+            self.steer(direction(here, cell))

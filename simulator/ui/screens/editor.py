@@ -59,10 +59,7 @@ class Editor(Mode):
     def bindings(self) -> Sequence[Key]:
         app, ways = self.app, list(zip("↑→↓←", ACTION_NAMES, OFFSETS, strict=True))
         return [
-            *(
-                Key(arrow, name, "cursor" * (name == "left"), partial(self.walk, way), True)
-                for arrow, name, way in ways
-            ),
+            *(Key(cap, name, "cursor" * (name == "left"), partial(self.move, by), True) for cap, name, by in ways),
             Key("Enter", "return", "paint", self.paint_at_cursor),
             Key("=", "=", "tile's reward", self.type_reward),
             Key("Ctrl+Z", "ctrl+z", "undo", partial(self.travel, True), repeats=True),
@@ -73,13 +70,13 @@ class Editor(Mode):
             Key("F2", "f2", "title", self.type_title),
             Key("F3", "f3", "note", self.type_note),
             *(Key("", f"ctrl+{name}", "", partial(self.grow, *way), True) for _, name, way in ways),
-            *(Key("", str(n), "", partial(self.take, name)) for n, name in enumerate(BRUSHES, 1)),
+            *(Key("", str(n), "", partial(self.take_brush, name)) for n, name in enumerate(BRUSHES, 1)),
         ]
 
-    def take(self, brush: str) -> None:
+    def take_brush(self, brush: str) -> None:
         self.brush, self.reward, self.stroke = brush, "usual", []
 
-    def walk(self, way: Cell) -> None:
+    def move(self, way: Cell) -> None:
         row, column = self.cursor
         self._cursor = (row + way[0], column + way[1]) if self._cursor else (row, column)
 
@@ -111,9 +108,8 @@ class Editor(Mode):
         if stroke and kind == MOVE:
             self.apply(editing.move_tile(self.level, stroke[0], stroke[-1]))
         elif stroke:
-            self.apply(
-                editing.paint(self.level, stroke, Tile(kind, None if isinstance(self.reward, str) else self.reward))
-            )
+            reward = None if isinstance(self.reward, str) else self.reward
+            self.apply(editing.paint(self.level, stroke, Tile(kind, reward)))
 
     def apply(self, level: Level) -> None:
         if level is not (before := self.level):
@@ -160,20 +156,18 @@ class Editor(Mode):
         self.app.ask(Prompt(title, value_text(self.reward), lambda text: self.set_reward(OWN_REWARD.parse(text))))
 
     def type_title(self) -> None:
-        self.app.ask(Prompt("The level's title", self.level.title, self.set_title))
-
-    def set_title(self, text: str) -> None:
-        if not (title := one_line(text)):
-            raise InputError("A level needs a title.")
-        if title != self.level.title:
-            self.apply(replace(self.level, title=title))
+        self.app.ask(Prompt("The level's title", self.level.title, lambda text: self.set_text(text, self.level.note)))
 
     def type_note(self) -> None:
-        self.app.ask(Prompt("The level's note: what to watch for", self.level.note, self.set_note))
+        title = "The level's note: what to watch for"
+        self.app.ask(Prompt(title, self.level.note, partial(self.set_text, self.level.title)))
 
-    def set_note(self, text: str) -> None:
-        if (note := one_line(text)) != self.level.note:
-            self.apply(replace(self.level, note=note))
+    def set_text(self, title: str, note: str) -> None:
+        title, note = one_line(title), one_line(note)
+        if not title:
+            raise InputError("A level needs a title.")
+        if (title, note) != (self.level.title, self.level.note):
+            self.apply(replace(self.level, title=title, note=note))
 
     def begin_blank(self) -> None:
         files.open_level(self.app, Document(editing.blank_level()))
@@ -184,11 +178,7 @@ class Editor(Mode):
     def scene(self, usual: Scene, slot: int) -> Scene:
         level, colour = self.level, SWATCHES.get(BRUSHES[self.brush], theme.WHITE)
         marked = [(cell, colour) for cell in self.stroke] + [(self.cursor, theme.GOAL)] * (self._cursor is not None)
-        inside = [
-            (row * level.columns + at, colour)
-            for (row, at), colour in marked
-            if row < level.rows and at < level.columns
-        ]
+        inside = [(level.state_at(at), colour) for at, colour in marked if at[0] < level.rows and at[1] < level.columns]
         return usual._replace(outlined=tuple(inside[-MAX_OUTLINED:]))
 
     def draw(self, ui: Ui, rect: Rect) -> None:
@@ -203,7 +193,7 @@ class Editor(Mode):
         for number, ((name, kind), place) in enumerate(zip(BRUSHES.items(), places, strict=True), 1):
             hint = "Drag any tile to another cell" if kind == MOVE else f"Paint with {name}"
             chosen = theme.LEARNERS[1] if name == self.brush else None
-            ui.button(place, f"{number} {name}", partial(self.take, name), hint, size=13, chosen=chosen)
+            ui.button(place, f"{number} {name}", partial(self.take_brush, name), hint, size=13, chosen=chosen)
             if kind != MOVE:
                 swatch = Rect(place.left, place.bottom - ui.px(7), place.width, ui.px(4))
                 ui.fill(SWATCHES[kind], swatch.inflate(-ui.px(24), 0), 2)
@@ -218,10 +208,8 @@ class Editor(Mode):
             step, edit = partial(self.step_side, side), partial(self.type_side, side)
             setting_row(ui, row(space), side, str(getattr(self.level, side)), step, edit, "Resize (Ctrl and an arrow)")
         for name in RULES:
-            step, edit = (
-                partial(self.step_rule, name),
-                partial(type_setting, self.app, name, partial(self.set_rule, name)),
-            )
+            step = partial(self.step_rule, name)
+            edit = partial(type_setting, self.app, name, partial(self.set_rule, name))
             setting_row(ui, row(), name, value_text(self.level.rules.get(name)), step, edit, ALL_SETTINGS[name].help)
 
     def _draw_actions(self, ui: Ui, room: Rect) -> None:

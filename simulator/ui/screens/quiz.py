@@ -27,19 +27,17 @@ class Quiz(Mode):
         self.app = app
         self.rng = random.Random(app.runner.settings.seed + app.session.tick)
         self.kind, self.answered, self.score = -1, 0, 0
-        self.question = self._draw_question()
+        self.next()
 
-    def _draw_question(self) -> Question:
+    def next(self) -> None:
         self.given: int | None = None
         self.level = self.app.session.level
         for _ in KINDS:
             self.kind = (self.kind + 1) % len(KINDS)
             if question := KINDS[self.kind](self.app.runner, self.app.session.runners, self.rng):
-                return question
+                self.question: Question = question
+                return
         raise InputError("This run gives nothing to ask about. Restart it (R), or choose another level (L).")
-
-    def next(self) -> None:
-        self.question = self._draw_question()
 
     def answer(self, index: int) -> None:
         if self.given is None:

@@ -79,7 +79,7 @@ class ManySeeds(Mode):
         self.work = submit(_run_and_survey, session.level, self.experiments, self.stop, self._latest.append)
 
     def bindings(self) -> Sequence[Key]:
-        label, action = ("run again", self.begin) if self.finished else ("cancel", self.cancel)
+        label, action = ("run again", self.begin) if self.finished else ("cancel", self.stop.set)
         return [
             Key("Space", "space", label, action),
             Key("←", "left", "fewer episodes", lambda: self.lengthen(-1)),
@@ -90,11 +90,8 @@ class ManySeeds(Mode):
         self.episodes = EPISODES[min(max(EPISODES.index(self.episodes) + by, 0), len(EPISODES) - 1)]
         self.begin()
 
-    def cancel(self) -> None:
-        self.stop.set()
-
     def close(self) -> None:
-        self.cancel()
+        self.stop.set()
 
     def poll(self) -> None:
         if self.app.session.setup != self.setup:
@@ -106,7 +103,7 @@ class ManySeeds(Mode):
         over = self.work.done() or self.stop.is_set()  # asked first, since the work reports once more before it ends
         if not self.finished and (over or self._latest[-1] is not self.surveys):
             self.surveys, self.finished = self._latest[-1], over
-            self.app.revision += 1
+            self.app.redraw()
             if self.work.done():
                 with self.app.reporting():
                     self.work.result()
@@ -116,9 +113,8 @@ class ManySeeds(Mode):
             return Scene(usual.level)
         slots = [slot] if self.app.display.side_by_side else [0, 1]
         found = {each: self.surveys[each] for each in slots if each in self.surveys}
-        return Scene(
-            usual.level, traffic=tuple(Traffic(it.moves, it.shares, LEARNERS[each], each) for each, it in found.items())
-        )
+        traffic = tuple(Traffic(it.moves, it.shares, LEARNERS[each], each) for each, it in found.items())
+        return Scene(usual.level, traffic=traffic)
 
     def panels(self) -> Sequence[Painter]:
         return self._draw_routes, self._draw_curves
@@ -154,10 +150,9 @@ class ManySeeds(Mode):
 
     def _draw_curves(self, ui: Ui, rect: Rect) -> None:
         inside = ui.panel(rect, "MEAN RETURN WHILE EXPLORING, WITH 95% BANDS")
+        episodes = np.arange(1.0, self.episodes + 1)
         series = [
-            Series(
-                self.names[slot], ui.theme.learners[slot], np.arange(1.0, len(found.mean) + 1), found.mean, found.margin
-            )
+            Series(self.names[slot], ui.theme.learners[slot], episodes, found.mean, found.margin)
             for slot, found in self.surveys.items()
         ]
         draw_chart(ui, inside, series, "episodes")

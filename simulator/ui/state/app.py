@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
+from pygame import Surface
+
 from simulator.background import Latest
 from simulator.errors import InputError
 from simulator.explain.caveats import divergence, level_remarks
@@ -57,7 +59,7 @@ class App:
         self.next_file_check = 0.0
         self._warned: set[str] = set()
         self._remarks, self.remark = Latest[str](patience=0.005), ""
-        self.show_now: Callable[[], None] = lambda: None  # draws without waiting for the frame to end
+        self.show_now: Callable[[], Surface | None] = lambda: None  # draws the window at once, and returns it
         self.runs = Runs()
         self._begin(session, document, display.shown)
 
@@ -84,7 +86,7 @@ class App:
         self.both = session.runners[0].method != session.runners[1].method
         if self.mode and not self.mode.outlives_level:
             self.open(None)
-        self.revision += 1
+        self.redraw()
 
     @property
     def runner(self) -> Runner:
@@ -110,15 +112,18 @@ class App:
     def at_rest(self) -> bool:
         return (self.pace.paused or self.held or self.session.stopped) and self.goal is None and self.pace.phase >= 1
 
+    def redraw(self) -> None:
+        self.revision += 1
+
     def tell(self, text: str, is_error: bool = False, lasting: bool = False) -> None:
         """Show a message for long enough to read it or, if `lasting`, until it is clicked or replaced."""
         seconds = math.inf if lasting else MIN_MESSAGE_SECONDS + len(text) / LETTERS_A_SECOND
         self.message = Message(text, is_error, time.monotonic() + seconds)
-        self.revision += 1
+        self.redraw()
 
     def clear_message(self) -> None:
         self.message = Message()
-        self.revision += 1
+        self.redraw()
 
     @contextmanager
     def reporting(self, lasting: bool = False) -> Iterator[None]:
@@ -149,7 +154,7 @@ class App:
 
     def ask(self, dialog: Dialog | None) -> None:
         self.dialog = dialog
-        self.revision += 1
+        self.redraw()
         if dialog:
             dialog.dismiss = lambda: self.ask(None) if self.dialog is dialog else None
 
@@ -207,19 +212,21 @@ class App:
         """Why there is no exact answer to show yet."""
         return self._solvers[self.display.shown].failure or "Working out the exact answer…"
 
+    def keeps_learning(self, setup: Setup) -> list[bool]:
+        """For each runner, whether it could go on under this setup with what it has learned."""
+        pairs = zip(self.session.runners, setup.settings, strict=True)
+        return [runner.can_take(setup.level, settings) for runner, settings in pairs]
+
     def change(self, setup: Setup, label: str) -> None:
         """Go on under another level or settings. If a runner has to start afresh, that can be undone."""
         self.goal, session, before = None, self.session, self.session.level
-        goes_on = all(
-            runner.can_take(setup.level, each) for runner, each in zip(session.runners, setup.settings, strict=True)
-        )
-        replaced = None if goes_on else self._run._replace(session=session.copy())
+        replaced = None if all(self.keeps_learning(setup)) else self._run._replace(session=session.copy())
         with self.announcing(slow_start_notice(*setup)):
             session.change(setup, label)
         self.document.derive(before, setup.level)
         if replaced:
             self.runs.keep(replaced)
-        self.revision += 1
+        self.redraw()
 
     def start(self, setup: Setup) -> Session:
         with self.announcing(slow_start_notice(*setup)):

@@ -43,7 +43,7 @@ def left_out(setup: Setup, filed: Level) -> str:
     """What the run has that a level file cannot hold."""
     left = []
     for live, kept in zip(setup.settings, _pair(filed), strict=True):
-        differing = [describe(live, name) for name in live.applicable if live.get(name) != kept.get(name)]
+        differing = [describe(name, live.get(name)) for name in live.applicable if live.get(name) != kept.get(name)]
         if not live.method.built_in:
             left.append(f"A level cannot name your rule {live.algorithm}.")
         elif differing:

@@ -49,7 +49,7 @@ class Input:
                 if event.type == pygame.WINDOWFOCUSLOST or event.key == self._held:
                     self._held = None
                 return
-            app.revision += 1
+            app.redraw()
             if event.type == pygame.KEYDOWN:
                 self._key(event)
             elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT:
@@ -83,7 +83,7 @@ class Input:
         app, window = self.app, self.window
         window.draw()  # what is clicked must be what the last event left on the screen
         window.point(at)
-        app.revision += 1
+        app.redraw()
         hit, place = window.hit_at(at), window.boards.locate(at)
         if hit and primary:
             hit.action()

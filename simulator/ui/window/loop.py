@@ -50,7 +50,7 @@ class FrameLoop:
             canvas.surface = surface
             self.window.invalidate()
 
-    def _present(self) -> None:
+    def _present(self) -> pygame.Surface:
         app, window = self.app, self.window
         self._follow_surface()
         window.draw()
@@ -59,6 +59,7 @@ class FrameLoop:
         if (title := title_of(app)) != self._title:
             self._title = title
             pygame.display.set_caption(title)
+        return window.ui.canvas.surface
 
     def frame(self) -> None:
         self.show()

@@ -56,15 +56,12 @@ class Window:
         self._layout: Layout
         self._hovered: Hit | None = None
         self._tooltip = Tooltip()
-        self._judges = [Judge(self._wake if live else None) for _ in range(2)]
+        self._judges = [Judge(app.redraw if live else None) for _ in range(2)]
         self._verdicts: list[Verdict | None] = []
 
     @property
     def _data(self) -> PanelData:
         return PanelData(self.app.session, self.app.display, self.app.answers, self._verdicts)
-
-    def _wake(self) -> None:
-        self.app.revision += 1
 
     def invalidate(self) -> None:
         """Have everything drawn afresh."""
