@@ -128,9 +128,8 @@ class LegendDialog(Dialog):
             field = take_right(row, ui.px(72), ui.px(8))
             if self.kinds[index] != ROCK:
                 ui.fill(ui.theme.page, field)
-                ui.caption(
-                    self.rewards[index] or "usual", field, 13, ui.theme.ink if self.rewards[index] else ui.theme.quiet
-                )
+                reward = self.rewards[index]
+                ui.caption(reward or "usual", field, 13, ui.theme.ink if reward else ui.theme.quiet)
             for kind, button in enumerate(columns(row, [1] * len(KIND_NAMES), ui.px(3))):
                 if kind == self.kinds[index]:
                     _swatch(ui, button, kind)
@@ -151,10 +150,8 @@ class LegendDialog(Dialog):
             ui.canvas.surface.blit(pygame.transform.scale(pygame.surfarray.make_surface(pixels), board.size), board)
             return
         for (row, column), index in np.ndenumerate(cells):
-            cell, colour = (
-                Rect(board.left + column * size, board.top + row * size, size, size),
-                COLOURS[self.kinds[index]],
-            )
+            cell = Rect(board.left + column * size, board.top + row * size, size, size)
+            colour = COLOURS[self.kinds[index]]
             if index in self.listed:
                 ui.clickable(cell, partial(self.choose, int(index)))
             if index == self.chosen:

@@ -40,14 +40,12 @@ class SvgCanvas:
     ) -> None:
         if text:
             style = {"text_anchor": _ANCHORS[anchor], "font_weight": "bold" if bold else "normal"}
-            self._add("text", x=at[0], y=at[1] + 0.35 * size, font_size=size, fill=colour, **style).text = printable(
-                text
-            )
+            element = self._add("text", x=at[0], y=at[1] + 0.35 * size, font_size=size, fill=colour, **style)
+            element.text = printable(text)
 
     def _add(self, tag: str, **attributes: float | str | Colour) -> ElementTree.Element:
-        return ElementTree.SubElement(
-            self._root, tag, {k.replace("_", "-"): _written(v) for k, v in attributes.items()}
-        )
+        written = {name.replace("_", "-"): _written(value) for name, value in attributes.items()}
+        return ElementTree.SubElement(self._root, tag, written)
 
 
 def _written(value: float | str | Colour) -> str:

@@ -39,9 +39,8 @@ class Tooltip:
 def _card(window_ui: Ui, facts: Facts) -> Surface:
     (heading, table), line, pad = facts, window_ui.px(18), window_ui.px(9)
     widths = [max(window_ui.width(text, 12.5) for text in column) + window_ui.px(12) for column in table]
-    card = Surface(
-        (max(sum(widths), window_ui.width(heading, 12.5, True)) + 2 * pad, line * (6 if table else 1) + 2 * pad)
-    )
+    across = max(sum(widths), window_ui.width(heading, 12.5, True))
+    card = Surface((across + 2 * pad, line * (6 if table else 1) + 2 * pad))
     ui = Ui(card, window_ui.theme, window_ui.unit)
     card.fill(ui.theme.quiet)
     card.fill(ui.theme.page, card.get_rect().inflate(-2, -2))
