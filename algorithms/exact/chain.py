@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.exact.graph import Ints, Mask
+from algorithms.exact.graph import Ints
 from algorithms.exact.linear import Solver, factorize
 from algorithms.exact.model import ROUNDING, Model
 from algorithms.exact.spread import spread
-from algorithms.mdp import Floats
+from algorithms.mdp import Floats, Mask
 
 NO_GAIN = 1e-12  # a loop whose rewards cancel to this share of their size breaks even
 VERY_LARGE = 100_000  # states

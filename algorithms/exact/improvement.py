@@ -3,11 +3,11 @@
 import numpy as np
 
 from algorithms.exact.chain import Chain, Values
-from algorithms.exact.graph import Ints, Mask
+from algorithms.exact.graph import Ints
 from algorithms.exact.infinite import without_paying
 from algorithms.exact.model import Model, SolvedValues, policy_moves
 from algorithms.exact.routes import endless
-from algorithms.mdp import Floats
+from algorithms.mdp import Floats, Mask
 
 SAME_GAIN = 1e-11  # relative
 

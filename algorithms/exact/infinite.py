@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from algorithms.exact.graph import Ints, Mask
+from algorithms.exact.graph import Ints
 from algorithms.exact.model import Model
 from algorithms.exact.routes import endless, head_for, surely_reaching
+from algorithms.mdp import Mask
 
 
 def without_infinite(model: Model) -> Model:

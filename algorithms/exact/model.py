@@ -5,12 +5,13 @@ In this folder, index m is a *move*: one of a state's outcomes. The states are f
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from algorithms.exact.graph import Graph, Ints, Mask
-from algorithms.mdp import END, FALL, ONWARD, Floats, Mdp
+from algorithms.exact.graph import Graph, Ints
+from algorithms.mdp import END, FALL, ONWARD, Floats, Mask, Mdp
 
 ROUNDING = 4 * float(np.finfo(np.float64).eps)  # relative error of a short sum
 
@@ -43,7 +44,7 @@ def move_chances(mdp: Mdp) -> Floats:
     return chance
 
 
-def policy_moves(chance: Floats, policy: Floats | Ints) -> Floats:
+def policy_moves(chance: Floats, policy: NDArray[Any]) -> Floats:
     """[m, s]: the chance of each move under probabilities [a, s], or under one action for each state [s]."""
     moves: Floats
     if chance.shape[2] == 1:

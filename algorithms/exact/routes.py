@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from algorithms.exact.graph import Bits, Ints, Mask
+from algorithms.exact.graph import Bits, Ints
 from algorithms.exact.model import Model
+from algorithms.mdp import Mask
 
 MAX_ACTIONS = 64
 

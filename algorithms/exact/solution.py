@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from algorithms.exact.graph import Mask
 from algorithms.exact.model import ROUNDING, Model, SolvedValues
 from algorithms.exact.routes import head_for
-from algorithms.mdp import Floats, Indices, Mdp
+from algorithms.mdp import Floats, Indices, Mask, Mdp
 
 
 @dataclass(frozen=True, eq=False)

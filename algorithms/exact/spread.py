@@ -7,9 +7,9 @@ work through every state.
 import numpy as np
 
 from algorithms.exact.clock import run
-from algorithms.exact.graph import Ints, Mask
+from algorithms.exact.graph import Ints
 from algorithms.jit.kernel import kernel
-from algorithms.mdp import Floats
+from algorithms.mdp import Floats, Mask
 
 NEGLIGIBLE = 1e-20  # a chance that is not passed on
 PASSES_A_STATE = 200  # about what a direct solve costs

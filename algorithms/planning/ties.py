@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from algorithms.exact.graph import Ints, Mask
+from algorithms.exact.graph import Ints
 from algorithms.exact.model import Model
 from algorithms.exact.routes import endless, head_for
+from algorithms.mdp import Mask
 
 
 def break_ties(model: Model, best: Mask, worth_nothing: Mask) -> Ints:

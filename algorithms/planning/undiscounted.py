@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.exact.graph import Mask
 from algorithms.exact.infinite import resting, without_infinite
 from algorithms.exact.model import Model
 from algorithms.exact.routes import endless
 from algorithms.exact.solve import evaluate, solve
-from algorithms.mdp import Floats, Mdp
+from algorithms.mdp import Floats, Mask, Mdp
 
 
 class Endless(NamedTuple):

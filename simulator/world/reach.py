@@ -12,7 +12,7 @@ from simulator.settings import show_value
 from simulator.world.level import Level, Tile
 from simulator.world.tiles import KIND_NAMES, PIT, TERMINAL
 
-_WORTH_COMPILING = 2_000_000  # moves; a search of fewer is over before Numba has loaded
+_WORTH_COMPILING = 500_000  # moves; a search of fewer is over before Numba has loaded
 
 
 def remarks(level: Level, gamma: float | None = None) -> list[str]:
@@ -65,7 +65,9 @@ def _paying_move(mdp: Mdp, reached: Ints) -> tuple[int, int] | None:
     if not len(paying):
         return None
     if len(reached) > SMALL:  # a remark must be quick, so only the surroundings of the best rewards are solved
-        best = np.argsort(-np.where(pays, mdp.reward, 0)[paying].max(axis=1), kind="stable")[: SMALL // 10]
+        onward = np.where(mdp.event == END, -np.inf, mdp.reward)
+        in_two_moves = (onward[paying] + onward.max(axis=1)[mdp.landing[paying]]).max(axis=1)
+        best = np.argsort(-in_two_moves, kind="stable")[: SMALL // 10]
         reached = _reached(mdp, paying[best].astype(np.uint32))[:SMALL]
     part = mdp._replace(states=np.union1d(np.intersect1d(reached, mdp.states), mdp.starts).astype(np.uint32))
     model = Model.of(part, 1.0)
@@ -80,7 +82,7 @@ def _paying_move(mdp: Mdp, reached: Ints) -> tuple[int, int] | None:
     loop = reached_from(seeds, flat.landing, onward, large=False)
     if (made[loop] & (flat.event[loop] == FALL)).any():
         loop = reached_from(mdp.starts, flat.landing, onward, large=False)
-    i, m = divmod(int(np.where(made[loop], flat.reward[loop], 0).argmax()), made.shape[1])
+    i, m = divmod(int(np.where(made[loop], flat.reward[loop], 0).argmax()), flat.landing.shape[1])
     return int(loop[i]), m % mdp.landing.shape[1]
 
 
