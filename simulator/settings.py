@@ -13,9 +13,10 @@ from algorithms.method import CHANCES, COUNTS, FADES, Method, Value
 from algorithms.methods import METHODS, find_method
 from simulator.errors import InputError
 
-__all__ = ["ALL_SETTINGS", "LEARNER_SETTINGS", "RULE_SETTINGS", "Rules", "Setting", "Settings", "Value"]
+__all__ = ["ALL_SETTINGS", "LEARNER_SETTINGS", "RULE_SETTINGS", "RandomReward", "Rules", "Setting", "Settings", "Value"]
 
 LARGEST_REWARD = 1e100
+MAX_REWARD_CHOICES = 20
 MAX_EPISODE_STEPS = 10_000_000
 
 _DECIMAL = r"(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]+)?"
@@ -36,6 +37,38 @@ def parse_number(text: str) -> float:
     if not math.isfinite(number):
         raise InputError(f"{text[:40]!r} is not a finite number")
     return number + 0.0  # no negative zero
+
+
+class RandomReward(float):
+    """One of `choices` evenly, or normal around the only one. As a number it is its mean, which exact answers use."""
+
+    choices: tuple[float, ...]
+    deviation: float
+
+    def __new__(cls, choices: tuple[float, ...], deviation: float = 0.0) -> Self:
+        self = super().__new__(cls, math.fsum(choices) / len(choices))
+        self.choices, self.deviation = choices, deviation
+        return self
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return RandomReward, (self.choices, self.deviation)
+
+    def __repr__(self) -> str:
+        return " or ".join(map(show_value, self.choices)) + f" +- {show_value(self.deviation)}" * bool(self.deviation)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RandomReward) and (self.choices, self.deviation) == (other.choices, other.deviation)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash((self.choices, self.deviation))
+
+    @property
+    def size(self) -> float:
+        """About the largest that it gets."""
+        return max(map(abs, self.choices)) + self.deviation
 
 
 def show_value(value: Value) -> str:
@@ -79,8 +112,42 @@ class Setting(method.Setting):
         return self.parse(choices[min(max(place, 0), len(choices) - 1) if self.limits else place % len(choices)])
 
 
-def _setting(default: Value, text: str, *words: str, **details: Any) -> Any:
-    return field(default=default, metadata={"setting": Setting("", default, text, words, **details)})
+class _Reward(Setting):
+    """A number, or a random reward: `-12 or 10`, or `-1 +- 2`."""
+
+    def parse(self, given: Value) -> Value:
+        text = str(given).lower()
+        choices, normal = re.split(r"(?<![a-z])or(?![a-z])", text), re.split(r"\+/?[-−]|±", text)
+        if len(choices) == len(normal) == 1:
+            return super().parse(given)
+        parts = max(choices, normal, key=len)
+        if min(len(choices), len(normal)) > 1 or len(normal) > 2 or not all(map(str.strip, parts)):
+            raise InputError(f"{self.name} is random as in '-12 or 10' or as in '-1 +- 2', not {text[:40]!r}")
+        if len(choices) > MAX_REWARD_CHOICES:
+            raise InputError(f"{self.name} is one of at most {MAX_REWARD_CHOICES} numbers")
+        number = Setting(self.name, 0, "", limits=self.limits)
+        numbers = tuple(float(number.parse(part)) for part in parts)
+        if parts is choices:
+            return RandomReward(numbers) if len(set(numbers)) > 1 else numbers[0]
+        if numbers[1] < 0:
+            raise InputError(f"{self.name} has a negative standard deviation; write it like '-1 +- 2'")
+        return RandomReward(numbers[:1], numbers[1]) if numbers[1] else numbers[0]
+
+
+class _OneOfStops(Setting):
+    @property
+    def allowed(self) -> str:
+        return f"{', '.join(map(str, self.stops[:-1]))} or {self.stops[-1]}"
+
+    def parse(self, given: Value) -> Value:
+        value = super().parse(given)
+        if value not in self.stops:
+            raise InputError(f"{self.name} must be {self.allowed}, not {value}")
+        return value
+
+
+def _setting(default: Value, text: str, *words: str, kind: type[Setting] = Setting, **details: Any) -> Any:
+    return field(default=default, metadata={"setting": kind("", default, text, words, **details)})
 
 
 @dataclass(frozen=True)
@@ -110,15 +177,32 @@ def _count(default: Value, text: str, low: int, high: int, *words: str, restarts
     return _setting(default, text, *words, limits=(low, high), whole=True, stops=COUNTS, restarts=restarts)
 
 
+def _reward(default: Value, text: str, *words: str) -> Any:
+    return _setting(default, text, *words, kind=_Reward, limits=_ANY, stops=_REWARDS)
+
+
 @dataclass(frozen=True)
 class Rules(_Group):
     """What a level pays, and how its moves go."""
 
-    step: float = _setting(-1.0, "reward for a move onto grass", limits=_ANY, stops=_REWARDS)
-    pit: float = _setting(-100.0, "reward for falling into a pit", limits=_ANY, stops=_REWARDS)
-    terminal: float = _setting(100.0, "reward for reaching a terminal", limits=_ANY, stops=_REWARDS)
-    slip: float = _setting(0.0, "chance of veering at a right angle, half to each side", limits=(0, 1), stops=CHANCES)
+    step: float = _reward(-1.0, "reward for a move onto grass")
+    pit: float = _reward(-100.0, "reward for falling into a pit")
+    terminal: float = _reward(100.0, "reward for reaching a terminal")
+    slip: float = _setting(0.0, "chance of veering off, half to each side", limits=(0, 1), stops=CHANCES)
     payout: str = _setting("arrival", "a terminal pays on arrival, or on one more move", "arrival", "exit")
+    moves: int = _setting(
+        4,
+        "2 is right and left, 8 a king's moves, 9 those and stay",
+        kind=_OneOfStops,
+        limits=(2, 9),
+        whole=True,
+        stops=(2, 4, 8, 9),
+        restarts=True,
+    )
+    bump: float | str = _reward("none", "reward for a blocked move, in place of the cell's", "none")
+    slip_to: str = _setting("sides", "a slip goes to the two neighbouring directions, or to any", "sides", "others")
+    gusts: float = _setting(0.0, "chance that the wind pushes one more or one less", limits=(0, 1), stops=CHANCES)
+    ends: str = _setting("terminal", "with items, the last item or chest ends the episode too", "terminal", "items")
 
 
 @dataclass(frozen=True)

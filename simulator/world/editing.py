@@ -1,16 +1,61 @@
-"""The editor's operations. Each returns a new level, or the same one if nothing changes."""
+"""The editor's operations. Each returns a new level, or the same one if nothing changes.
+
+`stage` says which map is meant, counted from 1. A jump turns to grass when the cell that it leads to is lost.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from simulator.errors import InputError
+from simulator.world.format.spelling import spare_symbol, spelled_tiles
 from simulator.world.format.symbols import DEFAULT_TILES
-from simulator.world.level import LONGEST_SIDE, Level, Tile
-from simulator.world.tiles import GRASS, START, TERMINAL
-from simulator.world.world import Cell
+from simulator.world.level import LONGEST_SIDE, STAGE_COUNT, LaterMap, Level, check_moments
+from simulator.world.map_keys import MAP_KEYS, walls_between
+from simulator.world.moves import Cell
+from simulator.world.tiles import GRASS, JUMP, KINDS, START, TERMINAL, Tile
+
+
+class _Draft:
+    """A level's maps and tiles while they are being changed, and may not make a valid level."""
+
+    def __init__(self, level: Level) -> None:
+        self.level, self.tiles, self.maps = level, list(level.tiles), [cells.copy() for cells in level.maps]
+
+    def map(self, stage: int) -> NDArray[np.int32]:
+        self.level.check_stage(stage)
+        return self.maps[stage - 1]
+
+    def index(self, tile: Tile) -> int:
+        """The tile's place in the list, to which it is added if it is new."""
+        for index, each in enumerate(self.tiles):
+            if each.meaning == tile.meaning and tile.symbol in ("", each.symbol):
+                return index
+        self.tiles.append(tile)
+        return len(self.tiles) - 1
+
+    def where(self, kind: int, cells: NDArray[np.int32]) -> NDArray[np.bool_]:
+        return np.array([tile.kind == kind for tile in self.tiles])[cells]
+
+    def finished(self, **changes: object) -> Level:
+        for cells in self.maps:
+            if not self.where(START, cells).any():
+                raise InputError("a level needs a start; move it, or add another first")
+            self._drop_lost_jumps(cells)
+        later = tuple(each._replace(cells=cells) for each, cells in zip(self.level.later, self.maps[1:], strict=True))
+        return replace(self.level, cells=self.maps[0], tiles=tuple(self.tiles), later=later, **changes)  # type: ignore[arg-type]
+
+    def _drop_lost_jumps(self, cells: NDArray[np.int32]) -> None:
+        while any(tile.target for tile in self.tiles):
+            used = {index: self.tiles[index] for index in np.flatnonzero(np.bincount(cells.ravel())).tolist()}
+            targets = {tile.symbol for tile in used.values() if tile.is_target}
+            lost = [index for index, tile in used.items() if tile.target and tile.target not in targets]
+            if not lost:
+                return
+            cells[np.isin(cells, lost)] = self.index(Tile(GRASS))
 
 
 def blank_level(rows: int = 5, columns: int = 8) -> Level:
@@ -21,63 +66,108 @@ def blank_level(rows: int = 5, columns: int = 8) -> Level:
     return paint(level, [(0, columns - 1)], Tile(TERMINAL)) if rows * columns > 1 else level
 
 
-def paint(level: Level, cells: Iterable[Cell], tile: Tile) -> Level:
+def paint(level: Level, cells: Iterable[Cell], tile: Tile, stage: int = 1) -> Level:
     """Put `tile` on some cells. Those outside the map are ignored."""
-    painted = _painted(level, cells, tile)
-    return level if painted is level else _with_a_start(painted)
-
-
-def move_tile(level: Level, source: Cell, target: Cell) -> Level:
-    """Move a tile over whatever is at `target`, leaving grass behind."""
-    if source == target or not all(0 <= row < level.rows and 0 <= at < level.columns for row, at in (source, target)):
+    if tile.is_target or (KINDS[tile.kind].jumps and not tile.target):
+        raise InputError("a jump is placed together with the one cell that it leads to")
+    rows, columns = np.fromiter(chain.from_iterable(cells), np.intp).reshape(-1, 2).T
+    inside = (rows >= 0) & (rows < level.rows) & (columns >= 0) & (columns < level.columns)
+    rows, columns, draft = rows[inside], columns[inside], _Draft(level)
+    differs = np.array([each.meaning != tile.meaning for each in level.tiles])[draft.map(stage)[rows, columns]]
+    if not differs.any():
         return level
-    moved = _painted(level, [target], level.tiles[level.cells[source]])
-    return _with_a_start(_painted(moved, [source], Tile(GRASS)))
+    draft.map(stage)[rows[differs], columns[differs]] = draft.index(tile)
+    return draft.finished()
+
+
+def move_tile(level: Level, source: Cell, target: Cell, stage: int = 1) -> Level:
+    """Move a tile over whatever is at `target`, leaving grass behind. A jump follows the tile that it leads to."""
+    if source == target or not _on_map(level, source, target):
+        return level
+    draft = _Draft(level)
+    cells = draft.map(stage)
+    cells[target], cells[source] = cells[source], draft.index(Tile(GRASS))
+    return draft.finished()
+
+
+def place_jump(level: Level, source: Cell, target: Cell, reward: float | None = None, stage: int = 1) -> Level:
+    """Make `source` a jump that leads to `target`, which stays what it is."""
+    if source == target or not _on_map(level, source, target):
+        return level
+    draft = _Draft(level)
+    cells = draft.map(stage)
+    landing = draft.tiles[cells[target]]
+    if KINDS[landing.kind].blocks:
+        raise InputError(f"a jump cannot lead into a {KINDS[landing.kind].name}")
+    taken = {tile.symbol for tile in (*DEFAULT_TILES, *level.tiles, *spelled_tiles(level))}
+    symbol = spare_symbol(taken, KINDS[JUMP].symbol)
+    if not landing.is_target:
+        mark = symbol.lower() if symbol.isupper() else spare_symbol({*taken, symbol})
+        landing = landing._replace(symbol=mark, is_target=True)
+    cells[target], cells[source] = draft.index(landing), draft.index(Tile(JUMP, reward, symbol, landing.symbol))
+    return draft.finished()
+
+
+def toggle_wall(level: Level, cell: Cell, neighbour: Cell) -> Level:
+    """Add or remove the thin wall between two cells. It stands in every stage."""
+    if not _on_map(level, cell, neighbour):
+        return level
+    return replace(level, walls=walls_between({*level.walls} ^ {(min(cell, neighbour), max(cell, neighbour))}))
+
+
+def add_stage(level: Level, unit: str, count: int) -> Level:
+    """Add a last stage, which begins as a copy of the one before it."""
+    return _with_later(level, [*level.later, LaterMap(unit, count, level.maps[-1])])
+
+
+def retime_stage(level: Level, stage: int, unit: str, count: int) -> Level:
+    """Change when a later map takes over."""
+    level.check_stage(stage)
+    if stage == 1:
+        raise InputError("the first map applies from the beginning")
+    later = list(level.later)
+    later[stage - 2] = LaterMap(unit, count, level.maps[stage - 1])
+    return level if later[stage - 2][:2] == level.later[stage - 2][:2] else _with_later(level, later)
+
+
+def remove_stage(level: Level, stage: int) -> Level:
+    """If it is the first, the second applies from the beginning."""
+    level.check_stage(stage)
+    if not level.later:
+        raise InputError("a level needs a map, and this is its only one")
+    if stage == 1:
+        return replace(level, cells=level.later[0].cells, later=level.later[1:])
+    return replace(level, later=level.later[: stage - 2] + level.later[stage - 1 :])
 
 
 def resize(level: Level, rows: int, columns: int) -> Level:
     """Crop, or add grass, at the bottom and right. If no start is left, one moves to the nearest grass."""
     _check_size(rows, columns)
-    if (rows, columns) == level.cells.shape:
+    if (rows, columns) == level.shape:
         return level
-    tiles, grass = _including(level.tiles, Tile(GRASS))
-    cells = np.full((rows, columns), grass, np.int32)
-    cells[: level.rows, : level.columns] = level.cells[:rows, :columns]
-    wind = (level.wind + (0,) * columns)[:columns] if level.wind else ()
-    resized = replace(level, cells=cells, tiles=tiles, wind=wind)
-    if (resized.kinds == START).any():
-        return resized
-    row, column = level.cell(int(np.argmax(level.kinds == START)))
-    distance = np.abs(np.arange(rows) - row)[:, None] + np.abs(np.arange(columns) - column)
-    nearest = np.argmin(distance + 2 * LONGEST_SIDE * (resized.kinds != GRASS))
-    return _painted(resized, [resized.cell(int(nearest))], level.tiles[level.cells[row, column]])
+    draft = _Draft(level)
+    for place, old in enumerate(level.maps):
+        cells = draft.maps[place] = np.full((rows, columns), draft.index(Tile(GRASS)), np.int32)
+        cells[: level.rows, : level.columns] = old[:rows, :columns]
+        if not draft.where(START, cells).any():
+            row, column = np.argwhere(draft.where(START, old))[0]
+            distance = np.abs(np.arange(rows) - row)[:, None] + np.abs(np.arange(columns) - column)
+            cells.flat[np.argmin(distance + 2 * LONGEST_SIDE * ~draft.where(GRASS, cells))] = old[row, column]
+    values = {name: getattr(level, name) for name in MAP_KEYS}
+    return draft.finished(**{name: MAP_KEYS[name].resized(old, (rows, columns)) for name, old in values.items() if old})
 
 
-def _painted(level: Level, cells: Iterable[Cell], tile: Tile) -> Level:
-    rows, columns = np.fromiter(chain.from_iterable(cells), np.intp).reshape(-1, 2).T
-    inside = (rows >= 0) & (rows < level.rows) & (columns >= 0) & (columns < level.columns)
-    rows, columns = rows[inside], columns[inside]
-    differs = np.array([each.meaning != tile.meaning for each in level.tiles])[level.cells[rows, columns]]
-    if not differs.any():
-        return level
-    tiles, index = _including(level.tiles, tile)
-    painted = level.cells.copy()
-    painted[rows[differs], columns[differs]] = index
-    return replace(level, cells=painted, tiles=tiles)
+def _with_later(level: Level, later: list[LaterMap]) -> Level:
+    for unit, count, _ in later:
+        STAGE_COUNT.parse(count)
+        if unit not in ("steps", "episodes"):
+            raise InputError(f"a map changes after some steps or episodes, not {unit!r}")
+    check_moments([each[:2] for each in later])
+    return replace(level, later=tuple(later))
 
 
-def _including(tiles: tuple[Tile, ...], tile: Tile) -> tuple[tuple[Tile, ...], int]:
-    """The tiles, with this one added if it is new, and its index."""
-    for index, each in enumerate(tiles):
-        if each.meaning == tile.meaning and tile.symbol in ("", each.symbol):
-            return tiles, index
-    return (*tiles, tile), len(tiles)
-
-
-def _with_a_start(level: Level) -> Level:
-    if not (level.kinds == START).any():
-        raise InputError("a level needs a start; move it, or add another first")
-    return level
+def _on_map(level: Level, *cells: Cell) -> bool:
+    return all(0 <= row < level.rows and 0 <= column < level.columns for row, column in cells)
 
 
 def _check_size(rows: int, columns: int) -> None:

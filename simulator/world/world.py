@@ -9,13 +9,18 @@ from numpy.typing import NDArray
 
 from algorithms.mdp import END, Indices, Mdp
 from simulator.settings import Settings, Value
+from simulator.world.holdings import Holdings
+from simulator.world.moves import Action, Cell
 
-Cell = tuple[int, int]
+__all__ = ["Action", "Cell", "Stage", "World"]
 
 
-class Action(NamedTuple):
-    name: str
-    direction: Cell = (0, 0)  # down, right
+class Stage(NamedTuple):
+    """A change of the world during a run. It has the same states and actions afterwards."""
+
+    unit: str  # "steps" or "episodes"
+    count: int  # type: ignore[assignment]  # from the beginning of the run
+    world: "World"
 
 
 class World(ABC):
@@ -59,23 +64,50 @@ class World(ABC):
     def all_states(self) -> Indices:
         return np.arange(self.mdp.size, dtype=np.uint32)
 
-    def state_at(self, cell: Cell) -> int:
-        return cell[0] * self.shape[1] + cell[1]
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        """The later changes, which take place in this order."""
+        return ()
+
+    @property
+    def holdings(self) -> Holdings:
+        """State s is holding × cells + row × columns + column."""
+        return Holdings()
+
+    @property
+    def layers(self) -> int:
+        """The number of holdings."""
+        return len(self.holdings.bits)
+
+    def direction_of(self, outcome: int) -> Cell:
+        """The way that an outcome sets off, before any wind."""
+        return self.actions[outcome % len(self.actions)].direction
+
+    def state_at(self, cell: Cell, holding: int = 0) -> int:
+        rows, columns = self.shape
+        return (holding * rows + cell[0]) * columns + cell[1]
+
+    def holding_of(self, state: int) -> int:
+        rows, columns = self.shape
+        return int(state) // (rows * columns)
 
     def cell(self, state: int) -> Cell:
-        return divmod(int(state), self.shape[1])
+        rows, columns = self.shape
+        return divmod(int(state) % (rows * columns), columns)
 
     def cells_of(self, states: Indices) -> list[Cell]:
-        columns = self.shape[1]
-        return [divmod(state, columns) for state in states.tolist()]
+        rows, columns = self.shape
+        return [divmod(state % (rows * columns), columns) for state in states.tolist()]
 
     def coordinates(self) -> NDArray[np.int32]:
         """[2, s]: the row and column of each state."""
-        return np.indices(self.shape, np.int32).reshape(2, -1)
+        return np.tile(np.indices(self.shape, np.int32).reshape(2, -1), self.layers)
 
     def renumbered_from(self, old: "World") -> NDArray[np.int64] | None:
         """[old state]: its number in this world, or -1 if it is gone. None if the two number their states alike."""
-        if old.shape == self.shape:
+        if (old.shape, old.holdings) == (self.shape, self.holdings):
             return None
-        row, column = old.coordinates().astype(np.int64)
-        return np.where((row < self.shape[0]) & (column < self.shape[1]), row * self.shape[1] + column, -1)
+        (rows, columns), (row, column) = self.shape, old.coordinates().astype(np.int64)
+        holding = self.holdings.renumbered_from(old.holdings).repeat(old.shape[0] * old.shape[1])
+        kept = (row < rows) & (column < columns) & (holding >= 0)
+        return np.where(kept, (holding * rows + row) * columns + column, -1)

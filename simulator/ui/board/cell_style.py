@@ -47,7 +47,7 @@ def tile_grounds(level: Level) -> tuple[Ground, ...]:
     usual = {PIT: level.rules.pit, TERMINAL: level.rules.terminal}
     richest = level.rewards[level.kinds == TERMINAL].max(initial=-np.inf)
     grounds = []
-    for kind, own_reward, _ in level.tiles:
+    for kind, own_reward, *_ in level.tiles:
         reward = usual.get(kind) if own_reward is None else own_reward
         colour = {PIT: theme.BLACK, ROCK: theme.ROCK_GROUND}.get(kind, theme.GRASS)
         if kind == TERMINAL:

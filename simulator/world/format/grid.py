@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.errors import InputError
+from simulator.formatting import counted
 from simulator.world.format.header import refuse_setting_without_colon
 from simulator.world.format.lines import DELIMITERS, PADDING, TOO_LARGE, Line
 from simulator.world.format.outline import Outline
@@ -20,10 +21,9 @@ _EMPTY_CELL = re.compile(rf'([{DELIMITERS}])[ "]*+\1')
 
 
 def read_grid(outline: Outline) -> tuple[NDArray[np.int32], tuple[Tile, ...]]:
-    """`Level.cells` and `Level.tiles`. The tiles include those that are defined but not used, and unknown ones."""
+    """The cells of all the maps, one below another, and the tiles. These include unused and unknown ones."""
     rows, symbols = outline.rows, outline.symbols
-    if len(rows) > LONGEST_SIDE:
-        raise rows[LONGEST_SIDE].refusal(f"{TOO_LARGE}, and this one has {len(rows):,} rows; remove some")
+    _refuse_wrong_heights(outline)
     places = {tile: index for index, tile in enumerate(symbols.defined)}
     known: tuple[dict[str, int], ...] = ({}, {})  # a digit is a number among separated cells only
     unknown: dict[str, Tile] = {}
@@ -56,6 +56,18 @@ def refuse_column_numbers(outline: Outline) -> None:
     if counts and not outline.header.legend.keys() >= set(cells):
         mend = "remove it and any row numbers, as to_csv(header=False, index=False) does"
         raise line.refusal(f"this row only numbers the columns; {mend}. If these are terminals, write +0 for 0")
+
+
+def _refuse_wrong_heights(outline: Outline) -> None:
+    first, *later = outline.maps
+    if len(first) > LONGEST_SIDE:
+        raise first[LONGEST_SIDE].refusal(f"{TOO_LARGE}, and this one has {len(first):,} rows; remove some")
+    for heading, rows in zip(outline.headings, later, strict=True):
+        if not first:
+            raise heading.line.refusal("the first map is missing; write it above this line")
+        if len(rows) != len(first):
+            heights = f"the map below has {counted(len(rows), 'row')}, but the first has {len(first):,}"
+            raise heading.line.refusal(f"{heights}; give every stage a whole map of the same size")
 
 
 def _refuse_empty_cells(line: Line, first: Line) -> None:

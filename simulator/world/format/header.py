@@ -5,20 +5,20 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from simulator.errors import InputError
 from simulator.settings import ALL_SETTINGS, Setting, Value, show_value
 from simulator.world.format.lines import DELIMITERS, PADDING, Line, excerpt, unquote
 from simulator.world.format.symbols import can_be_symbol, looks_numeric, parse_reward
-from simulator.world.level import LONGEST_SIDE, Tile
-from simulator.world.tiles import KIND_NAMES, ROCK
+from simulator.world.map_keys import MAP_KEYS
+from simulator.world.tiles import BASIC_KINDS, KIND_NAMES, KINDS, Tile
 
 FORMAT = 1
 LONGEST_TEXT = 500
 SPACE = "space"  # its name in a legend
 TEXT_KEYS = ("title", "note")
-KEYS = (*TEXT_KEYS, "format", "wind", *ALL_SETTINGS)
+KEYS = (*TEXT_KEYS, "format", *MAP_KEYS, *ALL_SETTINGS)
 
 _GREEK = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "λ": "lambda"}
 # What other programs call a key or a kind. These are only suggested.
@@ -32,7 +32,8 @@ _TWO_CELLS = re.compile(rf"({_KEY}) *+[{DELIMITERS}]\s*+")
 _KIND = re.compile(rf"((?ai:{'|'.join(KIND_NAMES)}))(?![^\W\d])[\s,;]*")
 _LONG_SYMBOL = re.compile(rf"([^\s#]\S{{1,29}}?) *+[:=：＝][,;]?\s*+(?={_KIND.pattern})")
 _FORMAT = Setting("format", 0, "version of the level format", limits=(1, 10**9), whole=True)
-_PUSH = Setting("wind", 0, "upward push", limits=(0, LONGEST_SIDE), whole=True)
+# Without a colon these may begin a title, as in "Walls, pits and rocks".
+_EVERYDAY_WORDS = ("walls", "moves", "bump", "slip-to", "gusts", "ends")
 
 
 class Entry(NamedTuple):
@@ -56,7 +57,7 @@ class Header:
     values: dict[str, Value] = field(default_factory=dict)  # rules and learner settings
     texts: dict[str, str] = field(default_factory=dict)  # title and note
     legend: dict[str, Tile] = field(default_factory=dict)
-    wind: tuple[int, ...] = ()
+    map_values: dict[str, Any] = field(default_factory=dict)  # by the names in MAP_KEYS
 
 
 def find_entry(line: Line) -> Entry | None:
@@ -70,13 +71,17 @@ def find_entry(line: Line) -> Entry | None:
         match = _TWO_CELLS.match(text)
         if not match or len(match[1]) == 1 or key_name(match[1]) not in KEYS:
             return None
+        if _may_be_title(key_name(match[1]), text[match.end() :]):
+            return None
     rest = text[match.end() :]
     key = match[1] if long or (len(match[1]) == 1 and _KIND.match(rest)) else key_name(match[1])
     # A title may hold a #, so only a wide gap starts a comment there.
     value = rest.partition("  # " if key in TEXT_KEYS else "#")[0].rstrip(PADDING)
     entry = Entry(line, key, unquote(value), match.end(), rest[len(value) :], bool(long) or len(key) == 1)
-    if entry.is_legend and not entry.names_kind and (key == "#" or not re.match(r"[-+−]?[^\W_]", value)):
+    if entry.is_legend and not entry.names_kind and not re.match(r"[-+−]?[^\W_]", value):
         return None
+    if key == "#" and not value.lower().startswith(tuple(KIND_NAMES[kind] for kind in BASIC_KINDS)):
+        return None  # a comment, such as "#: key to the symbols"
     return entry
 
 
@@ -85,8 +90,8 @@ def legend_key(symbol: str) -> str:
 
 
 def legend_value(tile: Tile) -> str:
-    kind, reward = tile.meaning
-    return KIND_NAMES[kind] + ("" if reward is None else f" {show_value(float(reward))}")
+    reward = "" if tile.reward is None else show_value(tile.reward)
+    return " ".join(filter(None, (KIND_NAMES[tile.kind], tile.target, reward)))
 
 
 def legend_line(tile: Tile) -> str:
@@ -108,8 +113,21 @@ def refuse_setting_without_colon(line: Line) -> None:
     words = line.unquoted[:200].split()
     for count in range(1, min(len(words), 3)):
         key, value = nearest_key(key_name(" ".join(words[:count])), 0.8), " ".join(words[count:])
+        if key in _EVERYDAY_WORDS and _may_be_title(key_name(" ".join(words[:count])), value):
+            continue
         if key and (all(map(looks_numeric, words[count:])) or value.lower() in _words_of(key)):
             raise line.refusal(f"a setting needs a colon; write {excerpt(f'{key}: {value}')}", len(words[0]))
+
+
+def _may_be_title(key: str, value: str) -> bool:
+    """Whether a line with no colon, which begins with an everyday word or one like it, is not surely a setting."""
+    if key in _EVERYDAY_WORDS:
+        try:
+            (MAP_KEYS.get(key) or ALL_SETTINGS[key]).parse(unquote(value))
+        except InputError:
+            return True
+        return False
+    return key not in KEYS
 
 
 def one_line(text: str) -> str:
@@ -141,8 +159,8 @@ def _read_value(entry: Entry, header: Header) -> None:
         header.legend[entry.key] = _legend_tile(entry.key, entry.value)
     elif entry.key in TEXT_KEYS:
         header.texts[entry.key] = one_line(entry.value)
-    elif entry.key == "wind":
-        header.wind = _wind(entry.value)
+    elif entry.key in MAP_KEYS:
+        header.map_values[entry.key] = () if entry.value.lower() == "none" else MAP_KEYS[entry.key].parse(entry.value)
     elif entry.key != "format":
         header.values[entry.key] = ALL_SETTINGS[entry.key].parse(entry.value)
     elif (version := _FORMAT.parse(entry.value)) != FORMAT:
@@ -158,20 +176,12 @@ def _legend_tile(symbol: str, meaning: str) -> Tile:
         example = f"{symbol}: {meant}"
         kinds = ", ".join(KIND_NAMES)
         raise InputError(f"{excerpt(meaning)} is not a kind of tile; write one of {kinds}, as in {excerpt(example)}")
-    kind, reward = KIND_NAMES.index(match[1].lower()), meaning[match.end() :]
-    if reward and kind == ROCK:
-        raise InputError(f"a rock is never entered, so it has no reward; write '{symbol}: rock'")
-    return Tile(kind, parse_reward(reward) if reward else None, " " if symbol == SPACE else symbol)
-
-
-def _wind(text: str) -> tuple[int, ...]:
-    if text.lower() == "none":
-        return ()
-    pushes = re.sub(r'[,;"]', " ", text).split(maxsplit=LONGEST_SIDE)
-    try:
-        return tuple(int(_PUSH.parse(push)) for push in pushes or [text])
-    except InputError:
-        raise InputError(f"wind is none, or {_PUSH.allowed} for each column, as in 'wind: 0 1 2 0'") from None
+    kind, reward, target = KIND_NAMES.index(match[1].lower()), meaning[match.end() :], ""
+    if KINDS[kind].jumps:
+        target, reward = [*re.split(r"[\s;]+|,\s*", reward, maxsplit=1), ""][:2]
+        if not can_be_symbol(target):
+            raise InputError(f"a jump names the symbol of the cell that it leads to, as in '{symbol}: jump a 10'")
+    return Tile(kind, parse_reward(reward) if reward else None, " " if symbol == SPACE else symbol, target)
 
 
 def _unknown_key(entry: Entry) -> str:

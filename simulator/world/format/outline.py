@@ -3,6 +3,7 @@
 A line that may be a row with a typo in it counts as a row, so that it is refused rather than dropped.
 """
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,15 @@ from simulator.world.format.floor import as_characters
 from simulator.world.format.header import KEYS, Entry, Header, find_entry, read_header, refuse_setting_without_colon
 from simulator.world.format.lines import PADDING, Line, filled_lines, split_lines
 from simulator.world.format.lists import find_list
-from simulator.world.format.symbols import BORROWED_TILES, DEFAULT_TILES, LAKE_TILES, Symbols, looks_numeric
+from simulator.world.format.stages import Heading, find_headings
+from simulator.world.format.symbols import (
+    BORROWED_TILES,
+    DEFAULT_TILES,
+    LAKE_TILES,
+    Symbols,
+    defined_tiles,
+    looks_numeric,
+)
 from simulator.world.tiles import START
 
 _SIZE = re.compile(r"([1-9][0-9]{0,3})(?:(?:[\s,;]+|\s*[x×]\s*)([0-9]{1,4}))?")
@@ -34,6 +43,13 @@ class Outline:
     comments: list[Line]
     rows: list[Line]
     wrapping: list[Line] = field(default_factory=list)  # a list's lines or a size line, which go with these very rows
+    headings: list[Heading] = field(default_factory=list)  # the lines that begin the later maps
+
+    @property
+    def maps(self) -> list[list[Line]]:
+        """The rows of each stage."""
+        fences = [-math.inf, *(heading.line.number for heading in self.headings), math.inf]
+        return [[row for row in self.rows if above < row.number < below] for above, below in pairwise(fences)]
 
 
 def read_outline(text: str, source: str, first: int = 1, literally: bool = False) -> Outline:
@@ -45,6 +61,12 @@ def read_outline(text: str, source: str, first: int = 1, literally: bool = False
         return _plain(lines, literally=True)
     spaces = enumerate(split_lines(text), first)
     blanks = [Line(source, number, raw) for number, raw in spaces if raw and not raw.strip(" ")]
+    if headings := find_headings(lines):
+        taken = {heading.line.number for heading in headings}
+        lines = [line for line in lines if line.number not in taken]
+        if not lines:
+            raise headings[0].line.refusal("the file has no map; add rows such as S..T above and below this line")
+        return replace(_with_floor(_plain(lines), blanks), headings=headings)
     return _listed(lines) or _sized(lines, blanks) or _with_floor(_plain(lines), blanks)
 
 
@@ -60,7 +82,7 @@ def _listed(lines: list[Line]) -> Outline | None:
     if len(imports) + len(comments) < len(others) or any(entry.key == "[" for entry in entries):
         return None
     header = read_header(entries)
-    symbols = Symbols([*DEFAULT_TILES, *header.legend.values()], BORROWED_TILES)
+    symbols = Symbols(defined_tiles(header.legend), BORROWED_TILES)
     rows = [row if row.cells or row.words else row.with_cells(row.raw) for row in listing.rows]
     rows = as_characters(rows, [], symbols, has_margins=False) or rows
     return _lake_if_it_is(Outline(header, symbols, False, None, comments, rows, [*imports, *listing.lines]))
@@ -131,7 +153,7 @@ def _lake_if_it_is(outline: Outline) -> Outline:
 def _plain(lines: list[Line], literally: bool = False) -> Outline:
     entries, others = _split_off_entries(lines)
     header = read_header(entries)
-    usual = Symbols([*DEFAULT_TILES, *header.legend.values()], () if literally else BORROWED_TILES, literally)
+    usual = Symbols(defined_tiles(header.legend), () if literally else BORROWED_TILES, literally)
     symbols = Symbols(LAKE_TILES) if not header.legend and _is_lake(others, usual) else usual
 
     model = _model_row(others, symbols)

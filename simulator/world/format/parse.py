@@ -1,17 +1,23 @@
 """Level text -> Level. docs/levels.md describes the format."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
+import numpy as np
+
 from simulator.errors import InputError
+from simulator.settings import Rules
 from simulator.world.format.grid import read_grid, refuse_column_numbers
 from simulator.world.format.header import SPACE, find_entry, one_line, read_header
 from simulator.world.format.lines import Line, excerpt, filled_lines, split_lines
 from simulator.world.format.outline import Outline, read_outline
 from simulator.world.format.proposal import UnknownSymbolsError, doubtful_tiles, refusal_over
-from simulator.world.format.symbols import DEFAULT_TILES, LAKE_NOTICE, LAKE_VALUES, is_word
-from simulator.world.level import Level
-from simulator.world.tiles import KIND_NAMES, START
+from simulator.world.format.symbols import DEFAULT_TILES, LAKE_NOTICE, LAKE_VALUES, Symbols, is_word
+from simulator.world.layout import Layout
+from simulator.world.level import LaterMap, Level
+from simulator.world.map_keys import MAP_KEYS
+from simulator.world.tiles import KIND_NAMES, KINDS, START
 
 LARGEST_FILE = 16 * 2**20
 
@@ -73,18 +79,42 @@ def _level(outline: Outline, text: str, source: str, trusts_numbers: bool = Fals
     plain_title = one_line(outline.title.unquoted) if outline.title else ""
     title = header.texts.get("title") or plain_title or default_title(source)
     note = header.texts.get("note", "")
-    level = Level(title, cells, tiles, wind=header.wind, note=note, text=text, notices=_notices(outline))
-    level = level.changed({**LAKE_VALUES, **header.values} if outline.is_lake else header.values)
+    first, *others = np.split(cells, len(outline.headings) + 1)
+    later = tuple(LaterMap(unit, after, each) for (_, unit, after), each in zip(outline.headings, others, strict=True))
+    values = {**LAKE_VALUES, **header.values} if outline.is_lake else header.values
+    notices = _notices(outline)
+    try:
+        level = Level(title, first, tiles, Rules().changed(values), note=note, text=text, later=later)
+        level = replace(level, notices=notices, **header.map_values).changed(values)
+    except InputError as error:
+        raise outline.rows[0].refusal(str(error)) from None
 
-    if not (level.kinds == START).any():
-        starts = [tile.symbol for tile in outline.symbols.defined if tile.kind == START]
-        mend = f"write {starts[0]} where the agent begins" if starts else "remove the legend line for S"
-        raise outline.rows[0].refusal(f"the map has no start; {mend}")
-    if level.wind and len(level.wind) != level.columns:
-        entry = header.entries["wind"]
-        counts = f"the map has {level.columns} columns, but wind gives {len(level.wind)}"
-        raise entry.line.refusal(f"{counts}; write one number for each column, with spaces between", entry.offset)
+    for layout, rows in zip(level.all_stages, outline.maps, strict=True):
+        if not (layout.kinds == START).any():
+            starts = [tile.symbol for tile in outline.symbols.defined if tile.kind == START]
+            mend = f"write {starts[0]} where the agent begins" if starts else "remove the legend line for S"
+            raise rows[0].refusal(f"the map has no start; {mend}")
+        _refuse_lost_jumps(layout, rows, outline.symbols)
+    for key, value in header.map_values.items():
+        if misfit := value and MAP_KEYS[key].misfit(value, level.shape):
+            raise header.entries[key].line.refusal(misfit, header.entries[key].offset)
     return level
+
+
+def _refuse_lost_jumps(layout: Layout, rows: list[Line], symbols: Symbols) -> None:
+    for index, tile in enumerate(layout.tiles):
+        if not tile.target or not (sources := layout.cells_with([index])):
+            continue
+        targets = layout.cells_marked(tile.target)
+        if len(targets) != 1:
+            fault = f"but the map has {len(targets) or 'no'} cells with that symbol; mark exactly one"
+        elif KINDS[layout.kinds[targets[0]]].blocks:
+            fault = f"which is a {KIND_NAMES[layout.kinds[targets[0]]]}; let it lead to a cell that can be entered"
+        else:
+            continue
+        row, column = targets[1] if len(targets) > 1 else sources[0]
+        offset = symbols.offset_of_cell(rows[row], column)
+        raise rows[row].refusal(f"the jump {tile.symbol} leads to {excerpt(tile.target)}, {fault}", offset)
 
 
 def default_title(source: str) -> str:
@@ -106,7 +136,7 @@ def _notices(outline: Outline) -> tuple[str, ...]:
     used = {cell for line in outline.rows for cell in set(outline.symbols.cells(line))} if words or twins else set()
     unused = "the legend defines {}, which the map does not use"
     notices = [unused.format(word) for word in words if word not in used]
-    for kind, _, symbol in twins:
+    for kind, _, symbol, *_ in twins:
         if symbol in used and symbol.lower() not in used:
             notices.append(f"{unused.format(symbol.lower())}; {symbol} is still a plain {KIND_NAMES[kind]}")
     return tuple(notices)

@@ -2,21 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from simulator.errors import InputError
 from simulator.settings import LARGEST_REWARD, RULE_SETTINGS, Value
 from simulator.world.format.lines import MODIFIERS, PADDING, Line, characters
-from simulator.world.level import LONGEST_SIDE, Tile
-from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
+from simulator.world.level import LONGEST_SIDE
+from simulator.world.tiles import BASIC_KINDS, GRASS, KINDS, START, TERMINAL, Tile
 
-DEFAULT_TILES = (
-    Tile(GRASS, None, "."),
-    Tile(START, None, "S"),
-    Tile(PIT, None, "X"),
-    Tile(TERMINAL, None, "T"),
-    Tile(ROCK, None, "#"),
-    Tile(GRASS, None, "_"),
-)
+DEFAULT_TILES = (*(Tile(kind, None, KINDS[kind].symbol) for kind in BASIC_KINDS), Tile(GRASS, None, "_"))
 # What these mean in other people's maps, if no legend says otherwise.
 BORROWED_TILES = (Tile(TERMINAL, None, "G"), Tile(GRASS, None, " "))
 LAKE_TILES = (Tile(GRASS, None, "F"), Tile(START, None, "S"), Tile(TERMINAL, 0.0, "H"), Tile(TERMINAL, None, "G"))
@@ -86,6 +80,16 @@ class Symbols:
         return not unknown or (not self.is_packed(line) and all(map(looks_numeric, unknown)))
 
 
+def defined_tiles(legend: Mapping[str, Tile]) -> list[Tile]:
+    """The usual tiles and a legend's. The symbol that a jump leads to is grass, unless it means something else."""
+    defined = {tile.symbol: tile for tile in (*DEFAULT_TILES, *legend.values())}
+    borrowed = {tile.symbol: tile for tile in BORROWED_TILES}
+    for target in [tile.target for tile in legend.values() if tile.target]:
+        tile = defined.get(target) or borrowed.get(target) or Tile(GRASS, None, target)
+        defined[target] = tile._replace(is_target=True)
+    return list(defined.values())
+
+
 def looks_numeric(word: str) -> bool:
     return not word.strip(_NUMBER_CHARACTERS) and bool(word.strip("+-−–.,/%eE")) and ".." not in word
 
@@ -111,6 +115,6 @@ def _spellings(symbol: str) -> list[str]:
 def parse_reward(text: str) -> float:
     setting = RULE_SETTINGS["terminal"]
     try:
-        return float(setting.parse(text))
+        return cast(float, setting.parse(text))
     except InputError as error:
         raise InputError(str(error).replace(setting.name, "the reward", 1)) from None

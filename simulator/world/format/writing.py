@@ -1,10 +1,10 @@
 """Level -> level text, changing as little as possible of the text that it was read from."""
 
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 
 import numpy as np
 
-from algorithms.mdp import Floats
 from simulator.errors import InputError
 from simulator.settings import RULE_SETTINGS, show_value
 from simulator.world.format.header import Header, legend_value, one_line
@@ -12,8 +12,9 @@ from simulator.world.format.lines import DELIMITERS, MODIFIERS, PADDING, Line, c
 from simulator.world.format.outline import Outline, read_outline
 from simulator.world.format.parse import default_title, parse_level
 from simulator.world.format.spelling import completed_legend, spelled_tiles, used_tiles
-from simulator.world.format.symbols import DEFAULT_TILES, Symbols, is_word, looks_numeric
+from simulator.world.format.symbols import Symbols, defined_tiles, is_word, looks_numeric
 from simulator.world.level import Level, Tile
+from simulator.world.map_keys import MAP_KEYS
 from simulator.world.tiles import TERMINAL
 
 _BARE_MAP = "S\n"
@@ -80,17 +81,8 @@ def _describes(text: str, level: Level, source: str) -> bool:
         read = parse_level(text, source)
     except InputError:
         return False
-    return (
-        (read.title, read.note, read.rules, read.wind) == (level.title, level.note, level.rules, level.wind)
-        and read.options == level.options
-        and np.array_equal(read.kinds, level.kinds)
-        and np.array_equal(_own_rewards(read), _own_rewards(level), equal_nan=True)
-    )
-
-
-def _own_rewards(level: Level) -> Floats:
-    """NaN where a tile follows the rules, which differs from paying the same by its own reward."""
-    return np.array([tile.meaning[1] for tile in level.tiles], np.float64)[level.cells]
+    same_header = (read.title, read.note, read.options) == (level.title, level.note, level.options)
+    return same_header and read.same_world(level)
 
 
 def _revised(
@@ -114,10 +106,7 @@ def _revised(
             lines[entry.line.number - 1] = [f"{start}{wanted[key]}{comment}"] if key in wanted else []
 
     if rows is not None:
-        for line in (*outline.wrapping, *outline.rows):
-            lines[line.number - 1] = []
-        for index, line in enumerate(outline.rows):
-            lines[line.number - 1] += rows[index:] if line is outline.rows[-1] else rows[index : index + 1]
+        _replace_maps(lines, outline, level, rows)
 
     added = [f"{key}: {value}" for key, value in wanted.items() if key not in old.entries]
     top = min(line.number for line in (*outline.wrapping, outline.rows[0]))
@@ -130,20 +119,36 @@ def _revised(
     return ("\r\n" if "\r\n" in text else "\n").join(line for group in lines for line in group)
 
 
+def _replace_maps(lines: list[list[str]], outline: Outline, level: Level, rows: list[str]) -> None:
+    """Put each new row in the place of an old one, so that comments stay where they are."""
+    for line in (*outline.wrapping, *outline.rows):
+        lines[line.number - 1] = []
+    for old, later in zip_longest(outline.headings, level.later):
+        if old and (later is None or (old.unit, old.after) != (later.unit, later.after)):
+            comment = "".join(old.line.text.partition("#")[1:])
+            lines[old.line.number - 1] = [f"{old.line.indent}{later.heading}  {comment}".rstrip()] if later else []
+    maps = [rows[top : top + level.rows] for top in range(0, len(rows), level.rows)]
+    for old_rows, new_rows in zip(outline.maps, maps, strict=False):
+        for index, line in enumerate(old_rows):
+            lines[line.number - 1] += new_rows[index:] if line is old_rows[-1] else new_rows[index : index + 1]
+    for later, new_rows in list(zip(level.later, maps[1:], strict=True))[len(outline.headings) :]:
+        lines[outline.rows[-1].number - 1] += ["", later.heading, *new_rows]
+
+
 def _header_for(level: Level, old: Header, legend: Mapping[str, Tile]) -> Header:
     """What the text has to say. A default is written out only if it was before."""
     rules = {name: level.rules.get(name) for name in RULE_SETTINGS}
     kept = {name: value for name, value in rules.items() if name in old.values or value != RULE_SETTINGS[name].default}
     texts = {"title": level.title} | ({"note": level.note} if level.note or "note" in old.texts else {})
-    return Header(values={**kept, **level.options}, texts=texts, legend=dict(legend), wind=level.wind)
+    map_values = {key: getattr(level, key) for key in MAP_KEYS if getattr(level, key) or key in old.map_values}
+    return Header(values={**kept, **level.options}, texts=texts, legend=dict(legend), map_values=map_values)
 
 
 def _stated(header: Header) -> dict[str, str]:
     """A header's values in one spelling, by key."""
     stated = {key: _quoted_if_needed(one_line(text)) for key, text in header.texts.items()}
     stated |= {key: show_value(value) for key, value in header.values.items()}
-    if header.wind or "wind" in header.entries:
-        stated["wind"] = " ".join(map(str, header.wind)) or "none"
+    stated |= {key: MAP_KEYS[key].text(value) for key, value in header.map_values.items()}
     return stated | {key: legend_value(tile) for key, tile in header.legend.items()}
 
 
@@ -153,10 +158,11 @@ def _quoted_if_needed(text: str) -> str:
 
 
 def _row_texts(level: Level, old: list[Line], legend: Mapping[str, Tile]) -> list[str]:
-    """The map, indented and separated as the `old` rows were. Numbers turn a packed map into a separated one."""
-    rows, indent = map_symbols(level), old[0].indent if old else ""
+    """All the maps, indented and separated as the `old` rows were. Numbers turn a packed map into a separated one."""
+    cells, spelled = np.concatenate(level.maps), [tile.symbol for tile in spelled_tiles(level)]
+    rows, indent = np.array(spelled, object)[cells].tolist(), old[0].indent if old else ""
     separated = next((line for line in old if len(line.words) > 1), None)
-    known = Symbols([*DEFAULT_TILES, *legend.values()]).tiles
+    known = Symbols(defined_tiles(legend)).tiles
     if separated is None and all(
         tile.symbol in known and len(characters(tile.symbol)) == 1 for tile in used_tiles(level)
     ):
@@ -166,5 +172,5 @@ def _row_texts(level: Level, old: list[Line], legend: Mapping[str, Tile]) -> lis
         if delimiter in between:
             gap = delimiter + " " * between.endswith(" ")
             return [indent + gap.join(row) for row in rows]
-    widths = np.array([len(tile.symbol) for tile in spelled_tiles(level)])[level.cells].max(axis=0).tolist()
+    widths = np.array([len(symbol) for symbol in spelled])[cells].max(axis=0).tolist()
     return [indent + " ".join(map(str.rjust, row, widths)) for row in rows]
