@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from algorithms import exact
-from algorithms.engine import compiler
 from algorithms.exact import methods
 from algorithms.exact.outcome import outcome
 from algorithms.exact.solve import METHODS, evaluate, solve
+from algorithms.jit import compiler
 from algorithms.transitions import from_transitions
 from simulator.experiments.experiment import Experiment, run_experiments
 from simulator.session.planner import Planner
