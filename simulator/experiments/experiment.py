@@ -77,10 +77,10 @@ class Experiment:
         return len(self._finished) * self.episodes + sum(self._partial.copy().values())
 
     def work(self, jobs: int, stop: threading.Event, pacer: Pacer) -> bool:
-        """Claim some runs and do them. Returns whether there were any. Batches grow, so that results come early."""
+        """Claim some runs and do them. Returns whether there were any. The first goes alone, for an early result."""
         with self._lock:
             first, left = self._claimed, self.runs - self._claimed
-            count = min(left, max(1, min(-(-left // jobs), self._batch_runs, 15 * first)))
+            count = min(left, max(1, min(-(-left // jobs), self._batch_runs if first else 1)))
             self._claimed += count
         if not count:
             return False

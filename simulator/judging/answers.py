@@ -16,7 +16,7 @@ from simulator.world.world import World
 
 
 class ExactAnswer(NamedTuple):
-    level: World
+    world: World
     description: str
     v: Floats  # what the runner's state values should approach
     q: Floats

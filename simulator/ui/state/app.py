@@ -96,7 +96,7 @@ class App:
     def answers(self) -> list[ExactAnswer | None]:
         """The exact answers to show."""
         return [
-            each if each and self.display.exact and each.level is self.session.level else None for each in self.solved
+            each if each and self.display.exact and each.world is self.session.level else None for each in self.solved
         ]
 
     @property
