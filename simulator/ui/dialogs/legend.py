@@ -18,10 +18,11 @@ from simulator.world.format.header import legend_key, legend_line
 from simulator.world.format.proposal import MAX_SYMBOLS, UnknownSymbolsError
 from simulator.world.format.symbols import parse_reward
 from simulator.world.level import Tile
-from simulator.world.tiles import KIND_NAMES, ROCK, START
+from simulator.world.tiles import BASIC_KINDS, KIND_NAMES, ROCK, START
 
 ROW = 32
-COLOURS = (theme.GRASS, theme.LEARNERS[1], theme.BLACK, theme.GOAL, theme.ROCK_GROUND)  # by kind
+BASIC_COLOURS = (theme.GRASS, theme.LEARNERS[1], theme.BLACK, theme.GOAL, theme.ROCK_GROUND)
+COLOURS = BASIC_COLOURS + (theme.LESSER_GOAL,) * (len(KIND_NAMES) - len(BASIC_KINDS))  # by kind
 SMALLEST_LETTERED_CELL = 14  # pixels
 
 
@@ -61,7 +62,7 @@ class LegendDialog(Dialog):
         self.chosen = self.listed[(self.listed.index(self.chosen) + by) % len(self.listed)]
 
     def turn(self, by: int) -> None:
-        self.choose(self.chosen, (int(self.kinds[self.chosen]) + by) % len(KIND_NAMES))
+        self.choose(self.chosen, (int(self.kinds[self.chosen]) + by) % len(BASIC_KINDS))
 
     def choose(self, index: int, kind: int | None = None) -> None:
         self.chosen, self.problem = index, ""
@@ -130,7 +131,7 @@ class LegendDialog(Dialog):
                 ui.fill(ui.theme.page, field)
                 reward = self.rewards[index]
                 ui.caption(reward or "usual", field, 13, ui.theme.ink if reward else ui.theme.quiet)
-            for kind, button in enumerate(columns(row, [1] * len(KIND_NAMES), ui.px(3))):
+            for kind, button in enumerate(columns(row, [1] * len(BASIC_KINDS), ui.px(3))):
                 if kind == self.kinds[index]:
                     _swatch(ui, button, kind)
                 else:

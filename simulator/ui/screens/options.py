@@ -46,7 +46,7 @@ class Options(Mode):
 
     def rows(self) -> list[str]:
         applicable = sorted(self.app.runner.settings.applicable, key=lambda name: name == "seed")
-        return [SCOPE, *applicable, *RULE_SETTINGS]
+        return [SCOPE, *applicable, *self.app.session.level.applicable_rules]
 
     def bindings(self) -> Sequence[Key]:
         return [

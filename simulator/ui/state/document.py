@@ -12,8 +12,6 @@ from itertools import count
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from simulator.files import replacing
 from simulator.settings import Settings
 from simulator.world.format.parse import LARGEST_FILE
@@ -177,11 +175,7 @@ class Document:
 @lru_cache(maxsize=4)
 def same_level(a: Level, b: Level) -> bool:
     """Whether the map, the rules, the title and the note are the same, however they are written."""
-    if (a.title, a.note, a.rules, a.wind) != (b.title, b.note, b.rules, b.wind):
-        return False
-    numbers = {tile.meaning: number for number, tile in enumerate(a.tiles + b.tiles)}
-    first, second = (np.array([numbers[tile.meaning] for tile in each.tiles])[each.cells] for each in (a, b))
-    return np.array_equal(first, second)
+    return (a.title, a.note) == (b.title, b.note) and a.same_world(b)
 
 
 def unused_path(stem: str, suffix: str) -> Path:
