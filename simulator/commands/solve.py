@@ -6,7 +6,7 @@ import numpy as np
 
 from algorithms.exact.solve import METHODS
 from algorithms.mdp import Indices
-from simulator.commands.options import add_json, add_options, choose
+from simulator.commands.options import add_json, add_options, choose, count
 from simulator.explain.verdict import path_text, verdict_rows
 from simulator.formatting import number
 from simulator.judging.solving import POLICIES, Solved, solve_level
@@ -25,12 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", choices=METHODS, default="fastest", help="how to solve (default: fastest)")
     parser.add_argument("--epsilon", default="0", metavar="N", help="find the best ε-greedy policy (default: 0)")
     parser.add_argument("--policy", choices=POLICIES, default="optimal", help="whose values (default: optimal)")
+    parser.add_argument("--stage", type=count(), default=1, metavar="N", help="which of the level's maps (default: 1)")
     parser.add_argument("--tables", action="store_true", help="add q to the JSON")
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     level, settings, *_ = choose(args)
+    level = level.stage(args.stage)
     epsilon = float(LEARNER_SETTINGS["epsilon"].parse(args.epsilon))
     found = solve_level(level, settings.gamma, epsilon, args.method, args.policy)
     if args.json:
@@ -46,7 +48,7 @@ def _record(found: Solved, tables: bool) -> dict[str, object]:
     # A bit for each action picks a cell's list of names, which is quick on a large map.
     actions = found.level.actions
     names = [[each.name for a, each in enumerate(actions) if bits >> a & 1] for bits in range(2 ** len(actions))]
-    best = np.packbits(found.best, axis=-1, bitorder="little")[..., 0]
+    best = found.best @ 2 ** np.arange(len(actions), dtype=np.uint16)
     return {
         "values": nullable(found.values),
         "policy": np.array(names, object)[best].tolist(),

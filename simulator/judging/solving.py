@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from algorithms.exact.outcome import Outcome
 from algorithms.exact.solve import METHODS, Solution, evaluate, solve
@@ -31,19 +33,19 @@ class Solved:
     @cached_property
     def values(self) -> Floats:
         """[row, column]: NaN on rocks and pits, and ±inf (NaN if it could be either) where no finite value exists."""
-        values = self.solution.v.reshape(self.level.cells.shape)
+        values = self._on_map(self.solution.v)
         return np.where((self.level.kinds == TERMINAL) & np.isnan(values), 0.0, values)
 
     @property
     def q(self) -> Floats:
         """[row, column, action]."""
-        return self.solution.q.reshape(*self.level.cells.shape, -1)
+        return self._on_map(self.solution.q)
 
     @property
     def best(self) -> Mask:
         """[row, column, action]: the best actions, ties and all."""
         acts = (self.level.kinds != TERMINAL) & np.isfinite(self.values)
-        best: Mask = self.solution.best.reshape(*self.level.cells.shape, -1) & acts[..., None]
+        best: Mask = self._on_map(self.solution.best) & acts[..., None]
         return best
 
     @property
@@ -76,6 +78,10 @@ class Solved:
     @property
     def pays_for_ever(self) -> list[Cell]:
         return self.level.cells_of(self.solution.pays_for_ever)
+
+    def _on_map(self, table: NDArray[Any]) -> NDArray[Any]:
+        """The states in which the agent holds nothing, by row and column."""
+        return table[: self.level.cells.size].reshape(*self.level.shape, *table.shape[1:])
 
     def __repr__(self) -> str:
         return f"<Solved: {self.description} on {self.level.title}>"

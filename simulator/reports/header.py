@@ -9,7 +9,7 @@ from simulator.experiments.results import Training
 from simulator.reports.text import wrapped
 from simulator.session.choices import readable, rule_values, values_in_effect
 from simulator.session.hyperparameters import initial_value, step_cap, step_sizes
-from simulator.settings import ALL_SETTINGS, Value
+from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value
 from simulator.world.level import Level
 from simulator.world.tiles import GRASS, PIT, START, TERMINAL
 
@@ -57,6 +57,8 @@ def _phrases(level: Level, values: dict[str, Value]) -> dict[str, str]:
 
 
 def _matters(level: Level, name: str, value: Value) -> bool:
+    if name in RULE_SETTINGS and name not in level.stated_rules:
+        return False
     if name not in PAID_BY:
         return name not in QUIET or value != ALL_SETTINGS[name].default
     paying = [index for index, tile in enumerate(level.tiles) if tile.kind in PAID_BY[name] and tile.reward is None]

@@ -17,7 +17,6 @@ from simulator.world.format.writing import map_symbols
 from simulator.world.level import Level
 from simulator.world.tiles import GRASS, TERMINAL
 
-ARROWS = "^>v<"
 LONGEST_PRINTED_SIDE = 100
 
 
@@ -52,10 +51,12 @@ def path_map(level: Level, path: GreedyPath | None = None) -> str:
     if not is_printable(level):
         return f"(a map of {level.rows:,} x {level.columns:,} cells is too large to print)"
     symbols, cells = map_symbols(level), path.cells(level) if path else []
+    arrows = {(0, 0): "o"} | {each.direction: each.arrow for each in level.actions}
     for (row, column), (next_row, next_column) in pairwise(cells):
         if level.kinds[row, column] == GRASS:
-            sideways = ">" if next_column > column else "<" if next_column < column else ""
-            symbols[row][column] = sideways or ("v" if next_row > row else "^" if next_row < row else "o")
+            down, right = np.sign([next_row - row, next_column - column]).tolist()
+            # Wind can carry the agent in a direction that no action has.
+            symbols[row][column] = arrows.get((down, right)) or ("<>"[right > 0] if right else "^v"[down > 0])
     return columns(symbols, gap=" ")
 
 
@@ -69,7 +70,7 @@ def visits_map(level: Level, policy: Policy) -> str:
         if visits >= 0.005 and level.kinds[row, column] != TERMINAL:
             actions = [int(policy[s])] if policy.ndim == 1 else np.flatnonzero(policy[s]).tolist()
             amount = f"{visits:.2f}" if visits < 100 else number(visits, 3)
-            symbols[row][column] = amount + "".join(ARROWS[a] for a in actions)
+            symbols[row][column] = amount + "".join(level.actions[a].arrow for a in actions)
     return f"Expected visits an episode, and the action taken:\n{columns(symbols)}"
 
 
@@ -90,5 +91,5 @@ def policy_map(level: Level, best: Mask) -> str:
     """Every best action of each cell."""
     symbols = map_symbols(level)
     for row, column in np.argwhere(best.any(axis=-1)):
-        symbols[row][column] = "".join(ARROWS[a] for a in np.flatnonzero(best[row, column]))
+        symbols[row][column] = "".join(level.actions[a].arrow for a in np.flatnonzero(best[row, column]))
     return columns(symbols)

@@ -8,7 +8,16 @@ from typing import TypeVar, cast
 
 from algorithms.methods import OWN_METHODS
 from simulator.errors import InputError
-from simulator.settings import ALL_SETTINGS, LEARNER_SETTINGS, RULE_SETTINGS, Setting, Settings, Value, show_value
+from simulator.settings import (
+    ALL_SETTINGS,
+    LEARNER_SETTINGS,
+    RULE_SETTINGS,
+    RandomReward,
+    Setting,
+    Settings,
+    Value,
+    show_value,
+)
 from simulator.world.level import Level
 from simulator.world.world import World
 
@@ -66,7 +75,7 @@ def rule_values(world: World) -> dict[str, Value]:
 
 def readable(value: Value) -> str:
     """A value as a person would type it: 2/3, and not 0.6666666666666666."""
-    if not isinstance(value, float) or float(f"{value:.10g}") == value:
+    if isinstance(value, RandomReward) or not isinstance(value, float) or float(f"{value:.10g}") == value:
         return show_value(value)
     fraction = Fraction(value).limit_denominator(100)
     return str(fraction) if float(fraction) == value else f"{value:.10g}"

@@ -31,3 +31,16 @@ def test_cells_without_a_finite_value_are_named(cli):
     assert (found["values"], found["never_finishes"]) == ([[100, 0, None, None]], [[0, 3]])
     assert "may never finish  [0, 3]" in cli("solve sealed.txt").out
     assert cli("solve sealed.txt --step 1 --json").json["pays_for_ever"] == [[0, 0], [0, 3]]
+
+
+def test_any_number_of_moves_is_named_and_drawn(cli):
+    Path("open.txt").write_text("S..\n...\n..T\n")
+    assert cli("solve open.txt --moves 9 --json").json["policy"][1][1] == ["down-right"]
+    assert "stay" in cli("solve open.txt --moves 9 --step 200 --gamma 0.5 --json").json["policy"][1][1]
+    assert ". ↘ ." in cli("train open.txt --moves 8 --algorithm value-iteration").out
+
+
+def test_a_later_stage_is_solved_on_request(cli):
+    Path("two.txt").write_text("S.T.\n\nafter 10 steps:\nS..T\n")
+    assert [cli(f"solve two.txt --stage {n} --json").json["start_value"] for n in (1, 2)] == [99, 98]
+    assert "no stage 3" in cli("solve two.txt --stage 3").refusal
