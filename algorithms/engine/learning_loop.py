@@ -39,7 +39,8 @@ class Counters(Rng):
     largest_value: float = 0.0  # beyond this the values have diverged
     stopped: Flag = 0  # because they have
     held_outcome: Outcome = NONE  # of a driven move whose update waits for the next key,
-    held_s_next: Annotated[int, "place"] = 0  # and where it led
+    held_s_next: Annotated[int, "place"] = 0  # where it led,
+    held_r: float = 0.0  # and what it paid
 
 
 @dataclass

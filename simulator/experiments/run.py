@@ -47,13 +47,14 @@ def runs_of(batch: Learners, which: slice, seeds: Sequence[int], curve: int, tab
     if which.start == which.stop:
         return []
     world, mdp, gamma, stacks = batch.world, batch.mdp, batch.settings.gamma, batch.storage.stacks
+    mdps = [batch.mdps[stage] for stage in batch.stages()[which].tolist()]  # each is judged where it has got to
     states, counters = world.all_states, batch.counters[which]
     greedy, choices = greedy_choices(world, gamma, batch.preferences(states)[which])
     if batch.method.target != "policy":
-        policies = [ReportedPolicy(mdp, gamma, *each) for each in zip(choices, greedy, strict=True)]
+        policies = [ReportedPolicy(own, gamma, *each) for own, *each in zip(mdps, choices, greedy, strict=True)]
     else:
         given = stacks["policy"][0, : mdp.size].copy()
-        policies = [ReportedPolicy(mdp, gamma, given, each) for each in greedy]
+        policies = [ReportedPolicy(own, gamma, given, each) for own, each in zip(mdps, greedy, strict=True)]
         for run, policy in zip(range(which.start, which.stop), policies, strict=True):
             if seeds[run] < batch.settings.seed + JUDGED_RUNS:
                 policy.estimates = batch.state_values(states)[run]

@@ -10,10 +10,10 @@ from algorithms.engine.batch import FOR_EVER
 from algorithms.engine.binding import call_with
 from algorithms.engine.learning_loop import Agent, begin_episode, exploration_rate, make_step, symbols_of
 from algorithms.engine.report import report_of, worked_update
-from algorithms.engine.sampling import draw_next_state, draw_outcome, draw_start
+from algorithms.engine.sampling import draw_next_state, draw_outcome, draw_reward, draw_start
 from algorithms.learning.shared.exploration import DRIVEN, GREEDY
 from algorithms.learning.shared.features import compute_row, fit, values_of
-from algorithms.mdp import NONE, Floats, Indices
+from algorithms.mdp import FALL, NONE, Floats, Indices
 from algorithms.method import Method
 from algorithms.update import Step, Update
 from simulator.session.hyperparameters import features_for, largest_value
@@ -105,7 +105,7 @@ class Learner(Runner):
             return None
         reach = np.abs(self.view("traces", states)).max(axis=1) if "traces" in self.method.views else np.zeros(1)
         if not reach.any():
-            features, s = features_for(self.world, self.settings), update.write.s
+            features, s = features_for(self.full_world, self.settings), update.write.s
             gradient = np.zeros((len(features.unit_weights), 1))
             gradient[features.active[s], 0] = features.x[s]
             reach = np.abs(values_of(features, gradient, states)[:, 0])
@@ -129,65 +129,88 @@ class Learner(Runner):
             self._learn(step, *self._choose(step.s_next))
         return super().advance(steps, until_episode)
 
-    def draw_move(self, a: int) -> tuple[int, int, int, int]:
-        """Where it stands, the action, the outcome that it has and the state that follows."""
+    def draw_move(self, a: int) -> tuple[int, int, int, int, float]:
+        """Where it stands, the action, the outcome that it has, the state that follows and the reward."""
         counters = self.counters
         if not self.has_episodes and not self.mdp.acts_in(counters.s):  # sampled pairs can leave it on a terminal
             counters.s = draw_start(self.mdp, counters)
-        outcome = draw_outcome(self.mdp, counters, self.position, a)
-        return self.position, a, outcome, draw_next_state(self.mdp, counters, self.position, outcome)
+        s, outcome = self.position, draw_outcome(self.mdp, counters, self.position, a)
+        return (
+            s,
+            a,
+            outcome,
+            draw_next_state(self.mdp, counters, s, outcome),
+            draw_reward(self.mdp, counters, s, outcome),
+        )
 
-    def drive(self, s: int, a: int, outcome: int, s_next: int) -> None:
+    def drive(self, s: int, a: int, outcome: int, s_next: int, r: float) -> None:
         """Learn from a step that someone else chose. A rule that needs A′ waits for the next one."""
         counters = self.counters
-        if self.position != s:
+        if self.position != s and self.mdp.acts_in(s):
             begin_episode(counters, s)
         if held := self.held_step():
             self._learn(held, a, DRIVEN)
         if self.stopped:
             return
-        step = self._step(s, a, outcome, s_next)
+        if self.position != s or not (self.mdp.acts_in(s) and self._leads_to(s, outcome, s_next)):
+            return  # its world is at another stage than the driver's, and this move does not exist there
+        step = self._step(s, a, outcome, s_next, r)
         if not self.batch.loop.needs_next_action or step.done:
             self._learn(step, NONE, GREEDY)
         elif step.capped:
             self._learn(step, *self._choose(s_next))
         else:
-            counters.a, counters.held_outcome, counters.held_s_next = a, outcome, s_next
+            counters.a, counters.held_outcome, counters.held_s_next, counters.held_r = a, outcome, s_next, r
 
     def held_step(self) -> Step | None:
         counters = self.counters
         if counters.held_outcome == NONE:
             return None
-        return self._step(counters.s, counters.a, counters.held_outcome, counters.held_s_next)
+        return self._step(counters.s, counters.a, counters.held_outcome, counters.held_s_next, counters.held_r)
 
-    def _step(self, s: int, a: int, outcome: int, s_next: int) -> Step:
-        return make_step(self.mdp, self.counters.episode_steps + 1 >= self.batch.hyper.max_steps, s, a, outcome, s_next)
+    def _leads_to(self, s: int, outcome: int, s_next: int) -> bool:
+        return bool(
+            self.mdp.acts_in(s_next) if self.mdp.event[s, outcome] == FALL else self.mdp.landing[s, outcome] == s_next
+        )
+
+    def _step(self, s: int, a: int, outcome: int, s_next: int, r: float) -> Step:
+        at_cap = self.counters.episode_steps + 1 >= self.batch.hyper.max_steps
+        return make_step(self.mdp, at_cap, s, a, outcome, s_next)._replace(r=r)
 
     def _choose(self, s: int) -> tuple[int, int]:
         return self.batch.loop.choose(self.agent, self.batch.hyper, s)
 
     def _learn(self, step: Step, a_next: int, how_next: int) -> None:
-        self.counters.held_outcome = NONE
+        self.counters.held_outcome, before = NONE, self.batch.stages()
         self.batch.loop.learn(self.mdp, self.agent, self.batch.hyper, step, DRIVEN, a_next, how_next, True)
+        self.batch.enter_stages(before)
+        self._follow_stage()
         self._keep_history()
 
     def restore(self, state: State) -> Self:
         """The state may be of an episode that has gone past a lowered step cap."""
         steps = 1 + max((len(array) for name, array in state.arrays.items() if name.endswith(".s")), default=0)
         if self.method.remembers_steps and steps > self.batch.storage.sizes["steps"]:
-            self.batch = Learners(self.world, self.settings, least_steps=steps)
+            self.batch = Learners(self.full_world, self.settings, least_steps=steps)
         return super().restore(state)
+
+    def _follow_stage(self) -> None:
+        self.stage = self.batch.follow_stage()
+        self.world, self.mdp = self.batch.worlds[self.stage], self.batch.mdp
 
     def _totals(self) -> dict[str, float]:
         return {"total_return": self.counters.total_return, "falls": self.counters.falls}
 
     def _adapt(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
-        old, position, moved = self.batch, self.position, self.world is not old_world
+        old, position, moved = self.batch, self.position, self.full_world is not old_world
         least_steps = max(old.storage.sizes["steps"], self.counters.episode_steps + 1)
-        self.batch = Learners(self.world, self.settings, 1, 0, least_steps, old.storage if numbers is None else None)
+        self.batch = Learners(
+            self.full_world, self.settings, 1, 0, least_steps, old.storage if numbers is None else None
+        )
         self._carry_over(old.storage, numbers)
+        self._follow_stage()
         counters = self.counters
-        counters.largest_value = max(counters.largest_value, largest_value(self.world, self.settings))
+        counters.largest_value = max(counters.largest_value, largest_value(self.full_world, self.settings))
 
         if numbers is not None:
             if old.form.linear:
@@ -217,7 +240,7 @@ class Learner(Runner):
         if self.settings.in_effect.features == "coordinates":
             weights[...] = old.storage.stacks["weights"]
         elif math.isfinite(values.sum()):
-            weights[...] = fit(features_for(self.world, self.settings), values)
+            weights[...] = fit(features_for(self.full_world, self.settings), values)
 
 
 def _only(runs: NDArray[Any]) -> NDArray[Any]:

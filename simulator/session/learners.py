@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from algorithms.engine.batch import Batch
+from algorithms.engine.batch import FOR_EVER, Batch
 from algorithms.engine.learning_loop import Agent, make_loop
 from algorithms.engine.sampling import draw_start
 from algorithms.engine.storage import Sizes, Storage
 from algorithms.greedy import row_max
 from algorithms.learning.shared.features import values_of
-from algorithms.mdp import Floats, Indices
+from algorithms.mdp import NONE, Floats, Indices, layer_start
 from algorithms.planning.bellman import action_values
 from algorithms.rng import seeded
 from simulator.session.hyperparameters import features_for, initial_value, largest_value, loop_inputs
@@ -32,6 +33,8 @@ class Learners(Batch):
     ) -> None:
         """An episode may be past a lowered cap, at `least_steps`. The `old` storage is used again if it fits."""
         self.world, self.settings, self.method = world, settings, settings.method
+        self.worlds = [world, *(stage.world for stage in world.stages)]  # in the order in which a run meets them
+        self.mdps = [each.mdp for each in self.worlds]
         self.form, hyper = loop_inputs(world, settings)
         self.loop, declared = make_loop(self.form), self.form.memory
         sizes = self._sizes(max(hyper.max_steps, least_steps) * self.method.remembers_steps, kept_episodes)
@@ -68,6 +71,43 @@ class Learners(Batch):
             stacks["weights"][...] = self.storage.first_guess * unit[:, None]
         if policy is not None:
             stacks["policy"][:, : len(policy)] = policy
+
+    def stages(self) -> NDArray[np.intp]:
+        """[run]: how many changes of the world lie behind it."""
+        stages = np.zeros(len(self.counters), np.intp)
+        for i, stage in enumerate(self.world.stages):
+            stages += (stages == i) & (self.counters[stage.unit] >= stage.count)
+        return stages
+
+    def advance(self, stop_step: int, stop_episode: int, budget: int = FOR_EVER) -> int:
+        """Each stage of the world in turn, up to its end. A run that is past a stage takes no step in it."""
+        taken = 0
+        for i, end in enumerate(self.world.stages):
+            self.mdp, before = self.mdps[i], self.stages()
+            stops = {"steps": stop_step, "episodes": stop_episode}
+            stops[end.unit] = min(stops[end.unit], end.count)
+            taken += super().advance(stops["steps"], stops["episodes"], budget - taken)
+            self.enter_stages(before)
+        self.mdp = self.mdps[-1]
+        taken += super().advance(stop_step, stop_episode, budget - taken)
+        self.follow_stage()
+        return taken
+
+    def follow_stage(self) -> int:
+        """Let `mdp` be the first run's."""
+        stage = int(self.stages()[0]) if len(self.mdps) > 1 else 0
+        self.mdp = self.mdps[stage]
+        return stage
+
+    def enter_stages(self, before: NDArray[np.intp]) -> None:
+        """An agent whose world has changed goes on where it is, or from a start if it cannot stand there."""
+        stages = self.stages()
+        for run in np.flatnonzero(stages != before).tolist():
+            agent, mdp = self.memory(run), self.mdps[stages[run]]
+            counters, agent.last.s = agent.counters, NONE
+            if counters.episode_steps == 0 or not mdp.acts_in(counters.s):
+                counters.s = draw_start(mdp, counters) + layer_start(mdp, counters.s)
+                counters.a = counters.held_outcome = NONE
 
     @property
     def bytes_a_run(self) -> int:

@@ -49,7 +49,9 @@ class Runner(ABC):
     unit = "episode"
 
     def __init__(self, world: World, settings: Settings) -> None:
-        self.world, self.settings, self.method, self.mdp = world, settings, settings.method, world.mdp
+        self.settings, self.method = settings, settings.method
+        self.full_world = world  # with all its stages
+        self.world, self.mdp, self.stage = world, world.mdp, 0  # as it is now
 
     @property
     def level(self) -> Level:
@@ -184,6 +186,7 @@ class Runner(ABC):
         stop = min(began + steps, FOR_EVER)
         while counters.steps < stop and counters.episodes < until_episode and not counters.stopped:
             self.batch.advance(stop, min(until_episode, self.history.next_episode))
+            self._follow_stage()
             self._keep_history()
         return int(counters.steps - began)
 
@@ -203,6 +206,7 @@ class Runner(ABC):
     def restore(self, state: State) -> Self:
         self.batch.storage.load(0, state.arrays)
         self.history = replace(state.history)
+        self._follow_stage()
         restore_variables(self.counters, state.variables)
         return self
 
@@ -214,7 +218,7 @@ class Runner(ABC):
 
     def retune(self, world: World, settings: Settings) -> None:
         """Take up a changed world or settings, keeping what is known."""
-        old_world, numbers = self.world, world.renumbered_from(self.world)
+        old_world, numbers = self.full_world, world.renumbered_from(self.world)
         Runner.__init__(self, world, settings)
         self._adapt(old_world, numbers)
         if numbers is not None:
@@ -242,6 +246,9 @@ class Runner(ABC):
     @abstractmethod
     def _totals(self) -> dict[str, float]:
         """The fields of a Mark that only this kind of runner has."""
+
+    def _follow_stage(self) -> None:  # noqa: B027
+        """Bring `world` up to date, for a kind of runner whose world changes as it goes."""
 
     def _begin_history(self) -> None:
         self.history = History.begin(self.mdp)

@@ -243,7 +243,7 @@ class Session:
         )
         for slot in slots:
             old, other = self.runners[slot], self.runners[slot - 1]
-            teacher = other if other is not old and other.world is setup.level else None
+            teacher = other if other is not old and other.full_world is setup.level else None
             self.runners[slot] = retuned(old, setup.level, setup.settings[slot], teacher)
             if self.runners[slot] is not old:
                 self.born[slot] = self.tick

@@ -30,6 +30,8 @@ def _from_format_1(header: Header, members: Members) -> tuple[Header, Members]:
             arrays |= {name: raw[name].view("<f8").reshape(-1, 4) for name in ("q", "policy")}
             records["phase"] = {new: counters[name] for name, new in _PHASE.items()}
         else:
+            if counters["held_outcome"] >= 0:
+                counters["held_r"] = float(level.mdp.reward[counters["s"], counters["held_outcome"]])
             arrays = _learner_arrays(raw)
             if old["settings"]["algorithm"].lower().endswith(".py") and level.rules.payout == "exit":
                 for name in ("q", "visits", "policy"):  # a user's rule now has one more row there
