@@ -5,14 +5,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, SupportsFloat
 
 import gymnasium
+import numpy as np
 from gymnasium.spaces import Discrete
 
-from algorithms.mdp import END, FALL
+from algorithms.mdp import END, FALL, NONE, Floats, layer_start
 from simulator.api import LevelLike, load_level
 from simulator.errors import InputError
 from simulator.reports.text import columns
 from simulator.settings import Value
+from simulator.world.editing import paint
 from simulator.world.format.writing import map_symbols
+from simulator.world.level import Level
+from simulator.world.tiles import GRASS, Tile
 
 if TYPE_CHECKING:
     from simulator.ui.pictures.viewer import Viewer
@@ -21,9 +25,13 @@ Transition = tuple[float, int, float, bool]  # chance, next state, reward, termi
 
 
 class CliffwalkEnv(gymnasium.Env[int, int]):
-    """The state is row × columns + column, and the actions are up, right, down and left."""
+    """The state is row × columns + column, plus rows × columns for each holding after the first.
+
+    The steps and episodes that bring on a later map are counted from the last reset with a seed.
+    """
 
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
+    stage = 0  # the map in force, counted from 1
 
     def __init__(
         self, level: LevelLike = "cliff", render_mode: str | None = None, legend: Sequence[str] = (), **rules: Value
@@ -31,61 +39,108 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode must be one of {', '.join(self.metadata['render_modes'])}")
         self.level, self.render_mode = load_level(level, legend, **rules), render_mode
-        self.mdp = self.level.mdp
-        self.observation_space: gymnasium.Space[Any] = Discrete(self.level.cells.size)
+        self._begin_run()
+        self.observation_space: gymnasium.Space[Any] = Discrete(self.mdp.size)
         self.action_space: gymnasium.Space[Any] = Discrete(self.mdp.actions)
-        self._acting = set(self.mdp.states.tolist())
         self._viewer: Viewer | None = None
+        self._viewed = (0, 0)  # the stage and holding that the viewer shows
         self.s = int(self.mdp.starts[0])
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[Transition]]]:  # noqa: N802
-        """P[s][a], as in Gymnasium's toy-text environments."""
-        return {s: {a: self.transitions(s, a) for a in range(self.mdp.actions)} for s in range(self.level.cells.size)}
+        """P[s][a] on the present map, as in Gymnasium's toy-text environments. A random reward is given by its mean."""
+        return {s: {a: self.transitions(s, a) for a in range(self.mdp.actions)} for s in range(self.mdp.size)}
 
     def transitions(self, s: int, a: int) -> list[Transition]:
-        """A state in which the agent never acts ends the episode and pays nothing."""
-        if s not in self._acting:
-            return [(1.0, s, 0.0, True)]
-        mdp, found = self.mdp, []
-        for share, move in mdp.branches(s, a):
-            event = mdp.event[s, move]
-            places = mdp.starts.tolist() if event == FALL else [int(mdp.landing[s, move])]
-            chance = share / len(places)
-            found += [(chance, place, float(mdp.reward[s, move]), bool(event == END)) for place in places]
-        return found
+        return [transition for transition, _ in self._branches(s, a)]
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
+        if seed is not None:
+            self._begin_run()
+        self._done["episodes"] += self._has_moved
+        self._has_moved = False
+        self._change_map()
         return self._arrive(int(self.np_random.choice(self.mdp.starts))), {"prob": 1 / len(self.mdp.starts)}
 
     def step(self, action: int) -> tuple[int, SupportsFloat, bool, bool, dict[str, Any]]:
         if action not in range(self.mdp.actions):
-            raise InputError(f"an action is 0 (up), 1 (right), 2 (down) or 3 (left), not {action!r}")
+            *most, last = (f"{a} ({each.name})" for a, each in enumerate(self.level.actions))
+            raise InputError(f"an action is {', '.join(most)} or {last}, not {action!r}")
         u = self.np_random.random()
-        for chance, s_next, reward, terminated in self.transitions(self.s, int(action)):  # noqa: B007
+        for (chance, s_next, reward, terminated), outcome in self._branches(self.s, int(action)):  # noqa: B007
             u -= chance
             if u < 0:
                 break
+        if len(self.mdp.noise) and outcome != NONE:
+            reward = self._draw_reward(reward, self.mdp.noises[self.mdp.noise[self.s, outcome]])
+        self._done["steps"] += 1
+        self._has_moved = True
+        if self._change_map() and not terminated and s_next not in self._acting:
+            s_next = int(self.np_random.choice(self.mdp.starts)) + layer_start(self.mdp, s_next)
         return self._arrive(s_next), reward, terminated, False, {"prob": chance}
 
     def render(self) -> Any:
         if self.render_mode is None:
             return None
+        cell, holding = self.level.cell(self.s), self.level.holding_of(self.s)
         if self.render_mode == "ansi":
-            symbols, (row, column) = map_symbols(self.level), self.level.cell(self.s)
-            symbols[row][column] = "@"
+            symbols = map_symbols(self._present_map(holding))
+            symbols[cell[0]][cell[1]] = "@"
             return columns(symbols, gap=" ") + "\n"
-        if self._viewer is None:
+        if self._viewer is None or self._viewed != (self.stage, holding):
             from simulator.ui.pictures.viewer import Viewer
 
-            self._viewer = Viewer(self.level)
-        return self._viewer.frame(self.s) if self.render_mode == "rgb_array" else self._viewer.show(self.s)
+            self._viewer, self._viewed = Viewer(self._present_map(holding)), (self.stage, holding)
+        s = self.level.state_at(cell)
+        return self._viewer.frame(s) if self.render_mode == "rgb_array" else self._viewer.show(s)
 
     def close(self) -> None:
         if self._viewer is not None:
             self._viewer.close()
             self._viewer = None
+
+    def _begin_run(self) -> None:
+        self._done = {"steps": 0, "episodes": 0}
+        self._has_moved: bool = False
+        if self.stage != 1:
+            self._enter_stage(1)
+
+    def _enter_stage(self, stage: int) -> None:
+        self.stage, self.mdp = stage, self.level.stage(stage).mdp
+        self._acting = set(self.mdp.states.tolist())
+        self.__dict__.pop("P", None)
+
+    def _change_map(self) -> bool:
+        """Move on to each later map whose time has come, and say whether there was one."""
+        before = self.stage
+        for unit, count, _ in self.level.later[before - 1 :]:
+            if self._done[unit] < count:
+                break
+            self._enter_stage(self.stage + 1)
+        return self.stage != before
+
+    def _branches(self, s: int, a: int) -> list[tuple[Transition, int]]:
+        """Each transition with its outcome. A state in which the agent never acts ends the episode for nothing."""
+        if s not in self._acting:
+            return [((1.0, s, 0.0, True), NONE)]
+        mdp, found = self.mdp, []
+        for share, outcome in mdp.branches(s, a):
+            landing, event = int(mdp.landing[s, outcome]), int(mdp.event[s, outcome])
+            places = (mdp.starts + layer_start(mdp, landing)).tolist() if event == FALL else [landing]
+            found += [
+                ((share / len(places), place, float(mdp.reward[s, outcome]), event == END), outcome) for place in places
+            ]
+        return found
+
+    def _draw_reward(self, mean: float, noise: Floats) -> float:
+        deviation, choices = noise[0], noise[2 : 2 + int(noise[1])]
+        return float(self.np_random.choice(choices) if len(choices) else self.np_random.normal(mean, deviation))
+
+    def _present_map(self, holding: int) -> Level:
+        level = self.level.stage(self.stage)
+        gone = np.argwhere(level.kinds != level.kinds_with(holding))
+        return paint(level, map(tuple, gone), Tile(GRASS))
 
     def _arrive(self, s: int) -> int:
         self.s = s

@@ -10,16 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.exact.graph import reached_from
 from algorithms.mdp import END, FALL, ONWARD, Floats, Indices, Mask, Mdp
 from simulator.settings import RandomReward
 from simulator.world.holdings import Holdings, Thing, things_on
 from simulator.world.layout import Layout
 from simulator.world.moves import MOVES, chances, ways
-from simulator.world.search import mark_reached
 from simulator.world.tiles import KINDS, START, having
 
 OFFSETS = tuple(action.direction for action in MOVES[4])
 ACTION_NAMES = tuple(action.name for action in MOVES[4])
+
+WORTH_COMPILING = 500_000  # moves; a search of fewer is over before Numba has loaded
 
 # A reward is kept as its place in the list of `_rewards`: these two, and then one for each tile.
 _STEP, _BUMP, _FIRST_TILE = range(3)
@@ -122,7 +124,7 @@ def _reached(layouts: Sequence[Layout], tables: list[_Table]) -> Mask:
     starts = np.unique(np.concatenate([_starts(layout) for layout in layouts]))
     reached, seeds = np.zeros(len(here), np.bool_), starts
     while not reached[seeds].all():
-        mark_reached(reached, seeds, onward)
+        reached[reached_from(seeds, onward, ~reached[onward], large=onward.size > WORTH_COMPILING)] = True
         layers = np.unique(here[reached & falls] // size)  # a fall leads to the starts of its own layer
         seeds = (layers[:, None] * size + starts).ravel()
     return reached

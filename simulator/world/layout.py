@@ -51,7 +51,7 @@ class Layout:
     @cached_property
     def jumps(self) -> dict[Cell, Cell]:
         """Where each jump on this map leads."""
-        jumps = {}
+        jumps: dict[Cell, Cell] = {}
         for index, tile in enumerate(self.tiles):
             if tile.target and (sources := self.cells_with([index])):
                 jumps |= dict.fromkeys(sources, self.cells_marked(tile.target)[0])

@@ -9,19 +9,20 @@ from algorithms.exact.model import Model, policy_moves, without_layers
 from algorithms.exact.solve import solve
 from algorithms.mdp import END, FALL, ONWARD, Indices, Mask, Mdp
 from simulator.settings import show_value
+from simulator.world.dynamics import WORTH_COMPILING
 from simulator.world.level import Level, Tile
-from simulator.world.tiles import KIND_NAMES, PIT, TERMINAL
-
-_WORTH_COMPILING = 500_000  # moves; a search of fewer is over before Numba has loaded
+from simulator.world.tiles import BASIC_KINDS, GRASS, KINDS, PIT, TERMINAL, having
 
 
 def remarks(level: Level, gamma: float | None = None) -> list[str]:
     """The level's notices, and anything about its map that is likely to surprise. `gamma` overrules the level's."""
-    reached = _reached(level.mdp, level.mdp.starts)
-    said = [*level.notices, _out_of_reach(level, _on_map(level, reached))]
-    if (level.settings.gamma if gamma is None else gamma) == 1:
-        said.append(_endless_pay(level, reached))
-    return [remark for remark in said if remark]
+    undiscounted = (level.settings.gamma if gamma is None else gamma) == 1
+    said: dict[str, str] = {}  # each remark, and the heading of the first map that it is about
+    for heading, stage in zip(["", *(f"{each.heading} " for each in level.later)], level.all_stages, strict=True):
+        reached = _reached(stage.mdp, stage.mdp.starts)
+        for remark in [*_out_of_reach(stage, reached), _endless_pay(stage, reached) if undiscounted else ""]:
+            said.setdefault(remark, heading)
+    return [*level.notices, *(heading + remark for remark, heading in said.items() if remark)]
 
 
 def reachable(level: Level) -> Mask:
@@ -30,31 +31,48 @@ def reachable(level: Level) -> Mask:
 
 
 def reachable_among(kinds: NDArray[np.uint8]) -> Mask:
-    """The same for a bare map of kinds."""
-    return reachable(Level("", kinds.astype(np.int32), tuple(map(Tile, range(len(KIND_NAMES))))))
+    """The same for a bare map of kinds, on which doors, jumps and things to collect count as grass."""
+    cells = np.where(np.isin(kinds, BASIC_KINDS), kinds, GRASS).astype(np.int32)
+    return reachable(Level("", cells, tuple(map(Tile, BASIC_KINDS))))
 
 
-def _out_of_reach(level: Level, reached: Mask) -> str:
-    terminals = level.kinds == TERMINAL
-    if not terminals.any():
-        return "the level has no terminal, so every episode runs until the step cap"
-    cut_off = np.argwhere(terminals & ~reached)
-    if len(cut_off) == 0:
-        return ""
-    if len(cut_off) == terminals.sum():
-        return "no terminal can be reached from the start, so every episode runs until the step cap"
-    others = f" and {len(cut_off) - 1:,} more" if len(cut_off) > 1 else ""
-    return f"the terminal at {cut_off[0].tolist()}{others} cannot be reached from the start"
+def _out_of_reach(level: Level, reached: Ints) -> list[str]:
+    visited, said = _on_map(level, reached), []
+    terminals, wanted = level.kinds == TERMINAL, having("collected", level.kinds) & ~having("unlocks", level.kinds)
+    cut_off = np.argwhere(terminals & ~visited)
+    if level.rules.ends == "items" and wanted.any() and not (terminals & visited).any():
+        if not (level.mdp.event[np.intersect1d(reached, level.mdp.states)] == END).any():
+            said.append("the items cannot all be collected, so every episode runs until the step cap")
+    elif not terminals.any():
+        mend = "; add 'ends: items' to end it with the last item" if wanted.any() else ""
+        said.append(f"the level has no terminal, so every episode runs until the step cap{mend}")
+    elif len(cut_off) == terminals.sum():
+        said.append("no terminal can be reached from the start, so every episode runs until the step cap")
+    if len(cut_off) and (len(cut_off) < terminals.sum() or not said):
+        others = f" and {len(cut_off) - 1:,} more" if len(cut_off) > 1 else ""
+        said.append(f"the terminal at {cut_off[0].tolist()}{others} cannot be reached from the start")
+    if having("locked", level.kinds).any() and not any(KINDS[kind].unlocks for _, kind in level.holdings.things):
+        said.append("the level has no key, so its doors and chests never open")
+    return said
 
 
 def _endless_pay(level: Level, reached: Ints) -> str:
     if (move := _paying_move(level.mdp, reached)) is None:
         return ""
-    cell = level.cell(level.mdp.landing[move])
+    here, there = level.cell(move[0]), level.cell(level.mdp.landing[move])
+    paid = float(level.mdp.reward[move])
+    if here in level.jumps:
+        payer, mend = f"the jump at {list(here)}", ""
+    elif paid in (level.rewards[there], float(level.rules.step)):
+        payer, mend = (
+            f"the {'pit' if level.kinds[there] == PIT else 'grass'} at {list(there)}",
+            "make it a terminal, or ",
+        )
+    else:
+        payer, mend = f"a bump at {list(here)}", ""
     return (
-        f"the {'pit' if level.kinds[cell] == PIT else 'grass'} at {list(cell)} pays "
-        f"{show_value(float(level.mdp.reward[move]))} again and again, so with gamma 1 "
-        "it may pay never to finish; make it a terminal, or set gamma below 1"
+        f"{payer} pays {show_value(paid)} again and again, so with gamma 1 it may pay never to finish; "
+        f"{mend}set gamma below 1"
     )
 
 
@@ -89,7 +107,7 @@ def _paying_move(mdp: Mdp, reached: Ints) -> tuple[int, int] | None:
 def _reached(mdp: Mdp, seeds: Indices) -> Ints:
     """Pits and terminals land on themselves, so every move is followed. With layers, so is the restart after a fall."""
     landing = np.hstack([mdp.landing, without_layers(mdp).landing]) if mdp.layer else mdp.landing
-    return reached_from(seeds, landing, np.ones(landing.shape, np.bool_), landing.size > _WORTH_COMPILING)
+    return reached_from(seeds, landing, np.ones(landing.shape, np.bool_), landing.size > WORTH_COMPILING)
 
 
 def _on_map(level: Level, states: Ints) -> Mask:

@@ -1,6 +1,12 @@
 import numpy as np
 
 from algorithms.mdp import END, FALL
+from simulator.world.format.parse import parse_level
+
+
+def read(text):
+    """A | separates lines."""
+    return parse_level(text.replace("|", "\n"))
 
 
 def dense_model(mdp):

@@ -1,11 +1,21 @@
 import pytest
 
 from simulator.errors import InputError
-from simulator.world.editing import blank_level, move_tile, paint, resize
+from simulator.world.editing import (
+    add_stage,
+    blank_level,
+    move_tile,
+    paint,
+    place_jump,
+    remove_stage,
+    resize,
+    retime_stage,
+    toggle_wall,
+)
 from simulator.world.format.parse import parse_level
 from simulator.world.format.writing import level_text, map_symbols
 from simulator.world.level import Tile
-from simulator.world.tiles import GRASS, PIT, ROCK, TERMINAL
+from simulator.world.tiles import GRASS, ITEM, JUMP, PIT, ROCK, TERMINAL
 
 
 def picture(level):
@@ -49,3 +59,43 @@ def test_a_title_from_the_file_name_is_written_only_for_another_file():
     level = parse_level("ST\n", "mine.txt")
     assert level_text(level, "mine.txt") == "ST\n"
     assert level_text(level) == "title: mine\n\nST\n"
+
+
+def test_a_jump_follows_its_target_and_goes_with_it():
+    level = place_jump(parse_level("S...T\n"), (0, 1), (0, 3), 10.0)
+    assert level_text(level) == "J: jump j 10\n\nSJ.jT\n"
+    assert move_tile(level, (0, 3), (0, 2)).jumps == {(0, 1): (0, 2)}
+    assert picture(paint(level, [(0, 3)], Tile(PIT))) == "S..XT"
+    assert picture(resize(level, 1, 3)) == "S.."
+    assert parse_level(level_text(place_jump(level, (0, 2), (0, 4)))).jumps == {(0, 1): (0, 3), (0, 2): (0, 4)}
+    with pytest.raises(InputError, match="into a rock"):
+        place_jump(parse_level("S.#"), (0, 1), (0, 2))
+    with pytest.raises(InputError, match="leads to"):
+        paint(level, [(0, 2)], Tile(JUMP))
+
+
+def test_walls():
+    level = toggle_wall(toggle_wall(parse_level("S..\n..T\n"), (0, 1), (0, 0)), (0, 2), (1, 2))
+    assert level_text(level) == "walls: [0,0]-[0,1] [0,2]-[1,2]\n\nS..\n..T\n"
+    assert toggle_wall(level, (0, 0), (0, 1)).walls == (((0, 2), (1, 2)),)
+    assert resize(level, 2, 2).walls == (((0, 0), (0, 1)),)
+    with pytest.raises(InputError, match="share a side"):
+        toggle_wall(level, (0, 0), (1, 1))
+
+
+def test_stages_are_edited_and_written_among_their_comments():
+    level = parse_level("# shut\nS#T\n\nAfter 10 steps:  # soon\n# open\nS.T\n")
+    three = paint(add_stage(level, "episodes", 1), [(0, 1)], Tile(PIT), stage=3)
+    assert level_text(three) == f"{level.text}\nafter 1 episode:\nSXT\n"
+    assert level_text(retime_stage(level, 2, "steps", 7)) == level.text.replace("After 10", "after 7")
+    assert level_text(remove_stage(level, 2)) == "# shut\nS#T\n\n# open\n"
+    assert [picture(each) for each in resize(remove_stage(three, 1), 2, 2).all_stages] == ["S./..", "SX/.."]
+    with pytest.raises(InputError, match="larger number"):
+        add_stage(level, "steps", 10)
+    with pytest.raises(InputError, match="no stage 3"):
+        paint(level, [(0, 1)], Tile(PIT), stage=3)
+
+
+def test_an_edit_past_the_limit_on_states_is_refused():
+    with pytest.raises(InputError, match="too many states"):
+        paint(blank_level(10, 10), [(row, column) for row in (3, 4) for column in range(10)], Tile(ITEM))

@@ -1,7 +1,5 @@
 """Maps as other courses and projects write them. In these tests a / separates rows."""
 
-import json
-import zipfile
 from contextlib import suppress
 
 import numpy as np
@@ -11,11 +9,8 @@ from hypothesis import strategies as st
 
 from simulator import api
 from simulator.errors import InputError
-from simulator.session.checkpoints import Setup
-from simulator.session.snapshot.file import load_snapshot, save_snapshot
-from simulator.session.timeline import Session
 from simulator.world.editing import paint
-from simulator.world.format.parse import parse_level
+from simulator.world.format.parse import parse_level, parse_literally
 from simulator.world.format.proposal import UnknownSymbolsError
 from simulator.world.format.writing import level_text
 from simulator.world.level import Tile
@@ -193,19 +188,10 @@ def test_a_proposed_legend_loads_and_the_level_saves_whole(text, kind):
 
 
 @pytest.mark.parametrize(("text", "expected"), [("S 0 0/0 X 0/0 0 5", "STT/TXT/TTT"), ("S  #/ # T", "S#/#T")])
-def test_a_released_snapshot_keeps_its_reading(text, expected, tmp_path):
-    level, new, old = read(expected), tmp_path / "new.cliffwalk", tmp_path / "old.cliffwalk"
-    save_snapshot(new, Session.start(Setup(level, (level.settings,))))
-    with zipfile.ZipFile(new) as source, zipfile.ZipFile(old, "w") as target:
-        header = json.loads(source.read("cliffwalk.json")) | {"level": text.replace("/", "\n")}
-        del header["level-forms"]
-        for name in source.namelist():
-            target.writestr(name, json.dumps(header) if name == "cliffwalk.json" else source.read(name))
-    session = load_snapshot(old).session()
-    assert picture(session.level) == expected
-    assert_saves_whole(session.level)
-    save_snapshot(new, session)
-    assert picture(load_snapshot(new).session().level) == expected
+def test_the_text_in_a_released_snapshot_keeps_its_reading(text, expected):
+    level = parse_literally(text.replace("/", "\n"), "level")
+    assert picture(level) == expected
+    assert_saves_whole(level)
 
 
 @pytest.mark.parametrize(

@@ -4,23 +4,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from algorithms.mdp import END, FALL
 from simulator.errors import InputError
 from simulator.world.format.parse import LARGEST_FILE, parse_level
 from simulator.world.format.writing import level_text
 from simulator.world.loading import find_level, load_level, shipped_levels
 from simulator.world.reach import remarks
+from tests.world.support import dense_model
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "levels.md").read_text(encoding="utf-8")
 
 
 def optimal_q(level):
-    mdp, v = level.mdp, np.zeros(level.cells.size)
+    (chances, rewards), v = dense_model(level.mdp), np.zeros(level.mdp.size)
     for _ in range(1500):
-        ahead = np.select([mdp.event == END, mdp.event == FALL], [0, v[mdp.starts].mean()], v[mdp.landing])
-        q = (mdp.reward + level.settings.gamma * ahead) @ mdp.chance.T
-        v[mdp.states] = q.max(axis=1)[mdp.states]
-    return q[mdp.starts[0]]
+        q = rewards + level.settings.gamma * chances @ v
+        v = q.max(axis=1)
+    return q[level.mdp.starts[0]]
 
 
 @pytest.mark.parametrize(

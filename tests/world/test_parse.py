@@ -1,7 +1,9 @@
+import pickle
+
 import pytest
 
 from simulator.errors import InputError
-from simulator.settings import Rules
+from simulator.settings import Rules, show_value
 from simulator.world.format.parse import parse_level
 from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 
@@ -90,7 +92,30 @@ def test_tolerated_form_gives_the_clean_result(form):
         ("wind: 0 1 0\nST", 1, 7, "2 columns"),
         ("wind: 0 -1\nST", 1, 7, "whole number"),
         ("T: 5\nST", 1, 4, "'T: terminal 5'"),
-        ("w: rock 5\nST", 1, 4, "no reward"),
+        ("w: rock hard\nST", 1, 4, "the reward must be"),
+        ("moves: 6\nST", 1, 8, "2, 4, 8 or 9"),
+        ("moves 8\nST", 1, 6, "'moves: 8'"),
+        ("step: 1 or\nST", 1, 7, "'-12 or 10'"),
+        ("step: 1 or 2 +- 3\nST", 1, 7, "'-1 +- 2'"),
+        ("step: 1 +- -3\nST", 1, 7, "negative"),
+        ("walls: 0,0 0,1\nST", 1, 8, "pairs of cells"),
+        ("walls: [0,0]-[1,1]\nS.\n.T", 1, 8, "share a side"),
+        ("walls: [0,1]-[0,2]\nST", 1, 8, "outside the 1 × 2 map"),
+        ("A: jump\nSAT", 1, 4, "'A: jump a 10'"),
+        ("A: jump a\nSAT", 2, 2, "no cells with that symbol"),
+        ("A: jump a\nSAaaT", 2, 4, "2 cells with that symbol"),
+        ("A: jump #\nSA#T", 1, 4, "names the symbol"),
+        ("A: jump w\nw: rock\nSAwT", 3, 2, "which is a rock"),
+        ("A: jump a\nSAaT\nafter 5 steps:\nSA.T", 4, 2, "no cells with that symbol"),
+        ("ST\nafter 5 steps:\nST\nST", 2, 1, "has 2 rows, but the first has 1"),
+        ("ST\nafter 5 steps:", 2, 1, "has 0 rows"),
+        ("after 5 steps:\nST", 1, 1, "first map is missing"),
+        ("ST\nafter 5 steps:\nS.T", 3, 3, "equally long"),
+        ("ST\nafter 5 steps:\n.T", 3, 1, "no start"),
+        ("ST\nafter 0 steps:\nTS", 2, 7, "from 1"),
+        ("ST\nafter 5 sweeps:\nTS", 2, 1, "'after 3000 steps:'"),
+        ("ST\nafter 5 steps:\nTS\nafter 5 steps:\nST", 4, 7, "use a larger number"),
+        pytest.param("a: item\nS" + "a" * 999, 2, 1, "2^999 sets", id="items"),
         ("#..#\nslip: 0\nS..T", 1, 1, "splits the map"),
         ("SFFF\nFHXG", 1, 2, "unknown symbols 'F', 'H'"),
         (" \n,,\n", 1, 1, "empty"),
@@ -128,6 +153,35 @@ def test_numbers_and_legends(text, rewards):
 @pytest.mark.parametrize("key", ["initial-q", "initial_q", "Initial Q"])
 def test_learner_options(key):
     assert parse_level(f"{key}: 5\nalgorithm: SARSA\nST").options == {"initial-q": 5, "algorithm": "sarsa"}
+
+
+@pytest.mark.parametrize("title", ["Walls, pits and rocks", "Move 1", "Wall 2", "After 100 episodes", "Key and door"])
+def test_a_title_may_begin_like_a_rule(title):
+    assert parse_level(f"#: key to the map\n{title}\nS..T").title == title
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown", "mean"),
+    [
+        ("-12 or +10", "-12 or 10", -1),
+        ("1 OR 2 or 6", "1 or 2 or 6", 3),
+        ("−1±0,5", "-1 +- 0.5", -1),
+        ("2 +- 0", "2", 2),
+    ],
+)
+def test_random_rewards(typed, shown, mean):
+    level = parse_level(f"bump: {typed}\na: grass {typed}\nSaT")
+    assert (show_value(level.rules.bump), level.rewards[0, 1]) == (shown, mean)
+    assert pickle.loads(pickle.dumps(level.rules)) == level.rules
+    assert (level.rules == Rules(bump=mean)) == (shown == "2")
+
+
+def test_a_rule_applies_only_where_it_can_matter():
+    optional = {"slip-to", "gusts", "ends"}
+    assert not optional & {*parse_level("ST").applicable_rules}
+    level = parse_level("slip: 0.1\nwind: 0 1 0\na: item\nbump: -2\nSaT")
+    assert optional < {*level.applicable_rules}
+    assert level.stated_rules == ("step", "pit", "terminal", "slip", "payout", "bump")
 
 
 def test_titles():

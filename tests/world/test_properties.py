@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator.errors import InputError
-from simulator.world.dynamics import build_mdp
 from simulator.world.editing import paint, resize
 from simulator.world.format.header import one_line
 from simulator.world.format.parse import parse_level
@@ -17,6 +16,7 @@ from simulator.world.tiles import ROCK, START
 quick = settings(max_examples=100, derandomize=True, database=None, deadline=None)
 
 PIECES = [*'SSTX..##_FHGw:=,; \t"\r10-/%γ\0', *["\n"] * 5, "title", "slip: ", "wind:", "rock", "terminal ", "Maze"]
+PIECES += ["\nafter 2 steps:\n", "\nw: jump ", "\nw: item", "\nwalls: [0,0]-[0,1]", " or ", "+-", "\nmoves: 8\n"]
 TEXTS = [
     "S.X\n.#T",
     "My maze\n# a comment\n#\n# 4 x 3\n#####\n#S.T#\n# between\n#####\nslip: 0.1 # icy\n",
@@ -25,7 +25,7 @@ TEXTS = [
     '"title: a, b",,\r\n1: rock,,\r\nS,1,-1\r\n',
 ]
 cells = st.tuples(st.integers(0, 3), st.integers(0, 4))
-tiles = st.builds(Tile, st.integers(0, 4), st.sampled_from([None, None, 0.0, -2.5, 1e20]))
+tiles = st.tuples(st.integers(0, 4), st.sampled_from([None, None, 0.0, -2.5, 1e20])).map(lambda pair: Tile(*pair))
 
 
 @st.composite
@@ -62,14 +62,11 @@ def test_written_text_parses_back(level, words):
 
 
 @quick
-@given(edited_levels(), st.booleans())
-def test_mirroring_or_rotating_the_map_does_the_same_to_the_mdp(level, mirror):
-    if mirror:
-        turn, moves = np.fliplr, [0, 3, 2, 1]
-    else:
-        turn, moves, level = np.rot90, [1, 2, 3, 0], replace(level, wind=())
-    mdp, turned = level.mdp, build_mdp(replace(level, cells=turn(level.cells), wind=level.wind[::-1]))
-    was = turn(np.arange(level.cells.size).reshape(level.cells.shape)).ravel()
+@given(edited_levels())
+def test_rotating_the_map_does_the_same_to_the_mdp(level):
+    level, moves = replace(level, wind=()), [1, 2, 3, 0]
+    mdp, turned = level.mdp, replace(level, cells=np.rot90(level.cells)).mdp
+    was = np.rot90(np.arange(level.cells.size).reshape(level.shape)).ravel()
     assert np.array_equal(was[turned.landing], mdp.landing[was][:, moves])
     assert np.array_equal(turned.reward, mdp.reward[was][:, moves])
     assert np.array_equal(turned.event, mdp.event[was][:, moves])

@@ -4,16 +4,11 @@ import numpy as np
 import pytest
 
 from algorithms.exact.solve import solve
-from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
-from tests.world.support import dense_model
+from tests.world.support import dense_model, read
 
 JUMP_GRID = "step: 0|bump: -1|gamma: 0.9|A: jump a 10|B: jump b 5|.A.B.|.....|S..b.|.....|.a..."
 KEY_AND_DOOR = "terminal: 10|k: key|D: door|S..#T|k..D."
-
-
-def read(text):
-    return parse_level(text.replace("|", "\n"))
 
 
 def optimal_values(level):
