@@ -32,6 +32,7 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
 
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
     stage = 0  # the map in force, counted from 1
+    _has_moved = False  # in this episode; one with no step does not count
 
     def __init__(
         self, level: LevelLike = "cliff", render_mode: str | None = None, legend: Sequence[str] = (), **rules: Value
@@ -102,7 +103,7 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
 
     def _begin_run(self) -> None:
         self._done = {"steps": 0, "episodes": 0}
-        self._has_moved: bool = False
+        self._has_moved = False
         if self.stage != 1:
             self._enter_stage(1)
 

@@ -1,4 +1,4 @@
-"""One map with its rules: all that the dynamics depend on."""
+"""One map with its rules: what the dynamics are built from. `Level` adds its later maps and its text."""
 
 from dataclasses import dataclass, field
 from functools import cached_property

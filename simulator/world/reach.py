@@ -61,15 +61,12 @@ def _endless_pay(level: Level, reached: Ints) -> str:
         return ""
     here, there = level.cell(move[0]), level.cell(level.mdp.landing[move])
     paid = float(level.mdp.reward[move])
+    payer, mend = f"a bump at {list(here)}", ""
     if here in level.jumps:
-        payer, mend = f"the jump at {list(here)}", ""
+        payer = f"the jump at {list(here)}"
     elif paid in (level.rewards[there], float(level.rules.step)):
-        payer, mend = (
-            f"the {'pit' if level.kinds[there] == PIT else 'grass'} at {list(there)}",
-            "make it a terminal, or ",
-        )
-    else:
-        payer, mend = f"a bump at {list(here)}", ""
+        payer = f"the {'pit' if level.kinds[there] == PIT else 'grass'} at {list(there)}"
+        mend = "make it a terminal, or "
     return (
         f"{payer} pays {show_value(paid)} again and again, so with gamma 1 it may pay never to finish; "
         f"{mend}set gamma below 1"

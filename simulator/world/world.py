@@ -99,6 +99,13 @@ class World(ABC):
         rows, columns = self.shape
         return [divmod(state % (rows * columns), columns) for state in states.tolist()]
 
+    def summed_by_cell(self, amounts: Mapping[int, float]) -> dict[Cell, float]:
+        """Amounts by state, such as the chances of ending there, added up over the holdings."""
+        sums: dict[Cell, float] = {}
+        for state, amount in amounts.items():
+            sums[self.cell(state)] = sums.get(self.cell(state), 0.0) + amount
+        return sums
+
     def coordinates(self) -> NDArray[np.int32]:
         """[2, s]: the row and column of each state."""
         return np.tile(np.indices(self.shape, np.int32).reshape(2, -1), self.layers)

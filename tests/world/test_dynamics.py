@@ -114,6 +114,7 @@ def test_only_reachable_holdings_get_a_layer():
     assert [level.holdings.name(holding) for holding in range(level.layers)] == names
     assert level.mdp.size == level.coordinates().shape[1] == 20
     assert (level.state_at((0, 3), 2), level.holding_of(13), level.cell(13)) == (13, 2, (0, 3))
+    assert level.summed_by_cell({3: 0.25, 13: 0.25, 4: 0.5}) == {(0, 3): 0.5, (0, 4): 0.5}
 
 
 def test_an_edit_keeps_each_state_by_its_cell_and_holding():

@@ -155,7 +155,7 @@ def test_learner_options(key):
     assert parse_level(f"{key}: 5\nalgorithm: SARSA\nST").options == {"initial-q": 5, "algorithm": "sarsa"}
 
 
-@pytest.mark.parametrize("title", ["Walls, pits and rocks", "Move 1", "Wall 2", "After 100 episodes", "Key and door"])
+@pytest.mark.parametrize("title", ["Walls, pits and rocks", "Moves 2", "Bump, 2", "After 100 episodes", "Key and door"])
 def test_a_title_may_begin_like_a_rule(title):
     assert parse_level(f"#: key to the map\n{title}\nS..T").title == title
 

@@ -71,7 +71,9 @@ def find_entry(line: Line) -> Entry | None:
         match = _TWO_CELLS.match(text)
         if not match or len(match[1]) == 1 or key_name(match[1]) not in KEYS:
             return None
-        if _may_be_title(key_name(match[1]), text[match.end() :]):
+        name = key_name(match[1])
+        as_prose = match[0].endswith(", ")  # a spreadsheet leaves no space, and may well capitalise a key
+        if name in _EVERYDAY_WORDS and _may_be_title(match[1] if as_prose else name, text[match.end() :]):
             return None
     rest = text[match.end() :]
     key = match[1] if long or (len(match[1]) == 1 and _KIND.match(rest)) else key_name(match[1])
@@ -113,21 +115,21 @@ def refuse_setting_without_colon(line: Line) -> None:
     words = line.unquoted[:200].split()
     for count in range(1, min(len(words), 3)):
         key, value = nearest_key(key_name(" ".join(words[:count])), 0.8), " ".join(words[count:])
-        if key in _EVERYDAY_WORDS and _may_be_title(key_name(" ".join(words[:count])), value):
+        if key in _EVERYDAY_WORDS and _may_be_title("-".join(words[:count]), value):
             continue
         if key and (all(map(looks_numeric, words[count:])) or value.lower() in _words_of(key)):
             raise line.refusal(f"a setting needs a colon; write {excerpt(f'{key}: {value}')}", len(words[0]))
 
 
 def _may_be_title(key: str, value: str) -> bool:
-    """Whether a line with no colon, which begins with an everyday word or one like it, is not surely a setting."""
-    if key in _EVERYDAY_WORDS:
-        try:
-            (MAP_KEYS.get(key) or ALL_SETTINGS[key]).parse(unquote(value))
-        except InputError:
-            return True
-        return False
-    return key not in KEYS
+    """Whether a line with no colon, which begins with this word, is not surely a setting. `Moves 2` is not."""
+    if key not in _EVERYDAY_WORDS:
+        return True
+    try:
+        (MAP_KEYS.get(key) or ALL_SETTINGS[key]).parse(unquote(value))
+    except InputError:
+        return True
+    return False
 
 
 def one_line(text: str) -> str:
