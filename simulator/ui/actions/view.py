@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import suppress
+from typing import get_args
 
 import pygame
 
@@ -11,6 +12,7 @@ from simulator.ui.board.display import Display, check_layer
 from simulator.ui.board.overlays import Layer
 from simulator.ui.drawing.theme import THEMES
 from simulator.ui.state.app import App
+from simulator.ui.state.screen import Stage
 
 CELLS_WHEN_FOLLOWING = 14  # along the map's longer side
 PANS_ACROSS_VIEW = 6
@@ -37,6 +39,11 @@ def toggle_layer(app: App, layer: Layer) -> None:
     else:
         check_layer(layer, app.runner)
         app.display.layer = layer
+
+
+def next_stage(app: App) -> None:
+    stages = get_args(Stage)
+    app.stage = stages[(stages.index(app.stage) + 1) % len(stages)]
 
 
 def next_theme(app: App) -> None:

@@ -55,38 +55,35 @@ def text_width(text: str, size: int, bold: bool = False) -> int:
 
 
 @lru_cache(maxsize=512)
-def fitted(text: str, size: int, width: int, bold: bool = False) -> tuple[str, int]:
-    """Text and a size that fit a width: a little smaller if that is enough, and otherwise cut short."""
-    text, smallest = text[:400], round(size * 0.78)
-    while size > smallest and text_width(text, size, bold) > width:
-        size -= 1
-    kept = text
+def shortened(text: str, size: int, width: int, bold: bool = False) -> str:
+    """The text, cut short with an ellipsis if it is wider than `width`."""
+    kept = text = text[:400]
     while kept and (wide := text_width(text, size, bold)) > width:
         kept = kept[: min(len(kept) - 1, len(kept) * max(width, 0) // wide + 1)]
         text = kept.rstrip() + "…" if kept else ""
-    return text, size
+    return text
 
 
 @lru_cache(maxsize=256)
-def wrapped(text: str, size: int, width: int) -> tuple[str, ...]:
+def wrapped(text: str, size: int, width: int, bold: bool = False) -> tuple[str, ...]:
     lines: list[str] = []
     for paragraph in text[:2000].split("\n"):
         lines.append("")
-        for word in (piece for whole in paragraph.split(" ") for piece in _pieces(whole, size, width)):
-            if lines[-1] and text_width(f"{lines[-1]} {word}", size) > width:
+        for word in (piece for whole in paragraph.split(" ") for piece in _pieces(whole, size, width, bold)):
+            if lines[-1] and text_width(f"{lines[-1]} {word}", size, bold) > width:
                 lines.append(word)
             else:
                 lines[-1] = f"{lines[-1]} {word}".lstrip(" ")
     return tuple(lines)
 
 
-def _pieces(word: str, size: int, width: int) -> list[str]:
+def _pieces(word: str, size: int, width: int, bold: bool) -> list[str]:
     """A word that is wider than a line, such as a path, in pieces that fit."""
-    if text_width(word, size) <= width:
+    if text_width(word, size, bold) <= width:
         return [word]
     pieces = [""]
     for letter in word:
-        if pieces[-1] and text_width(pieces[-1] + letter, size) > width:
+        if pieces[-1] and text_width(pieces[-1] + letter, size, bold) > width:
             pieces.append("")
         pieces[-1] += letter
     return pieces

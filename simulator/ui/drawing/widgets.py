@@ -1,4 +1,7 @@
-"""Labels, buttons and panels. Sizes are given as for a 1280 × 720 window, and scaled."""
+"""Labels, buttons and panels. Sizes are given as for a 1280 × 720 window, and scaled.
+
+Text is never made smaller to fit. It is wrapped, left out or, as a last resort, cut short.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,11 +12,14 @@ from pygame import Rect, Surface
 
 from simulator.explain.update import Line
 from simulator.ui.drawing.canvas import Anchor, PixelCanvas, Point, arrowhead, scaled
-from simulator.ui.drawing.fonts import fitted, text_width, wrapped
+from simulator.ui.drawing.fonts import shortened, text_width, wrapped
 from simulator.ui.drawing.theme import WHITE, Colour, Theme, mix
 
 Action = Callable[[], object]
 Painter = Callable[["Ui", Rect], None]
+
+SMALLEST_TYPE = 13
+LEADING = 1.35  # a line's height, in type sizes
 
 _BOLD = ("accent", "result")
 _BAR = ((-0.5, -0.5), (-0.22, -0.5), (-0.22, 0.5), (-0.5, 0.5))
@@ -62,13 +68,22 @@ class Ui:
         self.canvas, self.theme, self.unit = PixelCanvas(surface), theme, unit
         self.pointer = (-1, -1)
         self.hits: list[Hit] = []
-        self.shrunk: dict[tuple[float, int], int] = {}  # by the size wanted and the room
 
     def px(self, size: float) -> int:
         return round(size * self.unit)
 
+    def type_px(self, size: float) -> int:
+        return self.px(max(size, SMALLEST_TYPE))
+
+    def line_height(self, size: float) -> int:
+        return round(self.type_px(size) * LEADING)
+
     def width(self, text: str, size: float, bold: bool = False) -> int:
-        return text_width(text, self.px(size), bold)
+        return text_width(text, self.type_px(size), bold)
+
+    def first_fitting(self, texts: Sequence[str], size: float, room: float, bold: bool = False) -> str:
+        """The first of these wordings that fits on a line, or nothing."""
+        return next((text for text in texts if self.width(text, size, bold) <= room), "")
 
     def label(
         self,
@@ -82,18 +97,14 @@ class Ui:
         anchor: Anchor = "left",
     ) -> int:
         """One line that never takes more than its room. Returns its width."""
-        text, pixels = fitted(text, self.px(size), int(room), bold)
+        pixels = self.type_px(size)
+        text = shortened(text, pixels, int(room), bold)
         self.canvas.text(text, at, pixels, colour or self.theme.ink, bold, anchor)
         return text_width(text, pixels, bold)
 
     def steady_size(self, lines: Sequence[Line], size: float, room: int) -> int:
-        """The size in pixels at which all these lines fit. It does not grow again, so changing text does not jitter."""
-        pixels = self.shrunk.get((size, room), self.px(size))
-        for line in lines:
-            while pixels > 5 and sum(text_width(text, pixels, role in _BOLD) for text, role in line) > room:
-                pixels -= 1
-        self.shrunk[size, room] = pixels
-        return pixels
+        """The size in pixels at which all these lines fit."""
+        return self.type_px(size)
 
     def spans(self, line: Line, at: Point, pixels: int) -> None:
         """One line in several colours."""
@@ -102,29 +113,30 @@ class Ui:
             self.canvas.text(text, (x, at[1]), pixels, getattr(self.theme, role), role in _BOLD, "left")
             x += text_width(text, pixels, role in _BOLD)
 
-    def paragraph(self, text: str, rect: Rect, size: float, colour: Colour | None = None) -> int:
-        """Wrapped text, smaller if it would not fit. Returns the y below it."""
-        while size > 8 and self.paragraph_height(text, size, rect.width) > rect.height:
-            size -= 0.5
-        y = rect.top
-        for line in wrapped(text, self.px(size), rect.width):
-            self.label(line, (rect.left, y + self.px(size * 0.7)), size, colour, room=rect.width)
-            y += self.px(size * 1.4)
-        return y
+    def paragraph(self, text: str, rect: Rect, size: float, colour: Colour | None = None, bold: bool = False) -> int:
+        """Wrapped text, as many lines as there is room for. Returns the y below it."""
+        height, lines = self.line_height(size), wrapped(text, self.type_px(size), rect.width, bold)
+        room = max(0, rect.height // height)
+        for index, line in enumerate(lines[:room]):
+            more = "…" * (index == room - 1 < len(lines) - 1)
+            self.label(
+                line + more, (rect.left, rect.top + height * (index + 0.5)), size, colour, room=rect.width, bold=bold
+            )
+        return rect.top + height * min(room, len(lines))
 
-    def paragraph_height(self, text: str, size: float, width: int) -> int:
-        return len(wrapped(text, self.px(size), width)) * self.px(size * 1.4)
+    def paragraph_height(self, text: str, size: float, width: int, bold: bool = False) -> int:
+        return len(wrapped(text, self.type_px(size), width, bold)) * self.line_height(size)
 
     def fill(self, colour: Colour, rect: Rect, radius: float = 7) -> None:
         self.canvas.box(colour, (rect.x, rect.y, rect.width, rect.height), self.px(radius))
 
     def panel(self, rect: Rect, heading: str = "") -> Rect:
         """Returns the room inside, below the heading."""
-        self.fill(self.theme.panel, rect, 10)
-        inside = rect.inflate(-self.px(28), -self.px(16))
+        self.fill(self.theme.panel, rect, 12)
+        inside = rect.inflate(-self.px(32), -self.px(18))
         if heading:
             line = take_top(inside, self.px(22))
-            self.label(heading, line.midleft, 12, self.theme.quiet, room=line.width, bold=True)
+            self.label(heading, line.midleft, 14, self.theme.quiet, room=line.width)
         return inside
 
     def clickable(self, rect: Rect, action: Action, hint: str = "") -> bool:
@@ -169,12 +181,12 @@ class Ui:
             self.caption(text, middle, 14, self.theme.ink)
 
     def cap_width(self, cap: str) -> int:
-        return self.px(24) if cap in ICONS else max(self.px(24), self.width(cap, 12, True) + self.px(14))
+        return self.px(24) if cap in ICONS else max(self.px(24), self.width(cap, 13, True) + self.px(14))
 
     def key_cap(self, cap: str, at: Point, lit: bool = False) -> Rect:
         rect = Rect(at[0], at[1] - self.px(11), self.cap_width(cap), self.px(22))
         self.fill(self.theme.ink if lit else self.theme.raised, rect, 5)
-        self.caption(cap, rect, 12, self.theme.page if lit else self.theme.ink, bold=True)
+        self.caption(cap, rect, 13, self.theme.page if lit else self.theme.ink, bold=True)
         return rect
 
 

@@ -1,59 +1,102 @@
 """The strips above and below the map: controls, captions and keys."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from pygame import Rect
 
-from simulator.explain.names import describe, exploring, progress
+from simulator.explain.names import describe, exploration_setting, exploring, progress, sentence
 from simulator.explain.standing import standing
 from simulator.session.runner import Runner
-from simulator.ui.drawing.theme import LEARNERS, Colour
-from simulator.ui.drawing.widgets import Key, Ui, columns, take_left
+from simulator.ui.drawing.theme import LEARNERS, WHITE
+from simulator.ui.drawing.widgets import Key, Painter, Ui, columns, take_left, take_right, take_top
 from simulator.ui.panels.data import PanelData
 
-EXPLORING_WIDTH, SPEED_WIDTH, BUTTON_WIDTH, WIDEST_TAB, WIDEST_TITLE = 122, 158, 32, 140, 260
+EXPLORING_WIDTH, SPEED_WIDTH, BUTTON_WIDTH, CREATURE, SHORTEST_TITLE = 116, 156, 33, 28, 120
+TITLE, TAB = 22, 15  # type sizes
 
 
 def draw_header(data: PanelData, speed: str, paused: bool, keys: Mapping[str, Key], ui: Ui, rect: Rect) -> None:
-    """Each control does what one of `keys` does, which are listed by their caps."""
+    """Each control does what one of `keys` does, which are listed by their caps. The least needed give way first."""
 
-    def button(place: Rect, cap: str, text: str, chosen: Colour | None = None) -> None:
-        hint = f"{keys[cap].help.capitalize()} ({cap})"
-        ui.button(place, text, keys[cap].action, hint, ground=ui.theme.panel, chosen=chosen)
+    def stepper(text: str, less: str, more: str, hint: str) -> Painter:
+        return lambda ui, place: ui.stepper(place, text, lambda by: keys[more if by > 0 else less].action(), hint)
 
-    def either(less: str, more: str) -> Callable[[int], object]:
-        return lambda by: keys[more if by > 0 else less].action()
+    def buttons(*caps: str) -> tuple[int, Painter]:
+        return ui.px(BUTTON_WIDTH) * len(caps), partial(_draw_buttons, {icons[cap]: keys[cap] for cap in caps})
 
-    gap, title, titles = ui.px(10), data.session.level.title[:200], data.names
-    play = ":play" if paused else ":pause"
-    icons = {"R": ":restart", "B": ":back", "Space": play, "N": ":step", "Enter": ":finish"}
-    tab_widths = [min(ui.width(each, 14, True), ui.px(WIDEST_TAB)) + ui.px(24) for each in titles]
-    widths = [sum(tab_widths) + ui.px(8), *map(ui.px, (EXPLORING_WIDTH, SPEED_WIDTH, BUTTON_WIDTH * len(icons)))]
-    spare = rect.width - sum(widths) - gap * len(widths)
-    title_width = min(ui.width(title, 21, True) + ui.px(8), spare, ui.px(WIDEST_TITLE))
-    heading, tabs, epsilon, pace, playback = (take_left(rect, width, gap) for width in (title_width, *widths))
-
-    ui.label(title, heading.midleft, 21, room=heading.width, bold=True)
-    ui.clickable(heading, keys["L"].action, "Choose the level (L)")
-    ui.fill(ui.theme.panel, tabs, 9)
-    for slot, place in enumerate(columns(tabs.inflate(-ui.px(8), -ui.px(8)), tab_widths, 0)):
-        in_front = slot == data.display.shown
-        button(place, "A" if in_front else "Tab", titles[slot], LEARNERS[slot] if in_front else None)
-    ui.stepper(epsilon, exploring(data.runner.settings), either("↓", "↑"), "How much it explores (↑ ↓)")
-    ui.stepper(pace, speed, either("←", "→"), "Speed (← →)")
-    ui.fill(ui.theme.panel, playback)
-    for (cap, icon), place in zip(icons.items(), columns(playback, [1] * len(icons), 0), strict=True):
-        button(place, cap, icon)
+    icons = {"R": ":restart", "B": ":back", "Space": ":play" if paused else ":pause", "N": ":step", "Enter": ":finish"}
+    settings, gap = data.runner.settings, ui.px(10)
+    controls = [(ui.px(SPEED_WIDTH), stepper(speed, "←", "→", "Speed (← →)"))]
+    if exploration_setting(settings) in settings.applicable:
+        controls.insert(
+            0, (ui.px(EXPLORING_WIDTH), stepper(exploring(settings), "↓", "↑", "How much it explores (↑ ↓)"))
+        )
+    few = buttons("R", "Space", "N")
+    choices = ([*controls, buttons(*icons)], [*controls, few], [controls[-1], few], [few], [])
+    title = ui.width(data.session.level.title[:200], TITLE, True)
+    spare = rect.width - sum(_tab_widths(data, ui)) - min(title, ui.px(2 * SHORTEST_TITLE)) - 4 * gap
+    spare -= ui.width("episode 1,000", 14)
+    chosen = next((each for each in choices if sum(width + gap for width, _ in each) <= spare), [])
+    _draw_title_and_tabs(data, keys, ui, rect, sum(width + gap for width, _ in chosen))
+    for width, paint in chosen:
+        paint(ui, take_left(rect, width, gap))
     _draw_facts(ui, rect, data.runner)
+
+
+def draw_stage_header(data: PanelData, keys: Mapping[str, Key], ui: Ui, rect: Rect) -> None:
+    """With no controls, but for the way back."""
+    back = keys["S"]._replace(label="stage")
+    draw_footer([back], ui, take_right(rect, ui.px(76), ui.px(20)))
+    _draw_title_and_tabs(data, keys, ui, rect, 0)
+    _draw_facts(ui, rect, data.runner)
+
+
+def draw_heading(heading: str, caption: str, ui: Ui, rect: Rect) -> None:
+    line = take_top(rect, ui.px(48))
+    ui.label(heading, line.midleft, 30 if ui.width(heading, 30, True) <= line.width else 22, room=line.width, bold=True)
+    ui.paragraph(caption, rect, 19 if ui.width(caption, 19) <= rect.width else 16, ui.theme.quiet)
+
+
+def _tab_widths(data: PanelData, ui: Ui) -> list[int]:
+    return [ui.width(name, TAB, True) + ui.px(CREATURE + 20) for name in data.names]
+
+
+def _draw_title_and_tabs(data: PanelData, keys: Mapping[str, Key], ui: Ui, rect: Rect, kept: int) -> None:
+    """Takes their room from `rect`, and leaves at least `kept`."""
+    title, widths, pad = data.session.level.title[:200], _tab_widths(data, ui), ui.px(4)
+    room = rect.width - kept - sum(widths) - 2 * pad - ui.px(28)
+    heading = take_left(rect, min(ui.width(title, TITLE, True), max(room, 0)), ui.px(18))
+    ui.label(title, heading.midleft, TITLE, room=heading.width, bold=True)
+    ui.clickable(heading, keys["L"].action, _hint(keys["L"]))
+    tabs = take_left(rect, sum(widths) + 2 * pad, ui.px(10))
+    ui.fill(ui.theme.panel, tabs, 10)
+    for slot, place in enumerate(columns(tabs.inflate(-2 * pad, -2 * pad), widths, 0)):
+        in_front, colour = slot == data.display.shown, LEARNERS[slot]
+        key = keys["A" if in_front else "Tab"]
+        ui.button(place, "", key.action, _hint(key), ground=ui.theme.panel, chosen=colour if in_front else None)
+        icon = take_left(place, ui.px(CREATURE + 8))
+        ui.canvas.disc(colour, icon.center, ui.px(9))
+        ui.label(data.names[slot], place.midleft, TAB, WHITE if in_front else None, room=place.width, bold=in_front)
+
+
+def _draw_buttons(keys: Mapping[str, Key], ui: Ui, rect: Rect) -> None:
+    """`keys` are listed by their icons."""
+    ui.fill(ui.theme.panel, rect)
+    for (icon, key), place in zip(keys.items(), columns(rect, [1] * len(keys), 0), strict=True):
+        ui.button(place, icon, key.action, _hint(key), size=15, ground=ui.theme.panel)
+
+
+def _hint(key: Key) -> str:
+    return f"{sentence(key.help)} ({key.cap})"
 
 
 def _draw_facts(ui: Ui, room: Rect, runner: Runner) -> None:
     """The progress and the main settings, as many as fit."""
-    shown = [name for name in ("gamma", "alpha", "seed") if name in runner.settings.applicable]
-    facts = [progress(runner), *(describe(name, runner.settings.get(name)) for name in shown)]
-    while facts and ui.width("    ".join(facts), 13) > room.width:
-        facts.pop()
-    ui.label("    ".join(facts), room.midright, 13, ui.theme.quiet, anchor="right")
+    shown = [name for name in ("gamma", "alpha") if name in runner.settings.applicable]
+    facts = [*(describe(name, runner.settings.get(name)) for name in shown), progress(runner)]
+    text = ui.first_fitting(["    ".join(facts[first:]) for first in range(len(facts))], 14, room.width)
+    ui.label(text, room.midright, 14, ui.theme.quiet, anchor="right")
 
 
 def draw_caption(data: PanelData, slot: int, with_standing: bool, ui: Ui, rect: Rect) -> None:
@@ -68,13 +111,13 @@ def draw_footer(listed: Sequence[Key], ui: Ui, rect: Rect) -> None:
     """As many keys as fit. The last one, which leads to the rest or back, always does."""
     last = listed[-1]
     widths = {
-        each: ui.cap_width(each.cap) + (ui.width(each.label, 13) + ui.px(19) if each.label else ui.px(3))
+        each: ui.cap_width(each.cap) + (ui.width(each.label, 14) + ui.px(24) if each.label else ui.px(3))
         for each in listed
     }
     for each in listed:
-        if each is not last and widths[each] + widths[last] - ui.px(14) > rect.width:
+        if each is not last and widths[each] + widths[last] - ui.px(18) > rect.width:
             continue
         place = take_left(rect, widths[each])
         hovered = ui.clickable(place, each.action)
         cap = ui.key_cap(each.cap, place.midleft, each.lit)
-        ui.label(each.label, (cap.right + ui.px(5), cap.centery), 13, ui.theme.ink if hovered else ui.theme.quiet)
+        ui.label(each.label, (cap.right + ui.px(6), cap.centery), 14, ui.theme.ink if hovered else ui.theme.quiet)

@@ -19,7 +19,7 @@ from simulator.ui.board.cells import draw_cell
 from simulator.ui.board.display import Display
 from simulator.ui.board.overlays import MAX_DETAILED_CELLS, SMALLEST_DETAIL, is_detailed
 from simulator.ui.drawing.canvas import Canvas, PixelCanvas
-from simulator.ui.drawing.fonts import fitted
+from simulator.ui.drawing.fonts import shortened
 from simulator.ui.drawing.svg import SvgCanvas
 from simulator.ui.drawing.theme import THEMES
 from simulator.world.level import Level
@@ -78,9 +78,8 @@ class Poster:
     ) -> None:
         theme, line, room = THEMES[self.display.theme], self.line, self.size[0] - 2 * self.margin
         canvas.box(theme.page, (0, 0, *self.size))
-        title, size = fitted(
-            f"{runners[0].level.title}: {names(runners)[self.display.shown]}", round(line * 0.72), room, True
-        )
+        size = round(line * 0.72)
+        title = shortened(f"{runners[0].level.title}: {names(runners)[self.display.shown]}", size, room, True)
         canvas.text(title, (self.margin, line), size, theme.ink, bold=True, anchor="left")
         captions = [
             (f"{name}: {standing(runner, verdicts[slot])}", theme.learners[slot])
@@ -89,6 +88,7 @@ class Poster:
         captions += [(f"Exact, dotted: {answer.description}", theme.quiet)] if answer else []
         for index, (text, colour) in enumerate(captions):
             dashed = self.display.paths and index < len(runners) and index != self.display.shown
-            text, size = fitted(text + " (dashed)" * dashed, round(line * 0.55), room)
+            size = round(line * 0.55)
+            text = shortened(text + " (dashed)" * dashed, size, room)
             y = self.corner[1] + self.view.height + line * (index + 1)
             canvas.text(text, (self.margin, y), size, colour, anchor="left")

@@ -20,7 +20,7 @@ PATH_COLOURS = (theme.MAP_INK, theme.LESSER_GOAL)  # neither gives a learner awa
 
 class Quiz(Mode):
     drawer, holds_run = 460, True
-    has_panels = shows_run = False
+    stage, shows_run = "map", False
     hint = "The numbers come from this run. Answer with the number keys, or click."
 
     def __init__(self, app: App) -> None:

@@ -23,7 +23,7 @@ from simulator.ui.board.walker import is_eventful
 from simulator.ui.state.document import Document
 from simulator.ui.state.pace import Pace
 from simulator.ui.state.runs import KeptRun, Runs
-from simulator.ui.state.screen import Dialog, Mode
+from simulator.ui.state.screen import Dialog, Mode, Stage
 from simulator.world.level import Level
 from simulator.world.world import Cell
 
@@ -52,6 +52,7 @@ class App:
         self.display, self.running = display, True
         self.mode: Mode | None = None  # a drawer, or a way of using the map
         self.dialog: Dialog | None = None
+        self.stage: Stage = "everything"
         self.pointed: Cell | None = None
         self.both = True  # whether a changed setting applies to both runners
         self.revision = 0  # counts everything that calls for a redraw, other than the run going on

@@ -1,12 +1,15 @@
 """What a key can open: a dialog, which lies over the window, or a mode, which changes how the map is used."""
 
 from collections.abc import Hashable, Sequence
+from typing import Literal
 
 from pygame import Rect
 
 from simulator.ui.board.board import Scene
 from simulator.ui.drawing.widgets import Action, Key, Painter, Ui, take_right, take_top
 from simulator.world.world import Cell
+
+Stage = Literal["everything", "equation", "map", "chart"]  # the equation comes with the map
 
 
 class Screen:
@@ -42,12 +45,20 @@ class Dialog(Screen):
 
 class Mode(Screen):
     drawer = 0  # its width, if it has one
-    has_panels = True
+    stage: Stage | None = None  # in place of the one that the user chose
     holds_run = False
     outlives_level = False
     takes_cells = False  # whether a press on the map is for this screen, rather than for panning
     shows_run = True  # whether the agent, tooltips and paths belong on the map
     hint = ""
+
+    def heading(self) -> tuple[str, str] | None:
+        """A heading and its caption, to take the place of the controls and the task."""
+        return None
+
+    def footer(self) -> Painter | None:
+        """A painter to take the place of the keys."""
+        return None
 
     def panels(self) -> Sequence[Painter] | None:
         """Painters to take the place of the usual panels."""

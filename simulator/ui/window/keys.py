@@ -36,7 +36,7 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
 
     return {
         "RUN": (
-            key("Tab", "tab", "switch", "show the other learner", view.show_other),
+            key("Tab", "tab", "other learner", "show the other learner", view.show_other),
             key("↑", "up", "", "more exploring (ε)", lambda app: settings.explore(app, 1), repeats=True),
             key("↓", "down", "", "less exploring", lambda app: settings.explore(app, -1), repeats=True),
             key("→", "right + =", "", "faster (also +)", lambda app: app.pace.shift(1), repeats=True),
@@ -53,9 +53,9 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
         ),
         "SEE": (
             layer("Q", "Q-values", "Q-values, with the best marked", "q"),
-            layer("V", "values", "state values and policy arrows", "v"),
+            layer("V", "", "state values and policy arrows", "v"),
             switch("P", "paths", "greedy paths", "paths"),
-            switch("X", "exact", "exact answer and errors", "exact"),
+            switch("X", "exact answer", "exact answer and errors", "exact"),
             switch("C", "side by side", "both learners side by side", "side_by_side"),
             layer("I", "", "visits", "visits"),
             layer("T", "", "eligibility traces", "traces"),
@@ -64,24 +64,27 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
             key("[", "[ pagedown", "", "zoom out", partial(view.zoom, factor=1 / 1.5), repeats=True),
             key("0", "0 home", "", "the whole map", partial(view.zoom, factor=0)),
             key("F", "f", "", "follow the agent", view.follow, lit=app.camera.follows),
+            key("S", "s", "", "stage: equation, map, chart, all", view.next_stage),
             switch("U", "", "larger type", "large_type"),
             key("W", "w", "", "light theme, for projectors", view.next_theme, lit=app.display.theme == "light"),
         ),
         "DO": (
-            key("A", "a", "algorithm", "choose the algorithm", settings.show_algorithms),
-            key("L", "l", "level", "choose the level", files.show_levels),
-            mode("O", "options", "options", Options),
-            mode("E", "edit", "edit the level", Editor),
-            mode("D", "drive", "drive the agent yourself", Drive),
-            mode("M", "seeds", "many seeds at once", ManySeeds),
-            mode("Z", "quiz", "quiz", Quiz),
+            key("A", "a", "algorithms", "choose the algorithm", settings.show_algorithms),
+            key("L", "l", "levels", "choose the level", files.show_levels),
+            mode("O", "", "options", Options),
+            mode("E", "", "edit the level", Editor),
+            mode("D", "", "drive the agent yourself", Drive),
+            mode("M", "", "many seeds at once", ManySeeds),
+            mode("Z", "", "quiz", Quiz),
             key(
                 "Ctrl+Y", "ctrl+y ctrl+shift+z", "", "redo what Ctrl+Z undid", partial(files.return_to_run, back=False)
             ),
             key("Ctrl+S", "ctrl+s", "", "save the run", files.save_run),
             key("F12", "f12", "", "save a picture", files.save_picture),
             key("F11", "f11", "", "full screen", lambda app: view.toggle_full_screen(app.display)),
-            key("H", "h f1 ?", "all keys", "these keys (also F1, ?)", lambda app: app.ask(Help(key_groups(app)))),
+            key(
+                "H", "h f1 ?", "everything else", "these keys (also F1, ?)", lambda app: app.ask(Help(key_groups(app)))
+            ),
             key("Esc", "escape", "", "close what is open, or ask to quit", _escape),
         ),
     }
@@ -101,7 +104,11 @@ def footer_keys(app: App) -> list[Key]:
     if app.mode is None:
         return [each for each in window_keys(app) if each.label]
     keys = keys_by_cap(app)
-    return [*(each for each in app.mode.bindings() if each.cap), keys["H"], keys["Esc"]._replace(label="close")]
+    return [
+        *(each for each in app.mode.bindings() if each.cap),
+        keys["H"]._replace(label="all keys"),
+        keys["Esc"]._replace(label="close"),
+    ]
 
 
 def _escape(app: App) -> None:

@@ -1,19 +1,28 @@
-"""Where everything goes: the panels lie below the map or beside it, whichever leaves the cells larger."""
+"""Where everything goes: the panels lie below the map or beside it, whichever leaves the cells larger.
+
+Nothing here depends on the run, so neither a pause nor a message can move anything.
+"""
 
 from typing import NamedTuple
 
 from pygame import Rect
 
 from simulator.ui.board.camera import fitting_size
-from simulator.ui.drawing.widgets import columns, rows, take_bottom, take_right, take_top
+from simulator.ui.drawing.widgets import columns, rows, take_bottom, take_left, take_right, take_top
+from simulator.ui.state.screen import Stage
 
-# Sizes in units, of which a 1280 × 720 window has one a pixel.
-GAP, CAPTION, MARGIN = 10, 22, 20
-HEADER, NOTE, FOOTER = 40, 26, 28
-PANEL_HEIGHTS, PANEL_WIDTHS = (178, 290), (400, 600)  # the least and the most
-WIDTHS_FOR_SUMS = (520, 680)
-ROOM_FOR_ALL_PANELS = 820
-AMPLE_CELL = 160  # the panels have more use for the room than a larger cell has
+USUAL_SIZE, SMALL_SIZE = (1280, 720), (900, 600)  # from the one to the other, a unit is a pixel
+LARGE_TYPE = 1.2
+
+# Sizes in units.
+GAP, MARGIN, EDGE = 12, 20, 7
+HEADER, NOTE, FOOTER, HEADING = 38, 40, 26, 92
+CAPTION = 22  # above each of two boards
+RULER = 18  # left of a board and above it, for the numbers of its rows and columns
+PANEL_HEIGHTS, PANEL_WIDTHS = (164, 330), (354, 760)  # the least and the most
+WIDTH_FOR_TWO, HEIGHT_FOR_TWO = 700, 440  # panels side by side, or one above the other
+STANDINGS, SHORTEST_CHART = 150, 150
+AMPLE_CELL = 180  # the panels have more use for the room than a larger cell has
 
 
 class Needs(NamedTuple):
@@ -24,12 +33,14 @@ class Needs(NamedTuple):
     shape: tuple[int, ...]  # of the map
     boards: int
     drawer: int
-    panels: bool
-    sums: bool  # whether a planner's long sums are written out
-    note: int  # its height in pixels, if one line is too little
+    stage: Stage
+    heading: bool  # in place of the controls and the note
+    footer: bool
 
 
 class Layout(NamedTuple):
+    """A part that is left out has an empty rectangle."""
+
     header: Rect
     note: Rect
     footer: Rect
@@ -40,35 +51,37 @@ class Layout(NamedTuple):
 
 
 def unit_for(size: tuple[int, int], large_type: bool) -> float:
-    return max(0.4, min(size[0] / 1120, size[1] / 720) * (1.22 if large_type else 1))
-
-
-def width_inside(width: int, unit: float) -> int:
-    return width - min(round(2 * MARGIN * unit), width // 2)
+    usual, small = (min(size[0] / width, size[1] / height) for width, height in (USUAL_SIZE, SMALL_SIZE))
+    return max(0.4, usual, min(small, 1.0)) * (LARGE_TYPE if large_type else 1)
 
 
 def arrange(needs: Needs) -> Layout:
-    size, unit, shape, boards, drawer, panels, sums, note_height = needs
+    size, unit, shape, boards, drawer, stage, heading, has_footer = needs
 
     def px(units: float) -> int:
         return round(units * unit)
 
-    gap, caption = px(GAP), px(CAPTION) if boards > 1 else 0
-    body = Rect((0, 0), size).inflate(width_inside(size[0], unit) - size[0], -min(px(14), size[1] // 2))
-    header = take_top(body, px(HEADER), px(3))
-    note = take_top(body, max(px(NOTE), min(note_height, body.height // 3)), px(3))
-    footer = take_bottom(body, px(FOOTER), px(7))
-    drawer_rect = take_right(body, px(drawer), gap * bool(drawer))
+    gap, caption, ruler = px(GAP), px(CAPTION) if boards > 1 else 0, px(RULER)
+    body = Rect((0, 0), size).inflate(-min(2 * px(MARGIN), size[0] // 2), -min(2 * px(EDGE), size[1] // 2))
+    header = take_top(body, px(HEADING if heading else HEADER), px(2))
+    note = take_top(body, px(NOTE) * (not heading))
+    footer = take_bottom(body, px(FOOTER) * has_footer, px(8))
+    drawer_rect = take_right(body, min(px(drawer), body.width * 3 // 5), gap * bool(drawer))
+    if stage == "chart":
+        return Layout(header, note, footer, drawer_rect, [], body, True)
 
     def divide(room: Rect) -> tuple[float, list[Rect]]:
         """The largest cells for the boards, stacked or in a row."""
         choices = [split(room, [1] * boards, gap) for split in (rows, columns)]
+        for part in (part for parts in choices for part in parts):
+            take_left(part, ruler)
+            take_top(part, ruler)
         sizes = [fitting_size(shape, parts[0].width, parts[0].height - caption) for parts in choices]
         return max(sizes), choices[sizes.index(max(sizes))]
 
     def placed(below: bool) -> tuple[float, Layout]:
-        take = take_bottom if below else take_right
-        least, most = PANEL_HEIGHTS if below else WIDTHS_FOR_SUMS if sums else PANEL_WIDTHS
+        take, panels = take_bottom if below else take_right, stage != "map"
+        least, most = PANEL_HEIGHTS if below else PANEL_WIDTHS
         room = body.copy()
         take(room, px(least) * panels, gap * panels)
         cell, parts = divide(room)
@@ -80,7 +93,23 @@ def arrange(needs: Needs) -> Layout:
             spare = (parts[0].width - round(cell * shape[1])) * len({part.left for part in parts})
         room = body.copy()
         panel_rect = take(room, min(px(most), px(least) + max(0, spare - 1)) * panels, gap * panels)
+        if not below:
+            take_top(panel_rect, ruler)
         return cell, Layout(header, note, footer, drawer_rect, divide(room)[1], panel_rect, below)
 
     (cell_below, below), (cell_beside, beside) = placed(True), placed(False)
-    return beside if cell_beside > 1.08 * cell_below and not drawer else below
+    return beside if cell_beside >= cell_below and not drawer else below
+
+
+def place_panels(layout: Layout, unit: float, first: str) -> dict[str, Rect]:
+    """The update, the standings and the chart. Short of room, only the `first` of the former two, or that alone."""
+    room, gap, below = layout.panels, round(GAP * unit), layout.panels_below
+    wide, tall = room.width >= WIDTH_FOR_TWO * unit, room.height >= (STANDINGS + GAP + SHORTEST_CHART) * unit
+    if wide and tall:
+        update, chart = columns(room, [1.1, 1], gap)
+        return {"update": update, "standings": take_top(chart, round(STANDINGS * unit), gap), "chart": chart}
+    if wide and below:
+        return dict(zip((first, "chart"), columns(room, [1.25, 1], gap), strict=True))
+    if room.height >= HEIGHT_FOR_TWO * unit:
+        return dict(zip((first, "chart"), rows(room, [1.75, 1], gap), strict=True))
+    return {first: room}

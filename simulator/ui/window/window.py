@@ -18,21 +18,21 @@ from simulator.ui.drawing.widgets import Hit, Painter, Ui, columns, rows
 from simulator.ui.panels import bars
 from simulator.ui.panels.curves import draw_curves
 from simulator.ui.panels.data import PanelData
-from simulator.ui.panels.note import draw_note, height_of_note
-from simulator.ui.panels.pseudocode import draw_pseudocode
+from simulator.ui.panels.note import draw_note
 from simulator.ui.panels.tooltip import Tooltip
 from simulator.ui.panels.update import draw_update
 from simulator.ui.state.app import App
+from simulator.ui.state.screen import Stage
 from simulator.ui.window.boards import Boards
 from simulator.ui.window.keys import footer_keys, keys_by_cap
-from simulator.ui.window.layout import CAPTION, GAP, ROOM_FOR_ALL_PANELS, Layout, Needs, arrange, unit_for, width_inside
+from simulator.ui.window.layout import CAPTION, GAP, Layout, Needs, arrange, place_panels, unit_for
 from simulator.ui.window.note import note_of
 
 BAR_SECONDS, PANEL_SECONDS = 0.12, 0.2  # between redraws, while the run is too fast to follow
 
 
 class Panel(NamedTuple):
-    share: float  # of the room for panels
+    rect: Rect
     painter: Painter
     data: object = None  # the panel is redrawn when this changes
 
@@ -82,24 +82,23 @@ class Window:
         moment, urgent = (app.revision, app.session.tick), app.step_by_step or app.at_rest
         judged = zip(self._judges, app.session.runners, strict=False)
         self._verdicts = [judge.verdict(runner, moment, urgent) for judge, runner in judged]
-        note = note_of(app, self._data, self.boards.view)
-        layout = self._arrange(note[0])
-        view_before = self.boards.view
-        self.boards.place(ui, layout.boards)
-        if self.boards.view != view_before:
-            note = note_of(app, self._data, self.boards.view)
+        layout = self._arrange()
+        if layout.boards:
+            self.boards.place(ui, layout.boards)
+        else:
+            self.boards.rects = {}
         self.point(ui.pointer)
         panels = self._panels(layout)
         places = tuple(map(tuple, self.boards.rects.values()))
-        page = (self._needs, ui.theme, places, len(panels), app.dialog, app.runner)
+        page = (self._needs, ui.theme, places, app.dialog, app.runner)
         fresh = page != self._page
         if fresh:
-            self._page, self._regions, ui.shrunk = page, {}, {}
+            self._page, self._regions = page, {}
             self.boards.invalidate()
             self._changed.append(ui.canvas.surface.fill(ui.theme.page))
         if fresh or not app.dialog:
-            self._changed += self.boards.draw(ui, self._verdicts)
-            self._draw_bars(layout, note)
+            self._changed += self.boards.draw(ui, self._verdicts) if layout.boards else []
+            self._draw_bars(layout)
             self._draw_panels(layout, panels)
         if app.dialog:
             self._draw_dialog(fresh)
@@ -109,75 +108,101 @@ class Window:
         changed, self._changed = self._changed, []
         return changed
 
-    def _arrange(self, note: str) -> Layout:
-        app, ui, mode, runners = self.app, self.ui, self.app.mode, self.app.session.runners
-        size = ui.canvas.surface.get_size()
-        ui.theme, ui.unit = THEMES[app.display.theme], unit_for(size, app.display.large_type)
+    @property
+    def _stage(self) -> Stage:
+        """A mode has everything, unless it asks for less."""
+        return (self.app.mode.stage or "everything") if self.app.mode else self.app.stage
+
+    def _arrange(self) -> Layout:
+        app, ui, mode = self.app, self.ui, self.app.mode
+        size, on_stage = ui.canvas.surface.get_size(), not mode and app.stage != "everything"
+        ui.theme, ui.unit = THEMES[app.display.theme], unit_for(size, app.display.large_type or on_stage)
         needs = Needs(
             size,
             ui.unit,
             app.session.level.cells.shape,
-            boards=len(app.display.slots(runners)),
+            boards=len(app.display.slots(app.session.runners)),
             drawer=mode.drawer if mode else 0,
-            panels=not mode or mode.has_panels,
-            sums=any(runner.method.plans for runner in runners),
-            note=height_of_note(ui, note, width_inside(size[0], ui.unit)),
+            stage=self._stage,
+            heading=bool(mode and mode.heading()),
+            footer=not on_stage,
         )
         if needs != self._needs:
             self._needs, self._layout = needs, arrange(needs)
         return self._layout
 
     def _panels(self, layout: Layout) -> dict[str, Panel]:
-        app, tick, below = self.app, self.app.session.tick, layout.panels_below
-        if not (layout.panels.width and layout.panels.height):
+        app, tick, data = self.app, self.app.session.tick, self._data
+        if not layout.panels:
             return {}
         if app.mode and (own := app.mode.panels()):
-            return {f"own {index}": Panel(1.0, painter) for index, painter in enumerate(own)}
-        histories = tuple(runner.history for runner in app.session.runners)
-        chart = Panel(1.0, partial(draw_curves, self._data, partial(playback.go_to_episode, app)), histories)
-        if below and layout.panels.width < self.ui.px(ROOM_FOR_ALL_PANELS):
-            return {"chart": chart}
-        plans, held = app.runner.method.plans, app.mode is not None and app.mode.holds_run
-        update = Panel(
-            1.3 if below or plans else 0.9,
-            partial(draw_update, self._data, app.pointed, app.pace.paused, held),
-            (tick, plans and app.pointed, self._verdicts),
-        )
-        if layout.drawer.width or not (app.pace.paused or held):
-            return {"update": update, "chart": chart}
-        code = Panel(0.8 if below else 0.7, partial(draw_pseudocode, app.runner.method.pseudocode))
-        return {"update": update, "code": code, "chart": chart}
+            places = (columns if layout.panels_below else rows)(layout.panels, [1] * len(own), self.ui.px(GAP))
+            return {f"own {index}": Panel(place, own[index]) for index, place in enumerate(places)}
+        held = app.mode is not None and app.mode.holds_run
+        contents: dict[str, tuple[Painter, object]] = {
+            "update": (
+                partial(draw_update, data, app.pointed, app.pace.paused, held),
+                (tick, app.runner.method.plans and app.pointed, self._verdicts),
+            ),
+            "chart": (
+                partial(draw_curves, data, partial(playback.go_to_episode, app)),
+                tuple(runner.history for runner in app.session.runners),
+            ),
+        }
+        if self._stage == "everything":
+            rects = place_panels(layout, self.ui.unit, "update")
+        else:
+            rects = {"chart" if self._stage == "chart" else "update": layout.panels}
+        return {name: Panel(rect, *contents[name]) for name, rect in rects.items() if name in contents}
 
-    def _draw_bars(self, layout: Layout, note: Span) -> None:
-        app, ui, scale = self.app, self.ui, self.boards.scale
-        if self._hovered and self._hovered.hint and not app.message.text:
-            note = self._hovered.hint, "ink"
-        pace, on_click = (app.pace.label, app.pace.paused), app.clear_message if app.message.text else None
+    def _draw_bars(self, layout: Layout) -> None:
+        app, ui, pace = self.app, self.ui, (self.app.pace.label, self.app.pace.paused)
+        heading = app.mode.heading() if app.mode else None
 
         def draw_header(ui: Ui, rect: Rect) -> None:
-            bars.draw_header(self._data, *pace, keys_by_cap(app), ui, rect)
+            if heading:
+                bars.draw_heading(*heading, ui, rect)
+            elif layout.footer:
+                bars.draw_header(self._data, *pace, keys_by_cap(app), ui, rect)
+            else:
+                bars.draw_stage_header(self._data, keys_by_cap(app), ui, rect)
 
-        self._region("header", layout.header, draw_header, (progress(app.runner), pace), BAR_SECONDS)
-        self._region("note", layout.note, partial(draw_note, note, scale, on_click), (note, scale), BAR_SECONDS)
-        self._region("footer", layout.footer, lambda ui, rect: bars.draw_footer(footer_keys(app), ui, rect))
+        def draw_keys(ui: Ui, rect: Rect) -> None:
+            bars.draw_footer(footer_keys(app), ui, rect)
+
+        self._region("header", layout.header, draw_header, heading or (progress(app.runner), pace), BAR_SECONDS)
+        if layout.note:
+            self._draw_note(layout.note)
+        if layout.footer:
+            self._region("footer", layout.footer, (app.mode and app.mode.footer()) or draw_keys)
         if app.display.side_by_side:
             for slot, rect in self.boards.rects.items():
                 above = Rect(rect.left, rect.top - ui.px(CAPTION), rect.width, ui.px(CAPTION))
                 painter = partial(bars.draw_caption, self._data, slot, app.mode is None or app.mode.shows_run)
                 self._region(f"caption {slot}", above, painter, (app.session.tick, self._verdicts[slot]), PANEL_SECONDS)
 
+    def _draw_note(self, rect: Rect) -> None:
+        app, scale = self.app, self.boards.scale
+        note: Span = note_of(app, self._data, self.boards.view)
+        if self._hovered and self._hovered.hint and not app.message.text:
+            note = self._hovered.hint, "ink"
+        on_click = app.clear_message if app.message.text else None
+        self._region("note", rect, partial(draw_note, note, scale, on_click), (note, scale), BAR_SECONDS)
+
     def _draw_panels(self, layout: Layout, panels: dict[str, Panel]) -> None:
-        split, mode = columns if layout.panels_below else rows, self.app.mode
-        places = split(layout.panels, [panel.share for panel in panels.values()], self.ui.px(GAP))
-        for (name, panel), place in zip(panels.items(), places, strict=False):
-            self._region(name, place, panel.painter, panel.data, PANEL_SECONDS)
+        mode = self.app.mode
+        for name, panel in panels.items():
+            self._region(f"panel {panel.rect.topleft}", panel.rect, panel.painter, panel.data, PANEL_SECONDS, name)
         if mode and mode.drawer:
             self._region("drawer", layout.drawer, mode.draw)
 
-    def _region(self, name: str, rect: Rect, paint: Painter, data: object = None, interval: float = 0.0) -> None:
+    def _region(
+        self, name: str, rect: Rect, paint: Painter, data: object = None, interval: float = 0.0, kind: str = ""
+    ) -> None:
+        """Panels of several kinds may take turns in one region."""
         app, ui, hovered, now = self.app, self.ui, self._hovered, time.perf_counter()
         lit = tuple(hovered.rect) if hovered and rect.collidepoint(ui.pointer) else None
-        appearance, last = (app.revision, lit), self._regions.get(name)
+        appearance, last = (app.revision, lit, kind), self._regions.get(name)
         if last and last.appearance == appearance and (last.data == data or (now < last.due and not app.step_by_step)):
             return
         surface, ui.hits = ui.canvas.surface, []
@@ -194,7 +219,10 @@ class Window:
         wanted = not app.dialog and (mode is None or (mode.shows_run and not mode.takes_cells))
         place = self.boards.locate(self.ui.pointer) if wanted else None
         facts = cell_facts(app.session.runners[place.slot], app.answers[place.slot], place.cell) if place else None
-        cell, edge = self.boards.rect_of(place) if place else Rect(0, 0, 0, 0), self._layout.boards[-1].right
+        cell, edge = (
+            self.boards.rect_of(place) if place else Rect(0, 0, 0, 0),
+            max((room.right for room in self._layout.boards), default=0),
+        )
         self._changed += self._tooltip.draw(self.ui, facts, cell, edge)
 
     def _draw_dialog(self, fresh: bool) -> None:
