@@ -37,7 +37,7 @@ EPSILON = ("epsilon", "epsilon-decay")
 CONTROL = (*LEARNING, *EPSILON, "exploration", "temperature", "temperature-decay")
 PREDICTION = (*LEARNING, "policy")
 LINEAR = ("features", "block-size", "tilings")
-PLANNING = ("seed", "gamma", "sweeps", "initial-values")
+PLANNING = ("seed", "gamma", "sweeps", "initial-values", "tolerance")
 
 
 class Setting(NamedTuple):

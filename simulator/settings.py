@@ -257,6 +257,13 @@ class Settings(_Group):
         "synchronous", "backups read the last sweep, or the newest values", "synchronous", "in-place"
     )
     initial_values: str = _setting("zero", "a planner's first values", "zero", "random", restarts=True)
+    tolerance: float | str = _setting(
+        "auto",
+        "a planner stops when no value changes by more in a sweep; auto leaves only rounding",
+        "auto",
+        limits=(0, LARGEST_REWARD),
+        stops=(1e-6, 1e-4, 0.001, 0.01, 0.1, 1),
+    )
     own: tuple[tuple[str, Value], ...] = ()  # the settings that methods declare themselves, where not at the default
 
     def get(self, name: str) -> Value:

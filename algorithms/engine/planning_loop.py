@@ -29,6 +29,7 @@ class Hyperparameters(NamedTuple):
     in_place: bool
     tolerance: float  # a change below this counts as none
     own: tuple[Any, ...]  # the method's own settings
+    threshold: float = 0.0  # the values have settled when a sweep changes none by more
 
 
 def memory_of(method: Method) -> dict[str, Declaration]:
@@ -42,7 +43,7 @@ def symbols_of(method: Method) -> dict[str, str]:
     """What a planner's functions may name, as expressions in `plan` and `hyper`."""
     return {
         **{name: f"plan.{name}" for name in ("counters", "q")},
-        **{name: f"hyper.{name}" for name in ("gamma", "tolerance")},
+        **{name: f"hyper.{name}" for name in ("gamma", "tolerance", "threshold")},
         "v": "plan.v_before",
         "v_start": "plan.counters.v_start",
         **{each.symbol: f"hyper.own[{i}]" for i, each in enumerate(method.own_settings)},
@@ -89,8 +90,8 @@ def make_loop(method: Method, actions: int, branches: int) -> Callable[[Mdp, Pla
 
 
 @kernel
-def stop_if_settled(counters: Counters, tolerance: float) -> None:
-    counters.stopped = 1 if counters.last_change <= tolerance else 0
+def stop_if_settled(counters: Counters, threshold: float) -> None:
+    counters.stopped = 1 if counters.last_change <= threshold else 0
 
 
 @kernel

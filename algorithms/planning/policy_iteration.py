@@ -57,14 +57,14 @@ def make_greedy(policy: Floats, q: Floats, s: int, tolerance: float) -> None:
 
 
 @kernel
-def after_sweep(counters: Counters, phase: Phase, tolerance: float) -> None:
+def after_sweep(counters: Counters, phase: Phase, threshold: float) -> None:
     if phase.improving:
         counters.stopped = 1 if phase.switched == 0 and phase.sweeps <= LONGEST_EVALUATION else 0
         counters.improvements += 1
         phase.improving = phase.sweeps = 0
     else:
         phase.sweeps += 1
-        if counters.last_change <= tolerance or phase.sweeps > LONGEST_EVALUATION:
+        if counters.last_change <= threshold or phase.sweeps > LONGEST_EVALUATION:
             phase.improving, phase.switched = 1, 0
 
 

@@ -14,7 +14,17 @@ from simulator.world.level import Level
 from simulator.world.tiles import GRASS, PIT, START, TERMINAL
 
 # At their defaults, these only say that something is switched off.
-QUIET = {"slip", "payout", "exploration", "sampling", "features", "epsilon-decay", "temperature-decay", "alpha-decay"}
+QUIET = {
+    "tolerance",
+    "slip",
+    "payout",
+    "exploration",
+    "sampling",
+    "features",
+    "epsilon-decay",
+    "temperature-decay",
+    "alpha-decay",
+}
 PAID_BY = {"step": (GRASS, START), "pit": (PIT,), "terminal": (TERMINAL,)}
 TITLES = {"initial-q": "initial Q"}
 

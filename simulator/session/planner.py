@@ -47,7 +47,8 @@ class Planner(Runner):
         rewards, largest = np.abs(mdp.reward), self.world.reward_scale
         tolerance = max(TOLERANCE * float(rewards.min(initial=largest, where=rewards > 0)), ROUNDING * largest)
         own = (*settings.own_numbers.values(),)
-        hyper = Hyperparameters(float(settings.gamma), settings.sweeps == "in-place", tolerance, own)
+        threshold = tolerance if isinstance(settings.tolerance, str) else max(tolerance, float(settings.tolerance))
+        hyper = Hyperparameters(float(settings.gamma), settings.sweeps == "in-place", tolerance, own, threshold)
         storage, shape = storage or Storage(memory_of(method), sizes, 1, 0.0), mdp.outcomes.shape
         return Batch(make_loop(method, *shape), Plan, mdp, storage, hyper, f"{method.name} {shape}")
 
@@ -120,7 +121,8 @@ class Planner(Runner):
                 self._skip_endless()
             with np.errstate(invalid="ignore"):  # ∞ − ∞
                 taken += super().advance(steps - taken, until_episode)
-            if self.stopped and self.method.target == "optimal" and undiscounted and has_free_loops(self.mdp):
+            is_exact = self.stopped and self.batch.hyper.threshold == self.batch.hyper.tolerance
+            if is_exact and self.method.target == "optimal" and undiscounted and has_free_loops(self.mdp):
                 self._leave_false_values()
         return taken
 
