@@ -30,11 +30,14 @@ Rule = Callable[..., Any]
 CHANCES = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 FADES = (0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99, 1)
 COUNTS = (0, 1, 2, 3, 4, 5, 8, 10, 16, 20, 50, 100, 200, 500, 1000, 10_000, 100_000)
+SMALL = (0, 1e-6, 1e-5, 0.0001, 0.001, 0.01, 0.1, 1)
 
 # Settings that simulator/settings.py declares, in the groups that methods take.
-LEARNING = ("seed", "gamma", "alpha", "alpha-decay", "half-life", "initial-q", "max-steps")
-EPSILON = ("epsilon", "epsilon-decay")
-CONTROL = (*LEARNING, *EPSILON, "exploration", "temperature", "temperature-decay")
+FALLING = ("half-life", "decay-episodes", "decay-factor")
+LEARNING = ("seed", "gamma", "alpha", "alpha-decay", "alpha-floor", *FALLING, "initial-q", "max-steps")
+EPSILON = ("epsilon", "epsilon-decay", "epsilon-floor")
+TEMPERATURE = ("temperature", "temperature-decay", "temperature-floor")
+CONTROL = (*LEARNING, *EPSILON, "exploration", *TEMPERATURE, "ucb-c")
 PREDICTION = (*LEARNING, "policy")
 LINEAR = ("features", "block-size", "tilings")
 PLANNING = ("seed", "gamma", "sweeps", "initial-values", "tolerance")
@@ -90,6 +93,7 @@ class Method:
     behaviour: Behaviour | None = None  # if it does not explore around its action values
     greedy_in: str = ""  # the array of its memory whose largest entries are its policy, if it keeps one
     optimistic: bool = False  # whether its automatic first guess is the best reward, to make it try everything
+    averages: bool = False  # whether its automatic step size is 1/k, which gives the mean of its targets
     after_sweep: Rule | None = None  # for a planner that does not simply stop when the values settle
     on_change: Rule | None = None  # tells a planner that its world has changed, or that its values were `replaced`
     caveat: Callable[[Mdp, Mapping[str, Value]], str] | None = None  # why it may not suit an MDP and settings

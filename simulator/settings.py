@@ -170,7 +170,8 @@ class _Group:
 
 _ANY = (-LARGEST_REWARD, LARGEST_REWARD)
 _REWARDS = (-1000, -100, -50, -20, -10, -5, -2, -1, -0.5, -0.1, -0.04, 0, 0.1, 0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
-_DECAYS = ("none", "time", "visits")
+_AMOUNTS = (0, 0.01, 0.1, 0.2, 0.5, *COUNTS[1:])
+_DECAYS = ("none", "time", "visits", "linear", "factor")
 
 
 def _count(default: Value, text: str, low: int, high: int, *words: str, restarts: bool = False) -> Any:
@@ -213,18 +214,29 @@ class Settings(_Group):
     versus: str = _setting("auto", "the second algorithm in the window", "auto", *METHODS, restarts=True)
     seed: int = _count(0, "start of the random stream", 0, 2**32 - 1, restarts=True)
     gamma: float = _setting(1.0, "discount γ", limits=(0, 1), stops=FADES)
-    exploration: str = _setting("epsilon-greedy", "how actions are chosen", "epsilon-greedy", "softmax")
+    exploration: str = _setting("epsilon-greedy", "how actions are chosen", "epsilon-greedy", "softmax", "ucb")
     epsilon: float = _setting(0.1, "chance ε of a random action", limits=(0, 1), stops=CHANCES)
-    epsilon_decay: str = _setting("none", "ε falls with episodes, or with visits to the state", *_DECAYS)
-    temperature: float = _setting(
-        1.0, "softmax temperature; 0 is greedy", limits=(0, LARGEST_REWARD), stops=(0, 0.01, 0.1, 0.2, 0.5, *COUNTS[1:])
+    epsilon_decay: str = _setting("none", "how ε falls: by episodes, or by visits to the state", *_DECAYS)
+    epsilon_floor: float = _setting(0.0, "the least that a falling ε gets", limits=(0, 1), stops=CHANCES)
+    temperature: float = _setting(1.0, "softmax temperature; 0 is greedy", limits=(0, LARGEST_REWARD), stops=_AMOUNTS)
+    temperature_decay: str = _setting("none", "how the temperature falls, as for ε", *_DECAYS)
+    temperature_floor: float = _setting(
+        0.0, "the least that a falling temperature gets", limits=(0, LARGEST_REWARD), stops=_AMOUNTS
     )
-    temperature_decay: str = _setting("none", "temperature falls with episodes, or with visits to the state", *_DECAYS)
+    ucb_c: float = _setting(2.0, "weight c of UCB's bonus for little tried actions", limits=(0, 1e6), stops=_AMOUNTS)
     alpha: float | str = _setting(
         "decay", "step size α; decay falls from 0.5 with visits", "decay", "1/k", limits=(0, 1), stops=CHANCES[1:]
     )
-    alpha_decay: str = _setting("none", "a numeric α falls with episodes, or with visits to the pair", *_DECAYS)
+    alpha_decay: str = _setting("none", "how a numeric α falls: by episodes, or by visits to the pair", *_DECAYS)
+    alpha_floor: float = _setting(0.0, "the least that a falling α gets", limits=(0, 1), stops=CHANCES)
     half_life: int = _count(100, "episodes or visits after which a falling value is halved", 1, 10**9)
+    decay_episodes: int = _count(400, "episodes in which a linear fall reaches its floor", 1, 10**9)
+    decay_factor: float = _setting(
+        0.99,
+        "multiplies a falling value after each episode",
+        limits=(0, 1),
+        stops=(0.9, 0.95, 0.99, 0.995, 0.999, 0.9999),
+    )
     sampling: str = _setting(
         "episodes", "learn along episodes, or from uniformly drawn pairs", "episodes", "uniform", restarts=True
     )
@@ -299,13 +311,14 @@ class Settings(_Group):
     @cached_property
     def applicable(self) -> tuple[str, ...]:
         """The names of the settings that have an effect, given the others."""
-        softmax = self.exploration == "softmax" and "exploration" in self.method.setting_names
         uniform = self.sampling == "uniform" and "sampling" in self.method.setting_names
-        idle = {"epsilon", "epsilon-decay"} if softmax else {"temperature", "temperature-decay"}
+        exploration = self.exploration if "exploration" in self.method.setting_names else "epsilon-greedy"
+        ways = {"epsilon-greedy": method.EPSILON, "softmax": method.TEMPERATURE, "ucb": ("ucb-c",)}
+        idle = {name for way, names in ways.items() if uniform or way != exploration for name in names}
         if uniform:
-            idle |= {"exploration", "epsilon", "epsilon-decay", "temperature", "temperature-decay", "max-steps"}
+            idle |= {"exploration", "max-steps"}
         if isinstance(self.alpha, str):
-            idle.add("alpha-decay")
+            idle |= {"alpha-decay", "alpha-floor"}
         if self.features != "tiles":
             idle |= {"tilings"} if self.features == "blocks" else {"tilings", "block-size"}
         if self.method.plans and not (
@@ -313,8 +326,11 @@ class Settings(_Group):
         ):
             idle.add("seed")
         names = [name for name in LEARNER_SETTINGS if name in self.method.setting_names and name not in idle]
-        falling = any(name.endswith("-decay") and self.get(name) != "none" for name in names)
-        return tuple(name for name in names if falling or name != "half-life")
+        decays = {name.removesuffix("-decay"): str(self.get(name)) for name in names if name.endswith("-decay")}
+        paces = {"time": "half-life", "visits": "half-life", "linear": "decay-episodes", "factor": "decay-factor"}
+        idle = set(method.FALLING) - {paces.get(decay) for decay in decays.values()}
+        idle |= {f"{name}-floor" for name, decay in decays.items() if decay == "none"}
+        return tuple(name for name in names if name not in idle)
 
     @cached_property
     def in_effect(self) -> "Settings":

@@ -37,6 +37,7 @@ def worked_update(
     q[0, column] = old
     symbols = step._replace(s=0, s_next=1)._asdict() | {"q": q, "v": q[:, 0], "a_next": a_next, "alpha": alpha}
     symbols |= {"gamma": gamma, "epsilon": epsilon, "softmax": softmax, "odds": np.zeros(len(next_values))}
+    symbols |= {"ucb": False, "ucb_c": 0.0, "visits": None}
     target = float(call_with(method.rule, symbols))
     last = LastStep(how=GREEDY, a_next=a_next, alpha=alpha, gamma=gamma, epsilon=epsilon, old=old, target=target)
     last.new = float(q[0, column])

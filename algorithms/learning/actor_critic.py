@@ -2,32 +2,20 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from algorithms.jit.kernel import kernel
+from algorithms.learning.shared import policy_gradient
 from algorithms.learning.shared.explanation import Report, reads_next_state
-from algorithms.learning.shared.exploration import BY_POLICY, softmax_chances, softmax_odds, weighted_choice
-from algorithms.learning.shared.log import Log, add_to
-from algorithms.mdp import Floats, Indices
-from algorithms.memory import Array, Record
-from algorithms.method import CHANCES, LEARNING, Behaviour, Method, Setting, View
-from algorithms.rng import Rng, uniform
+from algorithms.learning.shared.log import Log
+from algorithms.learning.shared.policy_gradient import POLICY_STEP, SCALING, ascend, effect_of, scaled
+from algorithms.mdp import Floats
+from algorithms.memory import Record
+from algorithms.method import LEARNING, Method
 from algorithms.update import Formula, Step, Update
-
-POLICY_STEP = Setting(
-    "policy-alpha", 0.05, "step size of the policy", limits=(0, 1), stops=CHANCES, symbol="alpha_theta", label="αθ"
-)
 
 
 @dataclass
 class Discounting(Record):
     i: float = 1.0  # γ to the power of the time in the episode
-
-
-@kernel
-def act(theta: Floats, s: int, rng: Rng, odds: Floats) -> tuple[int, int]:
-    """A ~ π(·|S), where π is the softmax of the preferences θ."""
-    return weighted_choice(odds, uniform(rng) * softmax_odds(theta, s, 1.0, odds)), BY_POLICY
 
 
 @kernel
@@ -38,6 +26,8 @@ def update(
     t: int,
     alpha: float,
     alpha_theta: float,
+    scaling: int,
+    scale: Floats,
     gamma: float,
     discounting: Discounting,
     odds: Floats,
@@ -48,25 +38,16 @@ def update(
     delta = target - v[step.s]
     v[step.s] += alpha * delta
 
-    all_odds = softmax_odds(theta, step.s, 1.0, odds)
-    for a in range(theta.shape[1]):
-        gradient = (1.0 if a == step.a else 0.0) - odds[a] / all_odds  # of ln π(A|S)
-        add_to(theta, step.s, a, alpha_theta * discounting.i * delta * gradient, log)
+    error = discounting.i * delta
+    ascend(theta, step.s, step.a, alpha_theta * (scaled(error, scale, step.s) if scaling else error), odds, log)
     return target
 
 
 def explain(report: Report) -> Update:
     update = reads_next_state(report)
     assert update.write
-    delta = update.target - update.write.old
-    effect = "more likely" if delta > 0 else "less likely" if delta < 0 else "as likely as it was"
+    effect = effect_of(update.target - update.write.old)
     return update._replace(other_writes=report.writes("θ"), remark=f"The same δ makes this action {effect}.")
-
-
-def chances(theta: Floats, states: Indices) -> Floats:
-    odds = np.exp(theta[states] - theta[states].max(axis=1, keepdims=True))
-    shares: Floats = odds / odds.sum(axis=1, keepdims=True)
-    return shares
 
 
 METHOD = Method(
@@ -86,10 +67,11 @@ METHOD = Method(
         "V(S) ← V(S) + α δ",
         "θ ← θ + αθ I δ ∇ ln π(A|S)",
     ),
-    settings=(*LEARNING, POLICY_STEP),
-    memory={"theta": Array(), "discounting": Discounting},
-    views={"π": View("The chance of each action", chances, "chances")},
-    behaviour=Behaviour(act, lambda theta, s: softmax_chances(theta, s, 1.0)),
+    settings=(*LEARNING, POLICY_STEP, SCALING),
+    memory={**policy_gradient.MEMORY, "discounting": Discounting},
+    views=policy_gradient.VIEWS,
+    behaviour=policy_gradient.BEHAVIOUR,
     greedy_in="theta",
     optimistic=True,
+    caveat=policy_gradient.settles_on_a_detour,
 )

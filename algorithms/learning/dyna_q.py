@@ -1,26 +1,14 @@
 """Dyna-Q (section 8.2): Q-learning from each real step, and again from steps remembered."""
 
-from collections.abc import Mapping
-
-from algorithms.greedy import best_value
 from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import Report, reads_best_action
 from algorithms.learning.shared.log import Log, move_towards
-from algorithms.mdp import NONE, Floats, Mdp
-from algorithms.memory import Array, Ints, PairList, Pairs, append, length, pair_at
-from algorithms.method import CONTROL, COUNTS, Method, Setting, Value
+from algorithms.learning.shared.model import MEMORY, PLANNING_STEPS, cost, q_target, remember, wrong_model
+from algorithms.mdp import NONE, Floats
+from algorithms.memory import Ints, Pairs, length, pair_at
+from algorithms.method import CONTROL, Method
 from algorithms.rng import Rng, one_of
 from algorithms.update import Formula, Step, Update
-
-PLANNING_STEPS = Setting(
-    "planning-steps",
-    10,
-    "simulated updates after each real step",
-    limits=(0, 1000),
-    whole=True,
-    stops=COUNTS,
-    symbol="n",
-)
 
 
 @kernel
@@ -36,22 +24,23 @@ def update(
     rng: Rng,
     log: Log,
 ) -> float:
-    # Learn from the real step.
-    s, a, r, s_next = step.s, step.a, step.r, NONE if step.done else step.s_next
-    target = r if s_next == NONE else r + gamma * best_value(q, s_next)
-    move_towards(q, s, a, target, alpha, log)
-
-    # Model(S, A) ← R, S′: the latest outcome, as if the world were deterministic.
-    if place[s, a] == NONE:
-        place[s, a] = append(model, s, a, r, alpha)
-    model.value[place[s, a]], model.alpha[place[s, a]], model_next[s, a] = r, alpha, s_next
-
-    # Plan: learn from n remembered steps.
-    for _ in range(n):
+    target = learn_and_remember(q, step, alpha, gamma, model, model_next, place, log)
+    for _ in range(n):  # plan: learn from n remembered steps
         i = one_of(rng, length(model))
         s, a = pair_at(model, i)
-        r, s_next = model.value[i], int(model_next[s, a])
-        move_towards(q, s, a, r if s_next == NONE else r + gamma * best_value(q, s_next), model.alpha[i], log)
+        move_towards(q, s, a, q_target(q, model.value[i], int(model_next[s, a]), gamma), model.alpha[i], log)
+    return target
+
+
+@kernel
+def learn_and_remember(
+    q: Floats, step: Step, alpha: float, gamma: float, model: Pairs, model_next: Ints, place: Ints, log: Log
+) -> float:
+    """Q-learning from the real step, which the model then keeps."""
+    s_next = NONE if step.done else step.s_next
+    target = q_target(q, step.r, s_next, gamma)
+    move_towards(q, step.s, step.a, target, alpha, log)
+    remember(model, model_next, place, step.s, step.a, step.r, s_next, alpha)
     return target
 
 
@@ -59,12 +48,6 @@ def explain(report: Report, model: Pairs, n: int) -> Update:
     real, *replayed = report.writes()
     remark = f"Then {n:,} more updates, drawn from the {length(model):,} moves that it remembers."
     return reads_best_action(report)._replace(write=real, other_writes=tuple(replayed), remark=remark)
-
-
-def caveat(mdp: Mdp, settings: Mapping[str, Value]) -> str:
-    if mdp.deterministic or not settings["planning-steps"]:
-        return ""
-    return "Dyna-Q remembers only the last outcome of each move, so on a slippery level it plans with a wrong model."
 
 
 METHOD = Method(
@@ -85,12 +68,8 @@ METHOD = Method(
         "n times: the same for a remembered S, A",
     ),
     settings=(*CONTROL, PLANNING_STEPS),
-    memory={
-        "model": PairList("pairs"),  # the pairs tried so far, with their last reward
-        "model_next": Array(first=NONE, holds="state"),  # their last S′, or NONE for the end
-        "place": Array(first=NONE, holds="pair"),  # where each stands in `model`
-    },
+    memory=MEMORY,
     optimistic=True,
-    caveat=caveat,
-    cost=lambda settings: 1 + int(settings["planning-steps"]),
+    caveat=wrong_model,
+    cost=cost,
 )

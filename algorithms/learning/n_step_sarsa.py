@@ -3,15 +3,14 @@
 import math
 
 from algorithms.jit.kernel import kernel
+from algorithms.learning.n_step_td import N, n_step_return
 from algorithms.learning.shared.caveats import noisy_under_large_alpha
 from algorithms.learning.shared.explanation import Report, delayed, reads_next_action, waiting
 from algorithms.learning.shared.log import Log, move_towards
 from algorithms.mdp import Floats
 from algorithms.memory import PairList, Pairs, append, length, pair_at
-from algorithms.method import CONTROL, COUNTS, Method, Setting
+from algorithms.method import CONTROL, Method
 from algorithms.update import Formula, Step, Update
-
-N = Setting("n-steps", 4, "rewards in an n-step return", limits=(1, 1000), whole=True, stops=COUNTS, symbol="n")
 
 
 @kernel
@@ -20,12 +19,7 @@ def update(q: Floats, step: Step, a_next: int, alpha: float, gamma: float, n: in
     last = t if step.done or step.capped else t - n + 1  # at the end, every step that is left is due
     g = math.nan
     for tau in range(max(t - n + 1, 0), last + 1):
-        g, discount = 0.0, 1.0
-        for i in range(tau, t + 1):
-            g += discount * episode.value[i]
-            discount *= gamma
-        if not step.done:
-            g += discount * q[step.s_next, a_next]
+        g = n_step_return(episode, tau, gamma, 0.0 if step.done else q[step.s_next, a_next])
         s, a = pair_at(episode, tau)
         move_towards(q, s, a, g, episode.alpha[tau], log)
     return g

@@ -13,7 +13,13 @@ from simulator.world.world import World
 
 MAX_REMEMBERED_STEPS = 1_000_000  # of an automatic cap, for a rule that keeps the whole episode
 
-_DECAYS = {"none": schedules.CONSTANT, "time": schedules.BY_TIME, "visits": schedules.BY_VISITS}
+_DECAYS = {
+    "none": schedules.CONSTANT,
+    "time": schedules.BY_TIME,
+    "visits": schedules.BY_VISITS,
+    "linear": schedules.LINEARLY,
+    "factor": schedules.BY_FACTOR,
+}
 
 
 def initial_value(world: World, settings: Settings) -> float:
@@ -40,22 +46,24 @@ def largest_value(world: World, settings: Settings) -> float:
 
 def step_sizes(settings: Settings) -> Schedule:
     used = settings.in_effect
-    if used.alpha == "decay":
+    if used.alpha == "decay" and not used.method.averages:
         patient = used.method.target == "policy" and not used.approximates and used.get("traces") == "replacing"
         return schedules.PATIENT_DECAY if patient else schedules.DECAY
-    return schedules.ONE_OVER_K if isinstance(used.alpha, str) else _falling(used, used.alpha, used.alpha_decay)
+    return schedules.ONE_OVER_K if isinstance(used.alpha, str) else _falling(used, "alpha")
 
 
 def exploration(settings: Settings) -> Schedule:
     """Of ε, or of the temperature."""
     used = settings.in_effect
-    if used.exploration == "softmax":
-        return _falling(used, used.temperature, used.temperature_decay)
-    return _falling(used, used.epsilon if "epsilon" in used.method.setting_names else 0.0, used.epsilon_decay)
+    name = next((name for name in ("temperature", "epsilon") if name in used.applicable), None)
+    return _falling(used, name) if name else Schedule(0.0)
 
 
-def _falling(settings: Settings, start: float, decay: str) -> Schedule:
-    return Schedule(float(start), _DECAYS[decay], float(settings.half_life))
+def _falling(settings: Settings, name: str) -> Schedule:
+    start, decay = float(settings.get(name)), str(settings.get(f"{name}-decay"))
+    floor = min(float(settings.get(f"{name}-floor")), start)
+    pace = settings.decay_episodes if decay == "linear" else settings.decay_factor
+    return Schedule(start, _DECAYS[decay], float(settings.half_life), floor, pace=float(pace))
 
 
 def features_for(world: World, settings: Settings) -> Features:
@@ -88,7 +96,8 @@ def loop_inputs(world: World, settings: Settings) -> tuple[Form, Hyperparameters
         len(mdp.noise) > 0,
     )
 
-    constants: dict[str, object] = {"softmax": used.exploration == "softmax", **used.own_numbers}
+    constants: dict[str, object] = {name: used.exploration == name for name in ("softmax", "ucb")}
+    constants |= {"ucb_c": float(used.ucb_c), **used.own_numbers}
     if linear or "features" in form.symbols:
         constants["features"] = features_for(world, used)
     max_steps = FOR_EVER if samples_pairs else step_cap(world, used)

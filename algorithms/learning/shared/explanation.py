@@ -56,27 +56,41 @@ def delayed(update: Update, report: Report, episode: Pairs, tau: int, shown: int
     """An update to step τ of the episode, from all the rewards since. `shown` is its place in the log."""
     gamma, count = update.discount, length(episode) - tau
     weights = gamma ** np.arange(count)
-    steps = _steps(episode, tau, min(tau + MAX_LISTED_STEPS, length(episode)))
+    steps = listed(episode, tau)
     more = float(weights[len(steps) :] @ episode.value[tau + len(steps) : length(episode)])
-    logged = report.log[shown]
+    logged, writes = report.log[shown], list(report.writes())
+    if update.write and update.write.a == NONE:
+        writes = [each._replace(a=NONE) for each in writes]
     return update._replace(
-        write=logged.write._replace(a=NONE) if update.write and update.write.a == NONE else logged.write,
+        write=writes.pop(shown),
         alpha=logged.alpha,
         target=logged.target,
         rewards=tuple(step._replace(weight=weight) for step, weight in zip(steps, weights.tolist(), strict=False)),
         more_rewards=more,
         discount=gamma**count,
-        other_writes=tuple(each.write for each in report.log if each is not logged),
+        other_writes=tuple(writes),
     )
+
+
+def whole_return(
+    update: Update, report: Report, episode: Pairs, estimate: str, tau: int = 0, shown: int = -1
+) -> Update:
+    """One of the updates that end an episode. `estimate` stands for the rest of one that was cut short."""
+    if not report.log:
+        return waiting(report.update, episode)
+    formula = update.formula._replace(future=estimate, discount="γⁿ") if update.reads else update.formula
+    return delayed(update, report, episode, tau, shown)._replace(formula=formula)
 
 
 def waiting(update: Update, episode: Pairs) -> Update:
     """No update yet: every step of the episode waits for its return."""
     count = length(episode)
-    steps = _steps(episode, max(count - MAX_LISTED_STEPS, 0), count)
+    steps = listed(episode, max(count - MAX_LISTED_STEPS, 0))
     remark = f"No update yet: {count:,} {'step waits for its' if count == 1 else 'steps wait for their'} return."
     return update._replace(write=None, rewards=(), reads=(), waiting=steps, remark=remark)
 
 
-def _steps(episode: Pairs, first: int, stop: int) -> tuple[Reward, ...]:
-    return tuple(map(Reward, *(column[first:stop].tolist() for column in (episode.s, episode.a, episode.value))))
+def listed(pairs: Pairs, first: int) -> tuple[Reward, ...]:
+    """The entries of a list from this one on, or as many as can be drawn."""
+    stop = min(first + MAX_LISTED_STEPS, length(pairs))
+    return tuple(map(Reward, *(column[first:stop].tolist() for column in (pairs.s, pairs.a, pairs.value))))

@@ -1,12 +1,14 @@
-"""Choosing actions: ε-greedy (section 2.2), softmax (section 2.8), or by a policy's own probabilities."""
+"""Choosing actions: ε-greedy (section 2.2), UCB (2.7), softmax (2.8), or by a policy's own probabilities."""
 
 import math
 
 import numpy as np
 
-from algorithms.greedy import best_action, best_value, first_best
+from algorithms.greedy import best_action, best_value, count_at_least, first_best
 from algorithms.jit.kernel import kernel
+from algorithms.learning.shared.schedules import state_visits
 from algorithms.mdp import Floats
+from algorithms.memory import Ints
 from algorithms.method import Behaviour
 from algorithms.rng import Rng, uniform
 
@@ -33,6 +35,13 @@ def epsilon_greedy_chances(q: Floats, s: int, epsilon: float) -> Floats:
 
 
 @kernel
+def greedy_chance(q: Floats, s: int, a: int) -> float:
+    """π(a|s) for the greedy policy, which shares its ties evenly."""
+    best = best_value(q, s)
+    return 1 / count_at_least(q, s, best) if q[s, a] == best else 0.0
+
+
+@kernel
 def softmax_odds(q: Floats, s: int, temperature: float, odds: Floats) -> float:
     """Fill in odds proportional to exp(Q / T) and return their sum. Measured from the best, they cannot overflow."""
     best, total = best_value(q, s), 0.0
@@ -56,14 +65,44 @@ def weighted_choice(odds: Floats, u: float) -> int:
 @kernel
 def softmax(q: Floats, s: int, temperature: float, rng: Rng, odds: Floats) -> tuple[int, int]:
     a = weighted_choice(odds, uniform(rng) * softmax_odds(q, s, temperature, odds))
+    return a, _how(q, s, a)
+
+
+@kernel
+def _how(q: Floats, s: int, a: int) -> int:
     if q[s, a] < best_value(q, s):
-        return a, EXPLORATORY
-    return a, TIE if first_best(q, s)[1] else GREEDY
+        return EXPLORATORY
+    return TIE if first_best(q, s)[1] else GREEDY
 
 
 def softmax_chances(q: Floats, s: int, temperature: float) -> Floats:
     odds = np.zeros(q.shape[1])
     total = softmax_odds(q, s, temperature, odds)
+    return odds / total
+
+
+@kernel
+def ucb_odds(q: Floats, visits: Ints, s: int, c: float, odds: Floats) -> float:
+    """Give odds of 1 to the actions with the highest Q + c √(ln N(s) / N(s, a)), and return their number."""
+    log_visits, best, count = math.log(max(state_visits(visits, s), 1)), -math.inf, 0.0
+    for a in range(q.shape[1]):
+        odds[a] = q[s, a] + c * math.sqrt(log_visits / visits[s, a]) if visits[s, a] else math.inf
+        best = max(best, odds[a])
+    for a in range(q.shape[1]):
+        odds[a] = 0.0 if odds[a] < best else 1.0
+        count += odds[a]
+    return count
+
+
+@kernel
+def ucb(q: Floats, visits: Ints, s: int, ucb_c: float, rng: Rng, odds: Floats) -> tuple[int, int]:
+    a = weighted_choice(odds, uniform(rng) * ucb_odds(q, visits, s, ucb_c, odds))
+    return a, _how(q, s, a)
+
+
+def ucb_chances(q: Floats, visits: Ints, s: int, ucb_c: float) -> Floats:
+    odds = np.zeros(q.shape[1])
+    total = ucb_odds(q, visits, s, ucb_c, odds)
     return odds / total
 
 
@@ -84,5 +123,6 @@ def policy_chances(policy: Floats, s: int, epsilon: float) -> Floats:
 EXPLORATIONS = {
     "epsilon-greedy": Behaviour(epsilon_greedy, epsilon_greedy_chances),
     "softmax": Behaviour(softmax, softmax_chances),
+    "ucb": Behaviour(ucb, ucb_chances),
 }
 FOLLOW_POLICY = Behaviour(by_policy, policy_chances)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from algorithms.jit.kernel import kernel
 from algorithms.memory import Ints
 
-CONSTANT, BY_TIME, BY_VISITS = range(3)
+CONSTANT, BY_TIME, BY_VISITS, LINEARLY, BY_FACTOR = range(5)
 
 
 class Schedule(NamedTuple):
@@ -15,6 +15,7 @@ class Schedule(NamedTuple):
     half_life: float = 1.0
     floor: float = 0.0
     stretch: float = 0.0  # the half-life is at least stretch × H√H, where a return sums over H steps
+    pace: float = 1.0  # the episodes that a linear fall takes, or the factor of each episode
 
 
 ONE_OVER_K = Schedule(1.0, BY_VISITS, half_life=1.0)
@@ -32,16 +33,21 @@ def stretched(schedule: Schedule, gamma: float, steps: int, episodes: int) -> Sc
     """The schedule with the half-life that suits returns as long as those seen so far."""
     horizon = 1 / max(1 - gamma, (episodes + 1) / (steps + 1))
     half_life = max(schedule.half_life, schedule.stretch * horizon * math.sqrt(horizon))
-    return Schedule(schedule.start, schedule.by, half_life, schedule.floor, 0.0)
+    return Schedule(schedule.start, schedule.by, half_life, schedule.floor, 0.0, schedule.pace)
 
 
 @kernel
 def scheduled(schedule: Schedule, episodes: int, visits: int) -> float:
-    """start × h / (h + k), where k counts the earlier episodes or visits."""
+    """The value after so many episodes, or visits. It never falls below its floor."""
     if schedule.by == CONSTANT:
         return schedule.start
-    k = episodes if schedule.by == BY_TIME else int(visits)
-    value = schedule.start * schedule.half_life / (schedule.half_life + k)
+    if schedule.by <= BY_VISITS:
+        k = episodes if schedule.by == BY_TIME else int(visits)
+        value = schedule.start * schedule.half_life / (schedule.half_life + k)
+    elif schedule.by == LINEARLY:
+        value = schedule.floor + (schedule.start - schedule.floor) * (1 - episodes / schedule.pace)
+    else:
+        value = schedule.start * math.pow(schedule.pace, float(episodes))
     return value if value > schedule.floor else schedule.floor
 
 

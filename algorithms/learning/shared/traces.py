@@ -26,13 +26,30 @@ MEMORY = {"z": PairList("weights", per_episode=True)}
 def mark(z: Pairs, features: Features, s: int, a: int, alpha: float, accumulating: int) -> None:
     """z ← z + x(s) when accumulating, z ← x(s) when replacing. For a table, x is 1 for this pair alone."""
     for k in range(features.x.shape[1]):
-        feature, i, live = int(features.active[s, k]), 0, length(z)
-        while i < live and (z.s[i] != feature or z.a[i] != a):
-            i += 1
-        if i == live:
-            i = append(z, feature, a, 0.0, alpha)
+        i = _place(z, int(features.active[s, k]), a, alpha)
         z.value[i] = features.x[s, k] + (z.value[i] if accumulating else 0.0)
         z.alpha[i] = alpha
+
+
+@kernel
+def mark_dutch(z: Pairs, features: Features, s: int, a: int, alpha: float) -> None:
+    """z ← z + (1 − α z·x) x. Where α varies, what a trace holds already keeps the α that it was made with."""
+    overlap = 0.0
+    for k in range(features.x.shape[1]):
+        i = _place(z, int(features.active[s, k]), a, alpha)
+        overlap += z.alpha[i] * z.value[i] * features.x[s, k]
+    for k in range(features.x.shape[1] if alpha > 0 else 0):
+        i = _place(z, int(features.active[s, k]), a, alpha)
+        z.value[i], z.alpha[i] = z.value[i] * (z.alpha[i] / alpha) + (1 - overlap) * features.x[s, k], alpha
+
+
+@kernel
+def _place(z: Pairs, feature: int, a: int, alpha: float) -> int:
+    """Where this weight's trace is listed. A new one starts at 0."""
+    i, live = 0, length(z)
+    while i < live and (z.s[i] != feature or z.a[i] != a):
+        i += 1
+    return i if i < live else append(z, feature, a, 0.0, alpha)
 
 
 @kernel

@@ -1,0 +1,91 @@
+"""Off-policy Monte Carlo control (section 5.7): weighted importance sampling makes exploring returns greedy ones."""
+
+import math
+from collections.abc import Mapping
+
+from algorithms.greedy import best_value
+from algorithms.jit.kernel import kernel
+from algorithms.learning.shared.explanation import Report, reads_best_action, whole_return
+from algorithms.learning.shared.exploration import greedy_chance
+from algorithms.learning.shared.log import CAPACITY, Log, move_towards
+from algorithms.learning.shared.schedules import Schedule, scheduled, state_visits
+from algorithms.mdp import Floats, Mdp
+from algorithms.memory import Array, Ints, PairList, Pairs, append, length, pair_at
+from algorithms.method import EPSILON, FALLING, Method, Value, View
+from algorithms.update import Formula, Step, Update
+
+MAX_WEIGHT = 1e100  # a product of many ratios must stay finite
+
+
+@kernel
+def update(
+    q: Floats,
+    c: Floats,
+    step: Step,
+    gamma: float,
+    exploration: Schedule,
+    episodes: int,
+    visits: Ints,
+    episode: Pairs,
+    log: Log,
+) -> float:
+    epsilon = scheduled(exploration, episodes, state_visits(visits, step.s) - 1)  # as it was when A was chosen
+    b = epsilon / q.shape[1] + (1 - epsilon) * greedy_chance(q, step.s, step.a)
+    last = append(episode, step.s, step.a, step.r, b)
+    if not (step.done or step.capped):
+        return math.nan
+
+    g = 0.0 if step.done else best_value(q, step.s_next)  # an episode that was cut short still has a future
+    w = 1.0
+    for t in range(last, -1, -1):
+        s, a = pair_at(episode, t)
+        g = episode.value[t] + gamma * g
+        c[s, a] += w
+        move_towards(q, s, a, g, w / c[s, a], log)
+
+        pi, b = greedy_chance(q, s, a), episode.alpha[t]
+        if pi == 0 or b == 0:  # the greedy policy would not have come this way
+            break
+        w = min(max(w * pi / b, 1 / MAX_WEIGHT), MAX_WEIGHT)
+    return g
+
+
+def explain(report: Report, episode: Pairs) -> Update:
+    """Of the entries written, the one furthest back is shown, as it was first written."""
+    pairs = [each[1:3] for each in report.writes()[: CAPACITY - 1]]
+    shown = pairs.index(list(dict.fromkeys(pairs))[-1]) if pairs else 0
+    update = whole_return(reads_best_action(report), report, episode, "max Q(Sₙ,a)", length(episode) - 1 - shown, shown)
+    if update.write is None:
+        return update
+    reach = f"only the last {len(pairs):,} of {length(episode):,} steps, back to a move that is not greedy"
+    whole = len(report.log) in (length(episode), CAPACITY)
+    return update._replace(remark="Here α is W / C." + f" It learned from {reach}." * (not whole))
+
+
+def caveat(mdp: Mdp, settings: Mapping[str, Value]) -> str:
+    return ""
+
+
+METHOD = Method(
+    name="off-policy-mc",
+    title="Off-policy Monte Carlo",
+    summary="the greedy tails of episodes, reweighted",
+    section="5.7",
+    family="control",
+    target="optimal",
+    table="Q",
+    rule=update,
+    formula=Formula("", rewards="R₁ + γ R₂ + …", discount=""),
+    explain=explain,
+    pseudocode=(
+        "Play an episode using b, ε-greedy in Q;  W ← 1",
+        "From the last step: G ← R + γ G;  C ← C + W",
+        "Move Q(S,A) towards G, by W / C",
+        "Stop if A is not greedy;  W ← W π(A|S) / b(A|S)",
+    ),
+    settings=("seed", "gamma", "initial-q", "max-steps", *EPSILON, *FALLING),
+    memory={"episode": PairList("steps", per_episode=True), "c": Array()},  # `alpha` holds b(A|S)
+    views={"C": View("The sum of the weights of the returns so far", lambda c, states: c[states], "amounts")},
+    optimistic=True,
+    caveat=caveat,
+)
