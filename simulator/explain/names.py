@@ -14,6 +14,11 @@ def sentence(text: str) -> str:
     return text[0].upper() + text[1:] if text[0].isascii() else text
 
 
+def listed(parts: Sequence[str]) -> str:
+    """Such as "a and b", or "a, b, and c"."""
+    return " and ".join(parts) if len(parts) < 3 else f"{', '.join(parts[:-1])}, and {parts[-1]}"
+
+
 def describe(name: str, value: Value) -> str:
     return f"{SYMBOLS.get(name, name)} {f'{value:.4g}' if isinstance(value, float) else value}"
 

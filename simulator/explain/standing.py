@@ -1,11 +1,27 @@
-"""How a runner stands, in one line."""
+"""How a runner stands: in one line, or as a headline with the facts behind it."""
 
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from algorithms.mdp import FALL
+from simulator.explain.names import names, sentence
 from simulator.explain.numbers import brief, count
-from simulator.explain.verdict import path_text, prediction_line, verdict_line
-from simulator.formatting import counted
+from simulator.explain.task import goal_name, terminal_name
+from simulator.explain.verdict import effort, is_best, path_text, prediction_line, verdict_line, worth_text
+from simulator.formatting import counted, percent
 from simulator.judging.targets import policy_name
 from simulator.judging.verdicts import Verdict
+from simulator.session.paths import is_only_path
 from simulator.session.runner import Runner
+from simulator.world.tiles import PIT, TERMINAL
+
+ON_THE_EDGE = 1 / 3  # of a path's cells
+
+
+class Summary(NamedTuple):
+    headline: str
+    facts: list[str]  # sentences, the weightiest first
 
 
 def standing(runner: Runner, verdict: Verdict | None) -> str:
@@ -13,24 +29,110 @@ def standing(runner: Runner, verdict: Verdict | None) -> str:
     counters = runner.counters
     if not counters.steps:
         return "not begun"
-    result = _result(runner, verdict).replace("-", "−").replace("inf", "∞")
-    done = _counted(counters.episodes, runner.unit)
-    if runner.method.plans and runner.stopped:
-        return f"{result}; settled in {done}"
+    result, done = _typeset(_result(runner, verdict)), _counted(counters.episodes, runner.unit)
     if runner.method.plans:
-        return f"{result}; {done}, change {brief(counters.last_change, 2)}"
+        return f"{result}; {'settled in ' * runner.stopped}{done}"
     if runner.stopped:
         return f"diverged after {done}"
     return f"{result}; {_counted(counters.falls, 'fall')} in {done}" if counters.falls else f"{result}; {done}"
 
 
+def summaries(runners: Sequence[Runner], verdicts: Sequence[Verdict | None]) -> list[Summary]:
+    found = [_summary(runner, verdict) for runner, verdict in zip(runners, verdicts, strict=True)]
+    agree = len({deed for deed, _ in found}) < len(found)
+    return [
+        Summary(
+            f"{name} {_typeset(deed)}{' too' * (agree and slot > 0 and ' no' not in deed)}", [*map(_typeset, facts)]
+        )
+        for slot, (name, (deed, facts)) in enumerate(zip(names(runners), found, strict=True))
+    ]
+
+
+def edge_share(runner: Runner) -> float | None:
+    """How much of its greedy path, the start aside, is one move from a fall. None unless the path finishes."""
+    path = runner.greedy_path()
+    if not path.reaches_terminal or path.steps < 2 or not (runner.level.kinds == PIT).any():
+        return None
+    return float((runner.mdp.event[path.states[1:-1]] == FALL).any(axis=1).mean())
+
+
+def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
+    """With a headline that lacks the name."""
+    level, progress = runner.level, _progress(runner)
+    if not runner.counters.steps:
+        return Summary("has not begun", [])
+    if runner.stopped and not runner.method.plans:
+        return Summary("has diverged", [progress])
+    if runner.method.target == "policy":
+        exact = [f"The exact value is {brief(verdict.outcome.value, 3)}."] if verdict else []
+        return Summary(f"values the start at {brief(_start_value(runner), 3)}", [*exact, progress])
+    if _is_lost(runner, verdict):
+        return Summary(f"has no way to {goal_name(level) or 'finish'} yet", [progress])
+    if verdict is None:
+        return Summary("has a path", [f"Greedy path: {path_text(level, runner.greedy_path())}.", progress])
+
+    found, share = verdict.outcome, None if verdict.stream else edge_share(runner)
+    best, worth = is_best(found.value, verdict.best_value), sentence(worth_text(found.value, verdict.best_value)) + "."
+    if not found.ends:
+        return Summary("earns the most there is" if best else "could earn more", [worth, progress])
+    if len(found.ends) > 1 or math.isinf(found.steps):
+        deed = _chances(runner, verdict)
+    elif share is not None and (share >= ON_THE_EDGE or share == 0):
+        deed = "takes the edge" if share else "keeps its distance"
+    else:
+        way = "path" if is_only_path(level) else "policy"
+        deed = f"finds {'the best' if best else 'a poorer'} {way}"
+    if is_only_path(level):
+        length = f"Greedy path: {counted(runner.greedy_path().steps, 'step')}{', the best' * best}."
+        return Summary(deed, [length, progress, worth])
+    return Summary(deed, [worth, progress, *[f"On average {effort(found, 3)}."] * math.isfinite(found.steps)])
+
+
+def _chances(runner: Runner, verdict: Verdict) -> str:
+    """How often it ends at the terminals that pay most."""
+    level, goal = runner.level, goal_name(runner.level)
+    tiles = {s: level.tiles[level.cells[level.cell(s)]] for s in verdict.outcome.ends}
+    if any(tile.kind != TERMINAL for tile in tiles.values()):
+        return f"finishes {percent(verdict.outcome.finishes)} of the time"
+    chance = sum(verdict.outcome.ends[s] for s, tile in tiles.items() if terminal_name(level, tile) == goal)
+    return f"reaches {goal} {percent(chance)} of the time"
+
+
+def _is_lost(runner: Runner, verdict: Verdict | None) -> bool:
+    """Whether its greedy policy never finishes, for want of learning."""
+    if verdict is None:
+        return not runner.greedy_path().reaches_terminal
+    can_end = bool(goal_name(runner.level)) or runner.level.rules.ends == "items"
+    return can_end and not verdict.outcome.ends and not is_best(verdict.outcome.value, verdict.best_value)
+
+
+def _progress(runner: Runner) -> str:
+    counters = runner.counters
+    done = _counted(counters.episodes, runner.unit)
+    if runner.method.plans:
+        return f"Settled in {done}." if runner.stopped else f"{done} so far."
+    if counters.falls:
+        return f"While exploring it fell {_counted(counters.falls, 'time')} in {done}."
+    return f"It has had {done + ' and ' if counters.episodes else ''}{_counted(counters.steps, 'step')}."
+
+
 def _result(runner: Runner, verdict: Verdict | None) -> str:
+    if verdict and runner.method.target == "policy":
+        return prediction_line(policy_name(runner.settings), verdict.outcome, _start_value(runner))
+    if _is_lost(runner, verdict):
+        return "no path yet"
     if verdict is None:
         return path_text(runner.level, runner.greedy_path())
-    if runner.method.target == "policy":
-        estimates = runner.state_values(runner.mdp.starts).tolist()
-        return prediction_line(policy_name(runner.settings), verdict.outcome, sum(estimates) / len(estimates))
     return verdict_line(runner.level, runner.greedy_path(), verdict.outcome, verdict.best_value)
+
+
+def _start_value(runner: Runner) -> float:
+    estimates: list[float] = runner.state_values(runner.mdp.starts).tolist()
+    return sum(estimates) / len(estimates)
+
+
+def _typeset(text: str) -> str:
+    return text.replace("-", "−").replace("inf", "∞")
 
 
 def _counted(amount: int, noun: str) -> str:

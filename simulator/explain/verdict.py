@@ -49,7 +49,7 @@ def verdict_rows(level: Level, outcomes: Sequence[Outcome], best_value: float) -
         best_runs = sum(is_best(each.value, best_value) for each in outcomes)
         rows.append(("optimal in", f"{best_runs:,} of {len(outcomes):,} runs"))
     rows.append(("it ends", ends_text(level, mean_outcome(outcomes))))
-    return [*rows, ("it takes", _effort(mean_outcome(finishing)) + among(finishing))]
+    return [*rows, ("it takes", effort(mean_outcome(finishing)) + among(finishing))]
 
 
 def verdict_line(level: Level, path: GreedyPath, found: Outcome, best_value: float) -> str:
@@ -64,7 +64,11 @@ def verdict_line(level: Level, path: GreedyPath, found: Outcome, best_value: flo
         return f"never ends, {worth}, {best}"
     likeliest = max(found.ends, key=found.ends.__getitem__)
     parts = [worth, best, f"{percent(found.ends[likeliest])} to {_terminal(level, likeliest)}"]
-    return ", ".join([*parts, _effort(found, 3) if math.isfinite(found.steps) else "may never end"])
+    return ", ".join([*parts, effort(found, 3) if math.isfinite(found.steps) else "may never end"])
+
+
+def worth_text(value: float, best_value: float) -> str:
+    return f"worth {_beside_best(value, best_value, '', 3)}"
 
 
 def prediction_line(policy: str, found: Outcome, estimate: float) -> str:
@@ -72,8 +76,8 @@ def prediction_line(policy: str, found: Outcome, estimate: float) -> str:
     return f"start {number(estimate)}, exactly {number(found.value)} for {policy}"
 
 
-def _beside_best(value: float, best_value: float, among: str) -> str:
-    digits = _digits(value, best_value, 6)
+def _beside_best(value: float, best_value: float, among: str, least_digits: int = 6) -> str:
+    digits = _digits(value, best_value, least_digits)
     text = number(value, digits) + among
     if is_best(value, best_value):
         return f"{text}, the best possible"
@@ -106,7 +110,7 @@ def _terminal(level: Level, state: int) -> str:
     return f"{tile.symbol or KIND_NAMES[tile.kind]} {list(cell)}"
 
 
-def _effort(found: Outcome, digits: int = 4) -> str:
+def effort(found: Outcome, digits: int = 4) -> str:
     """The expected steps and falls of an episode."""
 
     def amount(expected: float, noun: str) -> str:

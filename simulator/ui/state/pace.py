@@ -1,24 +1,53 @@
-"""How fast the run goes. Left alone it starts slowly, speeds up, and settles back to a pace that can be watched."""
+"""How fast the run goes. Left alone it follows the story: slow steps, a pause on an event, a sprint, and slow again."""
 
 import math
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from algorithms.engine.batch import FOR_EVER
 from simulator.background import submit
 from simulator.explain.numbers import count
+from simulator.explain.story import Beat, is_event
 from simulator.judging.finishing import FinishCheck
 from simulator.session.runner import Runner
+from simulator.session.timeline import Goal, Session
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 200, 1000, 10_000, 100_000, 1_000_000, math.inf)
 FASTEST_WATCHABLE = 30
 EVENTFUL_STRETCH = 3  # a fall, or the end of an episode, is shown for this many steps' time
 
-TOUR_OPENING, TOUR_CLOSING = 4, 4  # steps a second
-TOUR_SLOW_SECONDS, TOUR_DOUBLING_SECONDS, TOUR_LONGEST_SECONDS = 5, 0.8, 60
+TOUR_OPENING, TOUR_CLOSING = 2, 4  # steps a second
+TOUR_LONGEST_SECONDS = 60
+TOUR_EVENT_SECONDS = 2.5  # in which the step that it dwells on is shown
 TOUR_EPISODES = 1000  # at least
 TOUR_CHECK_SECONDS = 0.25
+
+
+class Timing(NamedTuple):
+    seconds: float
+    then: Beat
+    doubling: float = math.inf  # the seconds in which the speed doubles
+    fastest: float = math.inf
+    still: bool = False  # whether it dwells on the last step
+
+
+BEATS: dict[Beat, Timing] = {
+    "cast": Timing(4, "guess"),
+    "guess": Timing(4.5, "search"),
+    "search": Timing(6, "numbers", doubling=0.35, fastest=2000),  # an event ends it sooner
+    "event": Timing(4, "numbers", still=True),
+    "numbers": Timing(4, "faster"),
+    "faster": Timing(math.inf, "result", doubling=0.45),
+    "change": Timing(3, "faster", still=True),
+}
+
+
+def _has_had_enough(runner: Runner) -> bool:
+    in_last_stage = runner.stage == len(runner.full_world.stages)
+    return runner.stopped or (runner.counters.episodes >= TOUR_EPISODES and (in_last_stage or runner.method.plans))
 
 
 def _check_finished(runners: Sequence[Runner]) -> Future[str]:
@@ -35,14 +64,27 @@ class Pace:
     speed: float = TOUR_OPENING
     paused: bool = False
     tour: float | None = 0.0  # seconds into the opening tour; None once it is over
+    beat: Beat = "cast"  # the part of the story that the tour has come to
+    summing_up: bool = False  # whether the standings stay up at a speed that could be watched
     phase: float = 1.0  # how much of the last step has been shown
     _owed: float = 0.0  # the part of a step left over from earlier frames
+    _beat_began: float = 0.0  # seconds into the tour
+    _stage: int = 0
     _check: Future[str] | None = None
     _checked_at: float = -math.inf  # seconds into the tour
 
     @property
     def watchable(self) -> bool:
         return self.paused or self.speed <= FASTEST_WATCHABLE
+
+    @property
+    def telling(self) -> Beat | None:
+        """The part of the story that is on show."""
+        return self.beat if self.tour is not None or (self.beat == "result" and self.summing_up) else None
+
+    @property
+    def shows_standings(self) -> bool:
+        return self.summing_up or not self.watchable
 
     @property
     def label(self) -> str:
@@ -52,16 +94,15 @@ class Pace:
     def shift(self, by: int) -> None:
         self.tour = None
         beyond = [speed for speed in SPEEDS[::by] if (speed > self.speed if by > 0 else speed < self.speed)]
-        self.speed = beyond[0] if beyond else self.speed
+        self.speed, self.summing_up = beyond[0] if beyond else self.speed, False
 
     def follow_tour(self, seconds: float, runners: Sequence[Runner]) -> str:
         """Speed up until the runners are finished. If time runs out first, returns how far they are from it."""
         if self.tour is None or self.paused:
             return ""
         self.tour += seconds
-        rising = min(max(0.0, self.tour - TOUR_SLOW_SECONDS) / TOUR_DOUBLING_SECONDS, 64)
-        self.speed = TOUR_OPENING * 2**rising if TOUR_OPENING * 2**rising <= SPEEDS[-2] else math.inf
-        long_enough = all(each.stopped or each.counters.episodes >= TOUR_EPISODES for each in runners)
+        self._follow_beats(self.tour, max(each.stage for each in runners))
+        long_enough = self.beat == "faster" and all(map(_has_had_enough, runners))
         if self.tour < TOUR_LONGEST_SECONDS and not long_enough:
             return ""
         if self._check is None and self.tour > self._checked_at + TOUR_CHECK_SECONDS:
@@ -71,14 +112,40 @@ class Pace:
         shortfall, self._check = self._check.result(), None
         if shortfall and self._checked_at < TOUR_LONGEST_SECONDS:
             return ""
-        self.tour, self.speed = None, TOUR_CLOSING
+        self.tour, self.speed, self.beat, self.summing_up = None, TOUR_CLOSING, "result", True
         return shortfall
+
+    def _follow_beats(self, now: float, stage: int) -> None:
+        if stage > self._stage and self.beat == "faster":
+            self.beat, self._beat_began = "change", now
+        while now >= (end := self._beat_began + BEATS[self.beat].seconds):
+            self.beat, self._beat_began = BEATS[self.beat].then, end
+        timing, self._stage = BEATS[self.beat], stage
+        speed = min(TOUR_OPENING * 2 ** min((now - self._beat_began) / timing.doubling, 64), timing.fastest)
+        self.speed = speed if speed <= SPEEDS[-2] else math.inf
+        self.summing_up = self.beat in ("faster", "change")
+
+    def take(self, steps: int, session: Session, shown: int, budget: float) -> None:
+        """Take the steps that are due. While the tour searches for an event, it stops on the first."""
+        if self.tour is None or self.beat != "search":
+            session.pursue(Goal(session.tick + steps), budget)
+            return
+        deadline = time.perf_counter() + budget
+        for _ in range(steps):
+            session.pursue(Goal(session.tick + 1))
+            if is_event(session.runners[shown]):
+                self.beat, self._beat_began, self.speed, self.phase = "event", self.tour, TOUR_OPENING, 0.0
+            if self.beat == "event" or time.perf_counter() > deadline:
+                return
 
     def due(self, seconds: float, eventful: bool, held: bool = False) -> int:
         """The steps to take now that so much time has passed. If `held`, the last step is only shown to its end."""
         stretch = EVENTFUL_STRETCH if eventful else 1
         if self.paused or held:
             self.phase = min(1.0, self.phase + seconds * 3 / stretch)
+            return 0
+        if self.tour is not None and BEATS[self.beat].still:
+            self.phase = min(1.0, self.phase + seconds / TOUR_EVENT_SECONDS)
             return 0
         if self.watchable:
             self.phase += seconds * self.speed / stretch
