@@ -46,7 +46,8 @@ class View(NamedTuple):
         return down[:, None] * np.uint32(self.shape[1]) + across
 
     def corner(self, state: int) -> Point:
-        row, column = divmod(state, self.shape[1])
+        """Of its cell, whatever the agent holds in that state."""
+        row, column = divmod(int(state) % (self.shape[0] * self.shape[1]), self.shape[1])
         return self.x + column * self.size, self.y + row * self.size
 
     def centre(self, state: int) -> Point:

@@ -36,6 +36,13 @@ class Overlay(NamedTuple):
     signed: bool = False
 
 
+class Legend(NamedTuple):
+    meaning: str
+    ramp: tuple[Colour, ...]  # empty if no cell is shaded
+    ends: tuple[str, str]
+    swatches: tuple[tuple[str, Colour], ...] = ()  # the colours outside the ramp, with their meanings
+
+
 class Scale(NamedTuple):
     meaning: str
     ramp: tuple[Colour, ...]
@@ -56,6 +63,10 @@ class Scale(NamedTuple):
         if self.flipped:  # the best action stands well apart from one that trails it by a hair
             return np.where(amounts > 0, (SHADES - 5) - shades * 0.82, SHADES - 1).astype(np.uint8)
         return shades
+
+    @property
+    def legend(self) -> "Legend":
+        return Legend(self.meaning, self.ramp, self.ends)
 
     @property
     def ends(self) -> tuple[str, str]:

@@ -12,6 +12,20 @@ def mix(one: Colour, other: Colour, share: float) -> Colour:
     return red, green, blue
 
 
+def luminance(colour: Colour) -> float:
+    red, green, blue = (float((channel / 255) ** 2.2) for channel in colour)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+def contrast(one: Colour, other: Colour) -> float:
+    dark, light = sorted((luminance(one), luminance(other)))
+    return (light + 0.05) / (dark + 0.05)
+
+
+# The terms of an equation, on the map.
+REWARD, READ, CHANCE, WRITTEN = (255, 210, 62), (228, 152, 248), (112, 216, 240), (255, 255, 255)
+
+
 class Theme(NamedTuple):
     page: Colour
     panel: Colour
@@ -22,6 +36,16 @@ class Theme(NamedTuple):
     result: Colour
     warning: Colour
     learners: tuple[Colour, Colour]  # as text and curves on a panel
+    reward: Colour  # the terms of an equation, as text on a panel
+    read: Colour
+    chance: Colour
+    written: Colour
+
+    def legible(self, colour: Colour) -> Colour:
+        """A colour of the map, such as a runner's, made lighter or darker until it reads as text on a panel."""
+        while contrast(colour, self.panel) < 5:
+            colour = mix(colour, self.ink, 0.06)
+        return colour
 
 
 THEMES = {
@@ -35,6 +59,10 @@ THEMES = {
         result=(255, 210, 74),
         warning=(255, 170, 120),
         learners=((255, 140, 66), (98, 164, 255)),
+        reward=REWARD,
+        read=READ,
+        chance=CHANCE,
+        written=WRITTEN,
     ),
     "light": Theme(
         page=(255, 255, 255),
@@ -46,11 +74,16 @@ THEMES = {
         result=(140, 74, 0),
         warning=(176, 52, 0),
         learners=((200, 72, 0), (20, 92, 214)),
+        reward=(138, 100, 0),
+        read=(146, 40, 184),
+        chance=(0, 114, 140),
+        written=(18, 24, 34),
     ),
 }
 
 # The map looks the same in both themes.
-LEARNERS: tuple[Colour, Colour] = ((214, 76, 8), (26, 100, 226))
+ORANGE, BLUE, TEAL, INDIGO, ROSE = (228, 86, 8), (28, 100, 228), (0, 118, 134), (76, 62, 176), (210, 38, 104)
+LEARNERS = (ORANGE, BLUE)
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 MAP_INK = (14, 30, 16)
 GRASS, GRASS_LINE = (150, 202, 124), (58, 98, 58)

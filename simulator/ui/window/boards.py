@@ -9,6 +9,7 @@ from pygame import Rect
 from simulator.judging.verdicts import Verdict
 from simulator.ui.board.board import Board
 from simulator.ui.board.camera import View
+from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.board.overlays import Scale
 from simulator.ui.board.walker import Pose, draw_walker, pose_of
 from simulator.ui.drawing.canvas import PixelCanvas, Point
@@ -77,13 +78,19 @@ class Boards:
             pose = pose_of(runner, app.pace.phase) if shows_run else None
             self._poses[slot] = pose
             moved = [self._around(each) for each in (before, pose) if each and pose != before]
-            parts = [board.image.get_rect()] if refreshed else moved
+            marks = self._marks(slot, Grid(self.view, runner.world.actions, ui.unit)) if shows_run else None
+            parts = [board.image.get_rect()] if refreshed or marks else moved
             if parts and ui.canvas.surface.get_rect().contains(rect):
                 surface = ui.canvas.surface.subsurface(rect)
                 changed += [surface.blit(board.image, part, part).move(rect.topleft) for part in parts]
                 if pose:
                     draw_walker(PixelCanvas(surface), self.view, pose, LEARNERS[slot], slot, board.numbers)
+                if marks:
+                    marks.paint(ui.canvas.within(rect))
         return changed
+
+    def _marks(self, slot: int, grid: Grid) -> Marks | None:
+        return None
 
     def rect_of(self, place: Place) -> Rect:
         corner = self.view.corner(self.app.session.level.state_at(place.cell))
