@@ -19,7 +19,7 @@ def colours_of(runners: Sequence[Runner]) -> list[Colour]:
 
 
 def method_colours(names: Sequence[str]) -> list[Colour]:
-    """A method keeps its colour in either slot. Of two, one is warm and one cool, so that anyone can tell them apart."""
+    """A method keeps its colour in either slot. Of two, one is warm and one cool, so anyone can tell them apart."""
     colours = [_RESERVED.get(name) or (TEAL, INDIGO)[zlib.crc32(name.encode()) % 2] for name in names]
     if len(names) == 2 and (colours[0] == ORANGE) == (colours[1] == ORANGE):
         yielding = max((0, 1), key=lambda slot: (names[slot] not in _RESERVED, names[slot], slot))
