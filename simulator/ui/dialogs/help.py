@@ -5,16 +5,18 @@ from functools import partial
 
 from pygame import Rect
 
-from simulator.ui.dialogs.menu import ROW
-from simulator.ui.drawing.widgets import Key, Ui, columns, take_top
+from simulator.ui.drawing.widgets import Key, Ui, columns, take_bottom, take_left, take_top
 from simulator.ui.state.screen import Dialog
+
+ROW, LOWEST_ROW, HEADING, AROUND = 28, 23, 28, 116
+MOUSE = "Point at a cell for its values. Click the chart to go to an episode. Scroll to zoom; drag or Shift+arrows pan."
 
 
 class Help(Dialog):
-    """Each line is also a button."""
+    """Each line is also a button. A window too small for all the groups shows them a page at a time."""
 
     def __init__(self, groups: dict[str, Sequence[Key]]) -> None:
-        self.groups = groups
+        self.groups, self.page = groups, 0
 
     def bindings(self) -> Sequence[Key]:
         listed = [each for group in self.groups.values() for each in group]
@@ -25,24 +27,36 @@ class Help(Dialog):
         if not {"h", "escape"} & set(pressed.names.split()):
             pressed.action()
 
+    def scroll(self, by: int) -> None:
+        self.page += by
+
     def size(self, ui: Ui) -> tuple[int, int]:
-        return ui.px(1040), ui.px(ROW) * max(map(len, self.groups.values())) + ui.px(130)
+        return ui.px(1080), ui.px(ROW * max(map(len, self.groups.values())) + AROUND)
 
     def draw(self, ui: Ui, rect: Rect) -> None:
-        inside = self.frame(ui, rect, "Keys: press one, or click it")
-        mouse = (
-            "Point at a cell for its exact values. Click the chart to go to an episode. Scroll to zoom; drag to pan."
-        )
-        ui.label(mouse, (inside.left, inside.bottom - ui.px(12)), 13, ui.theme.quiet, room=inside.width)
-        height = min(ui.px(ROW), (inside.height - ui.px(56)) // max(map(len, self.groups.values())))
-        for (heading, keys), column in zip(
-            self.groups.items(), columns(inside, [1] * len(self.groups), ui.px(12)), strict=True
-        ):
-            ui.label(heading, take_top(column, ui.px(26)).midleft, 12, ui.theme.quiet, bold=True)
-            caps = max(ui.cap_width(each.cap) for each in keys) + ui.px(12)
+        inside, gap = self.frame(ui, rect, "Keys: press one, or click it"), ui.px(8)
+        foot = take_bottom(inside, ui.px(28))
+        room = max(1, (inside.height - ui.px(HEADING)) // ui.px(LOWEST_ROW))
+        lists = [(name, keys[at : at + room]) for name, keys in self.groups.items() for at in range(0, len(keys), room)]
+        height = min(ui.px(ROW), (inside.height - ui.px(HEADING)) // max(len(keys) for _, keys in lists))
+        widths = [_caps_width(ui, keys) + max(ui.width(each.help, 13) for each in keys) for _, keys in lists]
+        across = len(lists) if sum(widths) + gap * len(lists) <= inside.width else max(1, inside.width // max(widths))
+        pages = -(-len(lists) // across)
+        shown = slice(self.page % pages * across, (self.page % pages + 1) * across)
+        if pages > 1:
+            more = f"Page {self.page % pages + 1} of {pages}: scroll, or click"
+            ui.button(take_left(foot, ui.px(240), gap), more, partial(self.scroll, 1), size=13)
+        ui.label(ui.first_fitting([MOUSE], 13, foot.width), foot.midleft, 13, ui.theme.quiet)
+        for (heading, keys), column in zip(lists[shown], columns(inside, widths[shown], gap), strict=True):
+            ui.label(heading, take_top(column, ui.px(HEADING)).midleft, 14, ui.theme.quiet, bold=True)
+            caps = _caps_width(ui, keys)
             for each in keys:
                 row = take_top(column, height)
                 if ui.clickable(row, partial(self.run, each)):
                     ui.fill(ui.theme.page, row)
-                ui.key_cap(each.cap, (row.left + ui.px(2), row.centery), each.lit)
+                ui.key_cap(each.cap, row.midleft, each.lit)
                 ui.label(each.help, (row.left + caps, row.centery), 13, room=row.width - caps)
+
+
+def _caps_width(ui: Ui, keys: Sequence[Key]) -> int:
+    return max(ui.cap_width(each.cap) for each in keys) + ui.px(8)

@@ -1,54 +1,93 @@
-"""The card beside the cell under the pointer."""
+"""What floats over the window: the card and the frame of the cell under the pointer, and a message."""
+
+from collections.abc import Hashable
 
 from pygame import Rect, Surface
 
 from simulator.explain.cell import Facts
-from simulator.ui.drawing.widgets import Ui
+from simulator.ui.drawing.canvas import frame
+from simulator.ui.drawing.theme import BLACK, WHITE
+from simulator.ui.drawing.widgets import Painter, Ui, take_left, take_top
+
+SIZE, LINE, PAD, SPACE = 14, 21, 12, 16
+MESSAGE = 15
 
 
-class Tooltip:
-    """Floats over the window, and puts back what it covered."""
+class Floating:
+    """Is painted over the window, and puts back what it covered."""
 
     def __init__(self) -> None:
         self._covered: tuple[Surface, Rect] | None = None
-        self._shown: object = None
-        self._card = Surface((1, 1))
+        self._shown: Hashable = None
 
     def erase(self, ui: Ui) -> None:
         if self._covered:
             ui.canvas.surface.blit(*self._covered)
 
-    def draw(self, ui: Ui, facts: Facts | None, beside: Rect, edge: int) -> list[Rect]:
-        """Keeps left of `edge` if it can. Returns the parts of the window that have changed."""
-        surface, before = ui.canvas.surface, [self._covered[1]] if self._covered else []
-        if facts is None:
-            self._covered = self._shown = None
+    def hide(self) -> list[Rect]:
+        """Returns the parts of the window that have changed."""
+        before, self._covered, self._shown = self._covered, None, None
+        return [before[1]] if before else []
+
+    def draw(self, ui: Ui, rect: Rect, paint: Painter, content: Hashable) -> list[Rect]:
+        """`content` changes whenever the picture does. Returns the parts of the window that have changed."""
+        surface, shown = ui.canvas.surface, (content, tuple(rect), ui.theme, ui.unit)
+        same, before, visible = shown == self._shown, self.hide(), rect.clip(surface.get_rect())
+        if not visible:
             return before
-        shown = (facts, beside, edge, ui.theme, ui.unit)
-        same, self._shown = shown == self._shown, shown
-        self._card = self._card if same else _card(ui, facts)
-        place = self._card.get_rect(midleft=(beside.right + ui.px(8), beside.centery))
-        if place.right > (edge if beside.left > place.width else surface.get_width()):
-            place.right = beside.left - ui.px(8)
-        place = place.clamp(surface.get_rect()).clip(surface.get_rect())
-        self._covered = surface.subsurface(place).copy(), place
-        surface.blit(self._card, place)
-        return [] if same else [*before, place]
+        self._covered, self._shown = (surface.subsurface(visible).copy(), visible), shown
+        surface.set_clip(visible)
+        paint(ui, rect.copy())
+        surface.set_clip(None)
+        return [] if same else [*before, visible]
 
 
-def _card(window_ui: Ui, facts: Facts) -> Surface:
-    (heading, table), line, pad = facts, window_ui.px(18), window_ui.px(9)
-    widths = [max(window_ui.width(text, 12.5) for text in column) + window_ui.px(12) for column in table]
-    across = max(sum(widths), window_ui.width(heading, 12.5, True))
-    card = Surface((across + 2 * pad, line * (6 if table else 1) + 2 * pad))
-    ui = Ui(card, window_ui.theme, window_ui.unit)
-    card.fill(ui.theme.quiet)
-    card.fill(ui.theme.page, card.get_rect().inflate(-2, -2))
-    ui.label(heading, (pad, pad + line / 2), 12.5, bold=True)
-    left = pad
-    for index, (column, width) in enumerate(zip(table, widths, strict=True)):
+def draw_cell_frame(ui: Ui, rect: Rect) -> None:
+    width = max(1, min(ui.px(3), rect.width // 8))
+    for colour, thickness in ((BLACK, width + 1), (WHITE, width)):
+        frame(ui.canvas, colour, (rect.x, rect.y, rect.width, rect.height), thickness)
+
+
+def place_facts(ui: Ui, facts: Facts, cell: Rect, edge: int) -> Rect:
+    """Beside the cell, and left of `edge` if it can be."""
+    window, lines = ui.canvas.surface.get_rect(), 1 + len(facts.remarks) + len(facts.table[0] if facts.table else ())
+    words = [ui.width(facts.heading, SIZE, True), *(ui.width(each, SIZE) for each in facts.remarks)]
+    width = max(sum(_column_widths(ui, facts)), *words)
+    place = Rect(0, 0, width + 2 * ui.px(PAD), ui.px(LINE) * lines + ui.px(PAD + 4))
+    place.midleft = cell.right + ui.px(8), cell.centery
+    if place.right > (edge if cell.left > place.width else window.width):
+        place.right = cell.left - ui.px(8)
+    return place.clamp(window)
+
+
+def _column_widths(ui: Ui, facts: Facts) -> list[int]:
+    widths = [max(ui.width(text, SIZE, True) for text in column) for column in facts.table]
+    return [width + ui.px(SPACE) * bool(index) for index, width in enumerate(widths)]
+
+
+def draw_facts(facts: Facts, ui: Ui, rect: Rect) -> None:
+    ui.fill(ui.theme.quiet, rect, 9)
+    ui.fill(ui.theme.page, rect.inflate(-2, -2), 8)
+    inside, line = rect.inflate(-2 * ui.px(PAD), -ui.px(PAD + 4)), ui.px(LINE)
+    ui.label(facts.heading, take_top(inside, line).midleft, SIZE, bold=True)
+    for remark in facts.remarks:
+        ui.label(remark, take_top(inside, line).midleft, SIZE, ui.theme.quiet)
+    for index, (column, width) in enumerate(zip(facts.table, _column_widths(ui, facts), strict=True)):
+        room = take_left(inside, width)
         for row, text in enumerate(column):
-            at = (left + width if index else left, pad + line * (row + 1.5))
-            ui.label(text, at, 12.5, None if row and index else ui.theme.quiet, anchor="right" if index else "left")
-        left += width
-    return card
+            place, best = take_top(room, line), row - 1 in facts.best
+            colour, at = None if best or (row and index) else ui.theme.quiet, place.midright if index else place.midleft
+            ui.label(text, at, SIZE, colour, bold=best, anchor="right" if index else "left")
+
+
+def place_message(ui: Ui, text: str, note: Rect) -> Rect:
+    """Over the note, and as far down as it needs."""
+    height = ui.paragraph_height(text, MESSAGE, note.width - 2 * ui.px(PAD)) + ui.px(PAD)
+    return Rect(note.left, note.top + ui.px(4), note.width, height)
+
+
+def draw_message(text: str, is_error: bool, ui: Ui, rect: Rect) -> None:
+    colour = ui.theme.warning if is_error else ui.theme.ink
+    ui.fill(ui.theme.warning if is_error else ui.theme.raised, rect, 9)
+    ui.fill(ui.theme.panel, rect.inflate(-2, -2), 8)
+    ui.paragraph(text, rect.inflate(-2 * ui.px(PAD), -ui.px(PAD)), MESSAGE, colour)

@@ -1,20 +1,32 @@
 """Steering by hand while both learners update from the moves."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
 from simulator.errors import InputError
-from simulator.ui.board.routes import direction
 from simulator.ui.drawing.widgets import Key
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Mode
-from simulator.world.dynamics import ACTION_NAMES
 from simulator.world.world import Cell
+
+# By direction: a cap and its names. The digits lie as on a number pad.
+STEERING = {
+    (-1, 0): ("↑", "up 8"),
+    (-1, 1): ("9", "9 pageup"),
+    (0, 1): ("→", "right 6"),
+    (1, 1): ("3", "3 pagedown"),
+    (1, 0): ("↓", "down 2"),
+    (1, -1): ("1", "1"),
+    (0, -1): ("←", "left 4"),
+    (-1, -1): ("7", "7 home"),
+    (0, 0): ("5", "5"),
+}
 
 
 class Drive(Mode):
     holds_run = takes_cells = True
-    hint = "You are driving: steer with the arrows, or click where to go. Both learners update from your moves."
+    hint = "You are driving: steer with the keys below, or click where to go. Both learners update from your moves."
 
     def __init__(self, app: App) -> None:
         self.app = app
@@ -30,8 +42,13 @@ class Drive(Mode):
         return runner.position
 
     def bindings(self) -> Sequence[Key]:
-        steering = enumerate(zip("↑→↓←", ACTION_NAMES, strict=True))
-        return [Key(arrow, name, name, partial(self.steer, a), repeats=True) for a, (arrow, name) in steering]
+        """An arrow that is no move here does nothing, rather than change ε."""
+        actions = self.app.runner.world.actions
+        keys = [
+            Key(*STEERING[action.direction], action.name, partial(self.steer, a), repeats=True)
+            for a, action in enumerate(actions)
+        ]
+        return [*keys, Key("", "up down", "", lambda: None)]
 
     def steer(self, action: int) -> None:
         self.position()
@@ -39,5 +56,12 @@ class Drive(Mode):
         self.app.session.drive(self.app.display.shown, action)
 
     def press(self, cell: Cell) -> None:
-        if (here := self.app.session.level.cell(self.position())) != cell:
-            self.steer(direction(here, cell))
+        """Take the move that points most nearly at the cell. A click on the agent stays, if that is a move."""
+        world = self.app.runner.world
+        here, ways = world.cell(self.position()), [action.direction for action in world.actions]
+        down, right = cell[0] - here[0], cell[1] - here[1]
+        gains = [(down * way[0] + right * way[1]) / (math.hypot(*way) or 1) for way in ways]
+        if max(gains) > 0:
+            self.steer(gains.index(max(gains)))
+        elif cell == here and (0, 0) in ways:
+            self.steer(ways.index((0, 0)))
