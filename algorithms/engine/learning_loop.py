@@ -167,7 +167,7 @@ def make_loop(form: Form) -> Loop:
     symbols = symbols_of(form, "s")
     lists = [name for name, each in form.memory.items() if isinstance(each, PairList) and each.per_episode]
     empty_lists = spelled_out("agent", f"({''.join(f'clear({symbols[name]}), ' for name in lists)})", clear=clear)
-    widths = {"mdp.outcomes": branches, "mdp.chance[0]": branches, "agent.q": 1 if state_values else actions}
+    widths = {"mdp.outcomes": branches, "mdp.chance[0]": branches}
     widths |= dict.fromkeys(("mdp.landing", "mdp.reward", "mdp.event"), outcomes)
     tables = [name for name, each in form.memory.items() if isinstance(each, Array) and each.shape == Array().shape]
     widths |= {symbols[name]: actions for name in tables}
@@ -242,10 +242,12 @@ def make_loop(form: Form) -> Loop:
 
     @kernel
     def run_episode(mdp: Mdp, agent: Agent, hyper: Hyperparameters, stop_step: int, is_last: bool) -> None:
+        # The widths and the masks change nothing. They let the compiler unroll loops and index cheaply.
+        assert agent.q.shape[1] == (1 if state_values else actions)
+        assert has_widths(mdp, agent)
         counters = agent.counters
-        s, a, how = counters.s, counters.a, counters.how
+        s, a, how = counters.s & 0xFFFFFFFF, counters.a, counters.how
         for steps_left in range(stop_step - counters.steps, 0, -1):
-            s &= 0xFFFFFFFF
             if samples_pairs:
                 s = int(mdp.states[one_of(counters, len(mdp.states))])
                 a, how = one_of(counters, actions), SAMPLED
@@ -254,7 +256,7 @@ def make_loop(form: Form) -> Loop:
             a &= 0xFFFF
 
             outcome = draw_outcome(mdp, counters, s, a)
-            s_next = draw_next_state(mdp, counters, s, outcome)
+            s_next = draw_next_state(mdp, counters, s, outcome) & 0xFFFFFFFF
             step = make_step(mdp, counters.episode_steps + 1 >= hyper.max_steps, s, a, outcome, s_next)
             if noisy:
                 r = draw_reward(mdp, counters, s, outcome)
@@ -271,8 +273,6 @@ def make_loop(form: Form) -> Loop:
     @kernel
     def run(mdp: Mdp, agent: Agent, hyper: Hyperparameters, stop_step: int, stop_episode: int) -> None:
         counters = agent.counters
-        # These widths and the masks below change nothing. They let the compiler unroll loops and index cheaply.
-        assert has_widths(mdp, agent)
         while counters.steps < stop_step and counters.episodes < stop_episode and not counters.stopped:
             run_episode(mdp, agent, hyper, stop_step, counters.episodes + 1 == stop_episode)
 
