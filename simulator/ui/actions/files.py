@@ -18,6 +18,7 @@ from simulator.session.choices import configure
 from simulator.session.resuming import with_rival
 from simulator.session.snapshot.file import SUFFIX, is_snapshot, load_snapshot, save_snapshot
 from simulator.settings import Value
+from simulator.ui.board.thumbnail import thumbnail
 from simulator.ui.dialogs.legend import LegendDialog
 from simulator.ui.dialogs.menu import Menu, MenuItem
 from simulator.ui.dialogs.prompts import Confirm, Prompt
@@ -77,13 +78,15 @@ def show_levels(app: App) -> None:
     """A menu of the shipped levels, and of the files in the current folder and beside the open level."""
     here = app.document.path.resolve() if app.document.path else None
     folders = {here.parent if here else SHIPPED, Path.cwd()} - {SHIPPED}
-    shipped = {path: load_level(path) for path in shipped_levels().values()}
-    rows = {path: (level.title, level.note, "shipped") for path, level in shipped.items()}
+    items = {}
+    for path in shipped_levels().values():
+        level, action = load_level(path), partial(open_file, app, path)
+        items[path] = MenuItem(level.title, f"{path.stem}: {level.note}", "Shipped", action, partial(thumbnail, level))
     for path in (path for folder in sorted(folders) for path in _openable(folder)):
-        rows[path] = path.name, str(path.parent), "snapshot" if path.suffix.lower() == SUFFIX else "file"
-    items = [MenuItem(*row, partial(open_file, app, path)) for path, row in rows.items()]
-    chosen = list(rows).index(here) if here in rows else 0
-    app.ask(Menu("Open a level, or drop a file on the window", items, chosen, "l", 1040, app.display.shown))
+        group = "Your saved runs" if path.suffix.lower() == SUFFIX else "Your levels"
+        items[path] = MenuItem(path.name, str(path), group, partial(open_file, app, path))
+    chosen = list(items).index(here) if here in items else 0
+    app.ask(Menu("Open a level, or drop a file on the window", list(items.values()), chosen, "l"))
 
 
 def _openable(folder: Path) -> list[Path]:

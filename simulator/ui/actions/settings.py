@@ -4,6 +4,7 @@ import secrets
 from dataclasses import replace
 from functools import partial
 
+from algorithms.method import Method
 from algorithms.methods import METHODS, OWN_METHODS, find_method
 from simulator.errors import InputError
 from simulator.explain.names import describe, exploration_setting
@@ -11,6 +12,18 @@ from simulator.session.checkpoints import Setup
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value
 from simulator.ui.dialogs.menu import Menu, MenuItem
 from simulator.ui.state.app import App
+
+GROUPS = ONE_STEP, MANY_STEPS, MODEL, GRADIENT, PREDICTION, PLANNING, YOUR_OWN = (
+    "Learn from one step",
+    "Learn from many steps",
+    "Learn with a model",
+    "Learn the policy itself",
+    "Evaluate a given policy",
+    "Plan, knowing the world",
+    "Your own",
+)
+_BY_FAMILY = {"prediction": PREDICTION, "planning": PLANNING}
+_BY_CHAPTER = {"4": MODEL, "6": ONE_STEP, "8": MODEL, "13": GRADIENT}  # of Sutton and Barto
 
 
 def value_of(app: App, name: str) -> Value:
@@ -49,12 +62,24 @@ def explore(app: App, by: int) -> None:
 
 
 def show_algorithms(app: App) -> None:
-    methods, items = METHODS | OWN_METHODS, []
-    for name, method in methods.items():
-        group = method.family if method.built_in else "your own"
-        items.append(MenuItem(method.title, method.summary, group, partial(choose_algorithm, app, name)))
-    title, chosen = f"Algorithm in place of {app.runner.method.title}", [*methods].index(app.runner.settings.algorithm)
-    app.ask(Menu(title, items, chosen, "a", 700, app.display.shown))
+    methods = sorted((METHODS | OWN_METHODS).items(), key=lambda pair: GROUPS.index(_group_of(pair[1])))
+    items = [
+        MenuItem(method.title, _about(name, method), _group_of(method), partial(choose_algorithm, app, name))
+        for name, method in methods
+    ]
+    chosen = [name for name, _ in methods].index(app.runner.settings.algorithm)
+    app.ask(Menu(f"Algorithm in place of {app.runner.method.title}", items, chosen, "a"))
+
+
+def _group_of(method: Method) -> str:
+    if not method.built_in:
+        return YOUR_OWN
+    return _BY_FAMILY.get(method.family) or _BY_CHAPTER.get(method.section.partition(".")[0], MANY_STEPS)
+
+
+def _about(name: str, method: Method) -> str:
+    source = f"Sutton and Barto, section {method.section}.   " if method.built_in else ""
+    return f"{method.title}: {method.summary}.\n{source}--algorithm {name}"
 
 
 def choose_algorithm(app: App, name: str) -> None:

@@ -20,7 +20,7 @@ class MenuItem(NamedTuple):
     detail: str
     group: str  # its heading, which the items next to it may share
     action: Action
-    picture: Callable[[tuple[int, int]], Surface] | None = None  # draws one that fits in a size
+    picture: Callable[[int, int], Surface] | None = None  # draws one that fits in a width and height
 
 
 class Spot(NamedTuple):
@@ -129,7 +129,7 @@ class Menu(Dialog):
         if item.picture:
             room = place.inflate(-ui.px(20), -ui.px(8)).move(0, ui.px(4))
             if (index, room.size) not in self._pictures:
-                self._pictures[index, room.size] = item.picture(room.size)
+                self._pictures[index, room.size] = item.picture(*room.size)
             picture = self._pictures[index, room.size]
             ui.canvas.surface.blit(picture, picture.get_rect(midleft=room.midleft))
         ui.label(item.name, line.midleft, 14, ink, room=line.width)

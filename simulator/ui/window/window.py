@@ -15,17 +15,16 @@ from simulator.judging.verdicts import Judge, Verdict
 from simulator.ui.actions import playback
 from simulator.ui.drawing.theme import THEMES
 from simulator.ui.drawing.widgets import Hit, Painter, Ui, columns, rows
-from simulator.ui.panels import bars
+from simulator.ui.panels import bars, tooltip
 from simulator.ui.panels.curves import draw_curves
 from simulator.ui.panels.data import PanelData
 from simulator.ui.panels.note import draw_note
-from simulator.ui.panels.tooltip import Tooltip
 from simulator.ui.panels.update import draw_update
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Stage
 from simulator.ui.window.boards import Boards
 from simulator.ui.window.keys import footer_keys, keys_by_cap
-from simulator.ui.window.layout import CAPTION, GAP, Layout, Needs, arrange, place_panels, unit_for
+from simulator.ui.window.layout import CAPTION, GAP, NOTE, RULER, Layout, Needs, arrange, place_panels, unit_for
 from simulator.ui.window.note import note_of
 
 BAR_SECONDS, PANEL_SECONDS = 0.12, 0.2  # between redraws, while the run is too fast to follow
@@ -55,7 +54,8 @@ class Window:
         self._page: Hashable = None
         self._layout: Layout
         self._hovered: Hit | None = None
-        self._tooltip = Tooltip()
+        self._message, self._frame, self._card = (tooltip.Floating() for _ in range(3))
+        self._message_hit: Hit | None = None
         self._judges = [Judge(app.redraw if live else None) for _ in range(2)]
         self._verdicts: list[Verdict | None] = []
 
@@ -68,6 +68,8 @@ class Window:
         self._page = None
 
     def hit_at(self, at: tuple[int, int]) -> Hit | None:
+        if self._message_hit and self._message_hit.rect.collidepoint(at):
+            return self._message_hit
         regions = [each for name, each in self._regions.items() if (name == "dialog") == bool(self.app.dialog)]
         return next((hit for region in regions for hit in reversed(region.hits) if hit.rect.collidepoint(at)), None)
 
@@ -78,7 +80,8 @@ class Window:
 
     def draw(self) -> None:
         app, ui = self.app, self.ui
-        self._tooltip.erase(ui)
+        for floating in (self._card, self._frame, self._message):
+            floating.erase(ui)
         moment, urgent = (app.revision, app.session.tick), app.step_by_step or app.at_rest
         judged = zip(self._judges, app.session.runners, strict=False)
         self._verdicts = [judge.verdict(runner, moment, urgent) for judge, runner in judged]
@@ -102,6 +105,7 @@ class Window:
             self._draw_panels(layout, panels)
         if app.dialog:
             self._draw_dialog(fresh)
+        self._draw_message(layout)
         self._draw_tooltip()
 
     def take_changes(self) -> list[Rect]:
@@ -177,7 +181,7 @@ class Window:
             self._region("footer", layout.footer, (app.mode and app.mode.footer()) or draw_keys)
         if app.display.side_by_side:
             for slot, rect in self.boards.rects.items():
-                above = Rect(rect.left, rect.top - ui.px(CAPTION), rect.width, ui.px(CAPTION))
+                above = Rect(rect.left, rect.top - ui.px(RULER) - ui.px(CAPTION), rect.width, ui.px(CAPTION))
                 painter = partial(bars.draw_caption, self._data, slot, app.mode is None or app.mode.shows_run)
                 self._region(f"caption {slot}", above, painter, (app.session.tick, self._verdicts[slot]), PANEL_SECONDS)
 
@@ -214,16 +218,35 @@ class Window:
         self._regions[name] = Region(appearance, data, now + interval, ui.hits)
         self._changed.append(rect)
 
-    def _draw_tooltip(self) -> None:
-        app, mode = self.app, self.app.mode
-        wanted = not app.dialog and (mode is None or (mode.shows_run and not mode.takes_cells))
-        place = self.boards.locate(self.ui.pointer) if wanted else None
-        facts = cell_facts(app.session.runners[place.slot], app.answers[place.slot], place.cell) if place else None
-        cell, edge = (
-            self.boards.rect_of(place) if place else Rect(0, 0, 0, 0),
-            max((room.right for room in self._layout.boards), default=0),
+    def _draw_message(self, layout: Layout) -> None:
+        """A message, or else what the control under the pointer does. It lies over the note, and moves nothing."""
+        app, hint = self.app, self._hovered.hint if self._hovered else ""
+        text, is_error = app.message.text or hint, bool(app.message.text) and app.message.is_error
+        self._message_hit = None
+        if app.dialog or not text:
+            self._changed += self._message.hide()
+            return
+        note = layout.note or Rect(layout.header.bottomleft, (layout.header.width, 0)).move(0, -self.ui.px(NOTE))
+        rect = tooltip.place_message(self.ui, text, note)
+        self._changed += self._message.draw(
+            self.ui, rect, partial(tooltip.draw_message, text, is_error), (text, is_error)
         )
-        self._changed += self._tooltip.draw(self.ui, facts, cell, edge)
+        if app.message.text:
+            self._message_hit = Hit(rect, app.clear_message)
+
+    def _draw_tooltip(self) -> None:
+        app, ui, mode = self.app, self.ui, self.app.mode
+        wanted = not (app.dialog or self._hovered) and (mode is None or (mode.shows_run and not mode.takes_cells))
+        place = self.boards.locate(ui.pointer) if wanted else None
+        if place is None:
+            self._changed += self._frame.hide() + self._card.hide()
+            return
+        runner, cell = app.session.runners[place.slot], self.boards.rect_of(place).clip(self.boards.rects[place.slot])
+        state = runner.world.state_at(place.cell, runner.world.holding_of(runner.position or 0))
+        facts = cell_facts(runner, app.answers[place.slot], state)
+        card = tooltip.place_facts(ui, facts, cell, self._layout.boards[-1].right)
+        self._changed += self._frame.draw(ui, cell, tooltip.draw_cell_frame, None)
+        self._changed += self._card.draw(ui, card, partial(tooltip.draw_facts, facts), facts)
 
     def _draw_dialog(self, fresh: bool) -> None:
         dialog, surface = self.app.dialog, self.ui.canvas.surface
