@@ -5,6 +5,7 @@ import importlib.util
 import os
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -65,11 +66,20 @@ class Compilable:
         self.plain, self._variant, self._lock = plain, variant, threading.Lock()
         self.fast: Callable[..., Any] | None = None
         self.failure = "" if available() else "Numba is missing (pip install numba) or switched off"
+        self.elsewhere: Future[None] | None = None  # another process that is compiling it
 
     @property
     def decided(self) -> bool:
         """Whether it is as fast as it will get."""
         return self.fast is not None or bool(self.failure)
+
+    def on_disk(self) -> bool:
+        twin = self._twin()
+        folder = twin.stats.cache_path
+        return folder is not None and any(Path(folder).glob(f"*{twin.py_func.__qualname__}*"))
+
+    def _twin(self) -> Any:
+        return compiled(self.plain, self._variant or "", reusable=self._variant is not None)
 
     def compile(self, *arguments: Any) -> None:
         """Compile for arguments like these. Nothing is run."""
@@ -77,10 +87,11 @@ class Compilable:
             if self.decided:
                 return
             try:
-                twin = compiled(self.plain, self._variant or "", reusable=self._variant is not None)
+                wait([self.elsewhere] if self.elsewhere else [])
+                twin = self._twin()
                 prepare(twin, arguments)
             except Exception as error:  # an edited rule can trip Numba in many ways, and still run plain
-                self.failure, self.error = f"Numba cannot compile this rule ({type(error).__name__})", error
+                self.failure = f"Numba cannot compile this rule ({type(error).__name__})"
             else:
                 self.fast = twin
 

@@ -20,6 +20,7 @@ from simulator.explain.caveats import unsuited, untouched, why_diverged
 from simulator.judging.targets import rms_error
 from simulator.session.create_runner import given_policy
 from simulator.session.learners import Learners
+from simulator.session.second_core import share_compiling
 from simulator.settings import LEARNER_SETTINGS, Settings
 from simulator.world.world import World
 
@@ -138,6 +139,9 @@ def run_experiments(
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = max(1, min(jobs or cores, 256, sum(each.runs for each in experiments)))
     small = sum(each.runs * each.episodes for each in experiments) <= 1000
+
+    if not small:
+        share_compiling({each.code: (each.world, each.settings) for each in experiments}, workers)
 
     def work() -> None:
         pacers = {each: Pacer(PLAIN_SECONDS if small else 0) for each in experiments}

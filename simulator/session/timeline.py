@@ -21,6 +21,7 @@ from simulator.session.stride import Stride
 from simulator.world.level import Level
 
 CHECKPOINT_SECONDS = 0.015  # of computing between checkpoints, which is what a step back may have to redo
+COASTING_TICKS = 2048
 MAX_NOTES = 200
 MAX_EVENTS = 20_000
 MAX_EVENT_CELLS = 20_000_000  # of the maps that edits leave behind
@@ -136,13 +137,19 @@ class Session:
                 break
         return self.reached(goal)
 
+    def coast(self) -> None:
+        """End a fast stretch a little past a checkpoint, so that stepping back is quick even where they are rare."""
+        if self._unsaved_seconds > 2 * CHECKPOINT_SECONDS and not self.in_the_past:
+            self._save()
+            self.pursue(Goal(self.tick + COASTING_TICKS), CHECKPOINT_SECONDS)
+
     def rewind(self, tick: int) -> Goal:
         """Jump to the last checkpoint up to a tick. Pursuing the goal returned arrives there exactly."""
         tick = max(tick, self.first_tick)
         checkpoint = self._checkpoints.latest(tick) or self._origin
         if tick < self.tick or checkpoint.tick > self.tick:
             self._leave_for(checkpoint)
-        self._save_at = tick - 256  # so that further steps back are instant
+        self._save_at = tick - 256 if tick - self.tick > COASTING_TICKS else -1  # so that further steps back are quick
         return Goal(tick)
 
     def rewind_to_episode(self, slot: int, episodes: int) -> Goal:

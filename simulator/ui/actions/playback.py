@@ -4,7 +4,13 @@ from simulator.session.timeline import Goal
 from simulator.ui.state.app import App
 
 
+def _leave_top_speed(app: App) -> None:
+    if not app.pace.watchable:
+        app.session.coast()
+
+
 def pause(app: App) -> None:
+    _leave_top_speed(app)
     app.pace.paused, app.goal = app.goal is not None or not app.pace.paused, None
 
 
@@ -16,6 +22,7 @@ def seek(app: App, goal: Goal, animated: bool = False) -> None:
 
 
 def step(app: App) -> None:
+    _leave_top_speed(app)
     seek(app, Goal(app.session.tick + 1), animated=True)
 
 
@@ -24,6 +31,7 @@ def finish_episode(app: App) -> None:
 
 
 def step_back(app: App) -> None:
+    _leave_top_speed(app)
     tick = app.goal.tick if app.goal and app.goal.tick <= app.session.last_tick else app.session.tick
     if tick <= app.session.first_tick:
         app.tell("This is as far back as the run goes.")
