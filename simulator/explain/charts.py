@@ -3,44 +3,65 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from algorithms.mdp import Floats
+from simulator.explain.task import has_pits
 from simulator.judging.answers import ExactAnswer
 from simulator.judging.targets import differ, rms_error
 from simulator.session.history import History
 from simulator.session.paths import MOSTLY_SLIPS
 from simulator.session.runner import Runner
 from simulator.world.level import Level
-from simulator.world.tiles import ROCK, TERMINAL
+from simulator.world.tiles import TERMINAL, having
+
+
+class Chart(NamedTuple):
+    title: str
+    from_zero: bool = False
+    logarithmic: bool = False
+    by_steps: bool = False  # along the bottom, in place of episodes or sweeps
+
 
 CHARTS = {
-    "return": "RETURN WHILE EXPLORING",
-    "greedy": "RETURN OF THE GREEDY PATH",
-    "falls": "FALLS PER EPISODE",
-    "steps": "STEPS PER EPISODE",
-    "value": "MEAN VALUE OF A CELL",
-    "error": "RMS ERROR OF THE VALUES",
+    "return": Chart("Return of an episode, while exploring"),
+    "greedy": Chart("Return of the greedy path"),
+    "falls": Chart("Falls in an episode", from_zero=True),
+    "steps": Chart("Steps in an episode", from_zero=True),
+    "total": Chart("Reward so far", by_steps=True),
+    "change": Chart("Largest change in a sweep", logarithmic=True),
+    "value": Chart("Mean value of a cell"),
+    "error": Chart("RMS error of the values", from_zero=True),
 }
 _TOTALS = {"return": "total_return", "falls": "falls", "steps": "steps"}
 
 
 @lru_cache(maxsize=2)
-def _pays_alike(level: Level) -> bool:
-    """Whether every finished episode has the same return, so that only its steps show progress."""
+def episode_charts(level: Level) -> list[str]:
+    """Those that say something about a learner's episodes on this level, the most telling first."""
     ends = level.kinds == TERMINAL
-    return not level.rewards[~ends & (level.kinds != ROCK)].any() and len(set(level.rewards[ends].tolist())) == 1
+    if not ends.any() and level.rules.ends != "items":
+        return ["return", "total", *["falls"] * has_pits(level)]
+    on_the_way = np.unique(level.rewards[~ends & ~having("blocks", level.kinds)])
+    only_length_counts = len(on_the_way) == len(np.unique(level.rewards[ends])) == 1 and level.bump is None
+    charts = ["steps"] if only_length_counts else ["return", *["falls"] * has_pits(level), "steps"]
+    if level.rules.slip < MOSTLY_SLIPS and (on_the_way.any() or not only_length_counts):
+        charts.insert(1, "greedy")
+    return ["total"] * bool(level.later) + charts
 
 
 def offered_charts(runner: Runner, exact: bool) -> list[str]:
-    plays = runner.has_episodes
-    played = ["return", "greedy", "falls", "steps"] if plays else ["greedy"]
-    if runner.level.rules.slip >= MOSTLY_SLIPS:
-        played.remove("greedy")
-    if plays and _pays_alike(runner.level):
-        played.insert(0, played.pop())
-    return ["error"] * exact + (played if plays and runner.method.target != "policy" else ["value", *played])
+    """A predictor is always charted against the exact answer, and others when it is shown."""
+    level, predicts = runner.full_world, runner.method.target == "policy"
+    assert isinstance(level, Level)
+    greedy = ["greedy"] * ("greedy" in episode_charts(level) and not predicts)
+    if runner.method.plans:
+        return ["error"] * exact + ["change", "value", *greedy]
+    if predicts:
+        return ["error", "value"]
+    return ["error"] * exact + (episode_charts(level) if runner.has_episodes else ["value", *greedy])
 
 
 def chart_after(offered: Sequence[str], chosen: str, by: int = 1) -> str:
@@ -48,10 +69,18 @@ def chart_after(offered: Sequence[str], chosen: str, by: int = 1) -> str:
     return offered[((offered.index(chosen) if chosen in offered else 0) + by) % len(offered)]
 
 
-def curve(chart: str, history: History, answer: ExactAnswer | None) -> tuple[Floats, Floats]:
+def curve(chart: str, runner: Runner, history: History, answer: ExactAnswer | None) -> tuple[Floats, Floats]:
+    """After a rewind, `history` goes on past the runner's present."""
     episodes = history.column("episodes")
     if chart in _TOTALS:
         return episodes[1:], history.per_episode(_TOTALS[chart], max(1, len(episodes) // 16))
+    if chart == "total":
+        steps, totals, now = history.column("steps"), history.column("total_return"), runner.counters
+        if now.steps <= steps[-1]:
+            return steps, totals
+        return np.append(steps, now.steps), np.append(totals, now.total_return + now.episode_return)
+    if chart == "change":
+        return episodes[1:], history.column("change")[1:]
     if chart == "greedy":
         return episodes, history.column("greedy_return")
     if chart == "value":
@@ -61,9 +90,9 @@ def curve(chart: str, history: History, answer: ExactAnswer | None) -> tuple[Flo
 
 
 def chart_title(chart: str, runner: Runner, answers: Sequence[ExactAnswer | None]) -> str:
-    title, probes = CHARTS[chart], runner.history.probes
+    title, probes = CHARTS[chart].title, runner.history.probes
     if chart == "error" and differ([answer.v[probes] for answer in answers if answer]):
-        title = "RMS ERROR, EACH FROM ITS OWN TARGET"
+        title = "RMS error, each from its own target"
     if chart == "greedy" and runner.level.rules.slip:
-        title += ", NO SLIPS"
-    return title + ", SAMPLED" * (chart in ("value", "error") and len(probes) < len(runner.mdp.states))
+        title += ", no slips"
+    return title + ", sampled" * (chart in ("value", "error") and len(probes) < len(runner.mdp.states))

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from algorithms.mdp import FALL
 from simulator.explain.names import names, sentence
 from simulator.explain.numbers import brief, count
-from simulator.explain.task import goal_name, terminal_name
+from simulator.explain.task import goal_name, has_pits, terminal_name
 from simulator.explain.verdict import effort, is_best, path_text, prediction_line, verdict_line, worth_text
 from simulator.formatting import counted, percent
 from simulator.judging.targets import policy_name
 from simulator.judging.verdicts import Verdict
 from simulator.session.paths import is_only_path
 from simulator.session.runner import Runner
-from simulator.world.tiles import PIT, TERMINAL
+from simulator.world.tiles import TERMINAL
 
 ON_THE_EDGE = 1 / 3  # of a path's cells
 
@@ -39,19 +39,16 @@ def standing(runner: Runner, verdict: Verdict | None) -> str:
 
 def summaries(runners: Sequence[Runner], verdicts: Sequence[Verdict | None]) -> list[Summary]:
     found = [_summary(runner, verdict) for runner, verdict in zip(runners, verdicts, strict=True)]
-    agree = len({deed for deed, _ in found}) < len(found)
     return [
-        Summary(
-            f"{name} {_typeset(deed)}{' too' * (agree and slot > 0 and ' no' not in deed)}", [*map(_typeset, facts)]
-        )
-        for slot, (name, (deed, facts)) in enumerate(zip(names(runners), found, strict=True))
+        Summary(f"{name} {_typeset(deed)}", [*map(_typeset, facts)])
+        for name, (deed, facts) in zip(names(runners), found, strict=True)
     ]
 
 
 def edge_share(runner: Runner) -> float | None:
     """How much of its greedy path, the start aside, is one move from a fall. None unless the path finishes."""
     path = runner.greedy_path()
-    if not path.reaches_terminal or path.steps < 2 or not (runner.level.kinds == PIT).any():
+    if not path.reaches_terminal or path.steps < 2 or not has_pits(runner.level):
         return None
     return float((runner.mdp.event[path.states[1:-1]] == FALL).any(axis=1).mean())
 

@@ -1,6 +1,7 @@
 """The captions of the first half minute. Each is made from the run as it stands, so none can go stale."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -9,12 +10,12 @@ from algorithms.update import Backup, Update
 from simulator.explain.names import listed, names
 from simulator.explain.numbers import brief, place
 from simulator.explain.standing import edge_share
-from simulator.explain.task import goal_name, pays, terminal_name
+from simulator.explain.task import goal_name, has_pits, pays, terminal_name
 from simulator.formatting import counted
 from simulator.session.hyperparameters import initial_value
 from simulator.session.runner import Runner
 from simulator.world.level import Level
-from simulator.world.tiles import PIT, TERMINAL, having
+from simulator.world.tiles import TERMINAL, having
 
 Beat = Literal["cast", "guess", "search", "event", "numbers", "faster", "change", "result"]
 
@@ -41,7 +42,7 @@ def caption(beat: Beat, runners: Sequence[Runner], shown: int, layer: str) -> st
 def is_event(runner: Runner) -> bool:
     """Whether the last step is one to stop on: a fall or, without pits, an ending or a backup that changed a value."""
     if step := runner.last_step():
-        if (runner.level.kinds == PIT).any():
+        if has_pits(runner.level):
             return step.fell
         if not step.done:
             return False
@@ -59,11 +60,12 @@ def numbers_mean(runner: Runner, name: str, layer: str) -> str:
 
 def change_of_map(runner: Runner) -> str:
     """The latest, if there has been one."""
-    if not runner.stage:
-        return ""
-    whole = runner.full_world
-    assert isinstance(whole, Level)
-    stage, (before, after) = whole.later[runner.stage - 1], whole.all_stages[runner.stage - 1 : runner.stage + 1]
+    return _change(runner.full_world, runner.stage) if runner.stage else ""
+
+
+@lru_cache(maxsize=2)
+def _change(whole: Level, number: int) -> str:
+    stage, (before, after) = whole.later[number - 1], whole.all_stages[number - 1 : number + 1]
     was, now = having("blocks", before.kinds), having("blocks", after.kinds)
     changes = {"opened": was & ~now, "closed": now & ~was, "changed": (before.cells != after.cells) & (was == now)}
     parts = [f"{_cells(np.argwhere(where).tolist())} {verb}" for verb, where in changes.items() if where.any()]
@@ -106,7 +108,7 @@ def _first_guess(runner: Runner) -> str:
 def _search(runner: Runner, name: str) -> str:
     if runner.method.plans:
         return f"{name} looks one move ahead from each cell. Watch for a value that changes."
-    if (runner.level.kinds == PIT).any():
+    if has_pits(runner.level):
         return f"Nothing warns {name} of a fall. It has to find out."
     return f"{name} wanders on, and is never told where {goal_name(runner.level) or 'a reward'} is."
 

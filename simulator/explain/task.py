@@ -29,6 +29,10 @@ def _lines(level: Level, policy: str, gamma: float) -> list[str]:
     return [f"{aim} {sentence(listed(rules))}.", *shorter, aim]
 
 
+def has_pits(level: Level) -> bool:
+    return bool(_tiles(level, PIT))
+
+
 def goal_name(level: Level) -> str:
     """What the terminals that pay most are called; empty if there is no terminal."""
     ends = _tiles(level, TERMINAL)

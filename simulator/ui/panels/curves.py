@@ -1,70 +1,64 @@
 """The learning curves of the run. A click on them goes back to that episode."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 from pygame import Rect
 
 from simulator.explain.charts import CHARTS, chart_after, chart_title, curve, offered_charts
-from simulator.session.timeline import Session
-from simulator.ui.board.display import Display
-from simulator.ui.drawing.widgets import Ui, take_right, take_top
-from simulator.ui.panels.chart import Axes, Series, draw_chart
+from simulator.judging.answers import ExactAnswer
+from simulator.session.history import History
+from simulator.ui.drawing.widgets import Ui
+from simulator.ui.panels.chart import Series, draw_chart, draw_heading, draw_marks
 from simulator.ui.panels.data import PanelData
 
 
-def draw_curves(data: PanelData, go_to_episode: Callable[[int], object], ui: Ui, rect: Rect) -> None:
+def draw_curves(
+    data: PanelData, targets: Sequence[ExactAnswer | None], go_to_episode: Callable[[int], object], ui: Ui, rect: Rect
+) -> None:
+    """Errors are measured against `targets`."""
     session, display, front, inside = data.session, data.display, data.runner, ui.panel(rect)
     offered = offered_charts(front, display.exact)
-    chart, series, answers = chart_after(offered, display.chart, 0), [], []
+    name, series, answers = chart_after(offered, display.chart, 0), [], []
+    chart, history = CHARTS[name], session.whole_history(display.shown)
+    counter = "steps" if chart.by_steps else "episodes"
     for slot in (1 - display.shown, display.shown):
         runner = session.runners[slot]
-        has_chart = chart == "value" or chart in offered_charts(runner, display.exact)
+        has_chart = name == "value" or name in offered_charts(runner, display.exact)
         if has_chart and runner.unit == front.unit:  # sweeps and episodes share no axis
-            x, y = curve(chart, session.whole_history(slot), data.answers[slot])
-            present = runner.counters.episodes if session.in_the_past else math.inf
+            x, y = curve(name, runner, session.whole_history(slot), targets[slot])
+            present = runner.counters[counter] if session.in_the_past else math.inf
             series.append(Series(data.names[slot], ui.theme.learners[slot], x, y, faint_after=present))
-            answers.append(data.answers[slot])
-    _draw_heading(display, offered, chart_title(chart, front, answers), ui, take_top(inside, ui.px(22), ui.px(2)))
-    if axes := draw_chart(ui, inside, series, f"{front.unit}s", chart in ("falls", "steps", "error")):
-        _draw_notes(session, display.shown, ui, axes)
-        ui.clickable(
-            axes.rect,
-            lambda: go_to_episode(round((ui.pointer[0] - axes.rect.left) / axes.rect.width * axes.end)),
-            "Click to go to that episode",
-        )
+            answers.append(targets[slot])
+    draw_heading(ui, inside, chart_title(name, front, answers), offered, name, partial(setattr, display, "chart"))
+    axes = draw_chart(ui, inside, series, "steps" if chart.by_steps else f"{front.unit}s", chart)
+    if axes is None:
+        return
 
+    def go_there() -> None:
+        go_to_episode(round(_converted(history, axes.value_at(ui.pointer[0]), counter, "episodes")))
 
-def _draw_heading(display: Display, offered: list[str], heading: str, ui: Ui, line: Rect) -> None:
-    """The chart's name and a tab for each chart or, where they do not fit, one button for the next."""
-    chart = chart_after(offered, display.chart, 0)
-    roomy = ui.width(heading, 12, True) + sum(ui.width(name, 12) + ui.px(14) for name in offered) <= line.width
-    tabs = {name: name for name in reversed(offered)} if roomy else {"next": chart_after(offered, chart)}
-    for text, name in tabs.items():
-        tab, choose = take_right(line, ui.width(text, 12) + ui.px(14)), partial(setattr, display, "chart", name)
-        ground = ui.theme.raised if name == chart or not roomy else ui.theme.panel
-        ui.button(tab, text, choose, f"{CHARTS[name].capitalize()} (G)", size=12, ground=ground)
-    ui.label(heading, line.midleft, 12, ui.theme.quiet, room=line.width - ui.px(4), bold=True)
-
-
-def _draw_notes(session: Session, slot: int, ui: Ui, axes: Axes) -> None:
-    """Mark each change to the run, and the present after a rewind. Where labels crowd, the latest is kept."""
-    rect = axes.rect
-    notes = [note for note in session.notes if note.tick >= session.born[slot] and note.episodes[slot]]
-    places = np.minimum(axes.across(np.array([note.episodes[slot] for note in notes], float)), rect.right).tolist()
-    for x in places:
-        ui.canvas.line(ui.theme.quiet, (x, rect.top), (x, rect.bottom), 1)
-    free = float(rect.right)
-    for note, x in zip(reversed(notes), reversed(places), strict=True):
-        width = ui.width(note.label, 11) + ui.px(6)
-        left = x + 1 if x + width < free else x - width
-        if rect.left <= left and left + width <= free:
-            tag = Rect(left, rect.bottom - ui.px(16), width, ui.px(15))
-            ui.fill(ui.theme.raised, tag, 3)
-            ui.label(note.label, tag.center, 11, anchor="centre")
-            free = left - 2
+    ui.clickable(axes.rect, go_there, f"Click to go to that {front.unit}")
+    draw_marks(ui, axes, sorted(_changes(data, history, counter)))
     if session.in_the_past:
-        x = min(float(axes.across(np.array(session.runners[slot].counters.episodes, float))), rect.right)
-        ui.canvas.line(ui.theme.result, (x, rect.top), (x, rect.bottom), ui.px(2))
+        x = min(float(axes.across(np.array(front.counters[counter], float))), axes.rect.right)
+        ui.canvas.line(ui.theme.ink, (x, axes.rect.top), (x, axes.rect.bottom), ui.px(2))
+
+
+def _changes(data: PanelData, history: History, counter: str) -> list[tuple[float, str]]:
+    """Where the user changed the run, and where the map changed by itself."""
+    session, slot, front = data.session, data.display.shown, data.runner
+    changes = [
+        (float(note.tick - session.born[slot] if counter == "steps" else note.episodes[slot]), note.label)
+        for note in session.notes
+        if note.tick >= session.born[slot] and note.episodes[slot]
+    ]
+    stages = front.full_world.stages[: front.stage]
+    return changes + [(_converted(history, each.count, each.unit, counter), "new map") for each in stages]
+
+
+def _converted(history: History, amount: float, unit: str, wanted: str) -> float:
+    """From steps to episodes, or the other way."""
+    return amount if unit == wanted else float(np.interp(amount, history.column(unit), history.column(wanted)))

@@ -1,17 +1,19 @@
-"""The line above the map: a note, and the colour scale."""
+"""The lines above the map: the task with the colour legend, and a note."""
 
 from pygame import Rect
 
+from collections.abc import Sequence
 from simulator.explain.names import names
 from simulator.explain.update import Span
 from simulator.judging.answers import ExactAnswer
 from simulator.ui.board.camera import View
 from simulator.ui.board.cell_style import SMALLEST_FOUR_NUMBERS, SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES
 from simulator.ui.board.overlays import Scale, is_detailed
-from simulator.ui.drawing.widgets import Action, Ui, columns, take_right
+from simulator.ui.drawing.widgets import Ui, columns, take_right, take_top
 from simulator.ui.panels.data import PanelData
 
-SIZE, SMALLEST_SIZE = 13.5, 12
+TASK_SIZES, NOTE_SIZES, LEGEND_SIZE = (18, 16, 14), (16, 15, 14, 13), 13
+RAMP_WIDTH = 72
 
 
 def exact_legend(data: PanelData, answer: ExactAnswer, view: View) -> str:
@@ -33,36 +35,34 @@ def exact_legend(data: PanelData, answer: ExactAnswer, view: View) -> str:
     return " ".join(parts)
 
 
-def height_of_note(ui: Ui, text: str, width: int) -> int:
-    """0 if it fits on one line."""
-    return 0 if _is_one_line(ui, text, width) else ui.paragraph_height(text, SIZE, width) + ui.px(4)
-
-
-def _is_one_line(ui: Ui, text: str, width: int) -> bool:
-    return "\n" not in text and ui.width(text[:400], SMALLEST_SIZE) <= width
-
-
-def draw_note(note: Span, scale: Scale | None, on_click: Action | None, ui: Ui, rect: Rect) -> None:
+def draw_note(task: Sequence[str], note: Span, scale: Scale | None, ui: Ui, rect: Rect) -> None:
+    """`task` has ever shorter wordings. A note that needs both lines takes the task's place."""
     text, colour = note[0], getattr(ui.theme, note[1])
-    if on_click:
-        ui.clickable(rect, on_click)
-    if not _is_one_line(ui, text, rect.width):
-        ui.paragraph(text, rect, SIZE, colour)
+    size = next((size for size in NOTE_SIZES if ui.width(text[:400], size) <= rect.width), None)
+    if size is None:
+        ui.paragraph(text, rect, NOTE_SIZES[-1], colour)
         return
-    taken = ui.label(text, rect.midleft, SIZE, colour, room=rect.width)
+    line = take_top(rect, rect.height * 13 // 24)
+    ui.label(text, rect.midleft, size, colour)
     if scale:
-        _draw_scale(ui, take_right(rect, rect.width - taken - ui.px(12)), scale)
+        _draw_legend(ui, line, scale)
+    wordings = ((each, size) for each in task for size in TASK_SIZES if ui.width(each, size) <= line.width)
+    wording, size = next(wordings, ("", 0))
+    ui.label(wording, line.midleft, size)
 
 
-def _draw_scale(ui: Ui, room: Rect, scale: Scale) -> None:
-    """The colour scale, if there is room for it."""
+def _draw_legend(ui: Ui, line: Rect, scale: Scale) -> None:
+    """Cut it off the right of the line."""
+
+    def write(text: str) -> None:
+        place = take_right(line, ui.width(text, LEGEND_SIZE), ui.px(6))
+        ui.label(text, place.midleft, LEGEND_SIZE, ui.theme.quiet)
+
     low, high = scale.ends
-    low = f"{scale.meaning}  {low}"
-    before, after = (ui.width(each, 12) + ui.px(6) for each in (low, high))
-    if before + ui.px(72) + after <= room.width:
-        ui.label(high, take_right(room, after).midright, 12, ui.theme.quiet, anchor="right")
-        ramp, shades = take_right(room, ui.px(72)), scale.ramp[2::3]
-        ramp.inflate_ip(0, ui.px(10) - ramp.height)
-        for place, colour in zip(columns(ramp, [1] * len(shades), 0), shades, strict=True):
-            ui.fill(colour, place, 0)
-        ui.label(low, take_right(room, before).midleft, 12, ui.theme.quiet)
+    write(high)
+    ramp, shades = take_right(line, ui.px(RAMP_WIDTH), ui.px(6)), scale.ramp[2::3]
+    ramp.inflate_ip(0, ui.px(12) - ramp.height)
+    for place, colour in zip(columns(ramp, [1] * len(shades), 0), shades, strict=True):
+        ui.fill(colour, place, 0)
+    write(f"{scale.meaning}  {low}")
+    take_right(line, ui.px(10))

@@ -18,10 +18,10 @@ from simulator.session.timeline import Goal, Session
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 200, 1000, 10_000, 100_000, 1_000_000, math.inf)
 FASTEST_WATCHABLE = 30
 EVENTFUL_STRETCH = 3  # a fall, or the end of an episode, is shown for this many steps' time
+EVENT_SECONDS = 2  # or for this long while the run stands still; any other step then takes 1
 
 TOUR_OPENING, TOUR_CLOSING = 2, 4  # steps a second
 TOUR_LONGEST_SECONDS = 60
-TOUR_EVENT_SECONDS = 2.5  # in which the step that it dwells on is shown
 TOUR_EPISODES = 1000  # at least
 TOUR_CHECK_SECONDS = 0.25
 
@@ -140,15 +140,11 @@ class Pace:
 
     def due(self, seconds: float, eventful: bool, held: bool = False) -> int:
         """The steps to take now that so much time has passed. If `held`, the last step is only shown to its end."""
-        stretch = EVENTFUL_STRETCH if eventful else 1
-        if self.paused or held:
-            self.phase = min(1.0, self.phase + seconds * 3 / stretch)
-            return 0
-        if self.tour is not None and BEATS[self.beat].still:
-            self.phase = min(1.0, self.phase + seconds / TOUR_EVENT_SECONDS)
+        if self.paused or held or (self.tour is not None and BEATS[self.beat].still):
+            self.phase = min(1.0, self.phase + seconds / (EVENT_SECONDS if eventful else 1))
             return 0
         if self.watchable:
-            self.phase += seconds * self.speed / stretch
+            self.phase += seconds * self.speed / (EVENTFUL_STRETCH if eventful else 1)
             steps, self.phase = min(int(self.phase), 4), self.phase % 1
             return steps
         self.phase = 1.0

@@ -1,31 +1,43 @@
-"""Chooses the one thing most worth saying above the map."""
+"""Chooses the one thing most worth saying under the task."""
+
+from functools import lru_cache
 
 from simulator.explain.caveats import caveat
+from simulator.explain.story import caption, change_of_map
 from simulator.explain.update import Span
 from simulator.formatting import counted
+from simulator.session.checkpoints import Setup
 from simulator.ui.board.camera import View
 from simulator.ui.panels.data import PanelData
 from simulator.ui.panels.note import exact_legend
 from simulator.ui.state.app import App
+from simulator.world.level import Level
 
 
 def note_of(app: App, data: PanelData, view: View) -> Span:
-    answer, message, session = app.answers[app.display.shown], app.message, app.session
-    if message.text:
-        return message.text, "warning" if message.is_error else "ink"
+    answer, session, display = app.answers[app.display.shown], app.session, app.display
     if app.goal:
         return "On the way there… Space stops.", "ink"
     if app.mode and app.mode.hint:
         return app.mode.hint, "ink"
     if session.in_the_past:
-        return (
-            f"{counted(session.last_tick - session.tick, 'step')} back. End returns; a change goes on from here.",
-            "ink",
-        )
+        back = counted(session.last_tick - session.tick, "step")
+        return f"{back} back. End returns; a change goes on from here.", "ink"
     if answer:
         return exact_legend(data, answer, view), "ink"
-    if app.display.exact:
+    if display.exact:
         return app.solving, "quiet"
     if warning := " ".join(filter(None, [app.remark, caveat(app.runner)])):
         return warning, "warning"
-    return session.level.note, "quiet"
+    run, beat = (session.runners, display.shown, display.layer_for(session.runners)), app.pace.telling
+    if told := (beat and caption(beat, *run)) or change_of_map(app.runner):
+        return told, "accent"
+    return _own_note(session.setup, app.document.on_disk) or caption("numbers", *run), "quiet"
+
+
+@lru_cache(maxsize=1)
+def _own_note(setup: Setup, filed: Level) -> str:
+    """A file's note is about the run that the file sets up, with any seed. One just typed is about this run."""
+    level, wanted = setup.level, filed.settings.changed({"seed": setup.settings[0].seed})
+    same_run = [each.in_effect for each in setup.settings] == [wanted.in_effect, wanted.rival().in_effect]
+    return level.note if level.note != filed.note or (same_run and level.same_world(filed)) else ""
