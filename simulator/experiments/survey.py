@@ -2,42 +2,87 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from algorithms.mdp import Floats, Indices
+from algorithms.mdp import END, Floats, Indices
 from simulator.experiments.run import Run
 from simulator.experiments.statistics import estimate
+from simulator.explain.numbers import round_up
 from simulator.session.paths import is_only_path, mostly_slips, stream_of
 from simulator.world.world import World
 
 MAX_STREAMS = 30  # runs whose streams are drawn
+SMOOTHING = 10  # episodes over which returns are averaged
+TOTAL_POINTS = 200
+
+
+class Curve(NamedTuple):
+    x: Floats
+    mean: Floats
+    margin: Floats  # of its 95% confidence interval
 
 
 class Survey(NamedTuple):
     runs: int
+    stage: int  # of the world, at the end of the first run
     routes: list[tuple[str, float]]  # each kind of result and its share, the commonest first
     moves: Indices  # [move, 2]: from a state to a state, the commonest first
     shares: list[float]  # of the policies that make each move
-    mean: Floats  # the return of each episode
-    margin: Floats  # of its 95% confidence interval
+    curves: dict[str, Curve]  # by the name of their chart
 
 
-def survey(world: World, runs: Sequence[Run], smoothing: int = 10) -> Survey:
-    """Each run's returns are first averaged over the last `smoothing` episodes."""
-    endings = Counter(_result(world, run) for run in runs)
-    totals = np.array([run.returns for run in runs]).cumsum(axis=1)
-    totals[:, smoothing:] -= totals[:, :-smoothing].copy()
-    mean, margin = estimate(totals / np.minimum(np.arange(1, totals.shape[1] + 1), smoothing))
+def survey(world: World, runs: Sequence[Run]) -> Survey:
+    """Runs whose errors were measured are judged by those, and others by their greedy policies."""
+    first, worlds = runs[0], [world, *(each.world for each in world.stages)]
+    reached = takewhile(lambda each: getattr(first, each.unit) >= each.count, world.stages)
+    stage, episodes = len([*reached]), np.arange(1.0, len(first.returns) + 1)
+    endings = Counter(_result(worlds[stage], run) for run in runs)
     routes = [(name, count / len(runs)) for name, count in endings.most_common()]
-    return Survey(len(runs), routes, *_traffic(world, runs), mean, np.nan_to_num(margin))
+    if len(first.errors):
+        curves = {"error": _curve(episodes, np.array([run.errors for run in runs]))}
+        return Survey(len(runs), stage, routes, np.zeros((0, 2), np.uint32), [], curves)
+    returns, lengths = np.array([run.returns for run in runs]), np.array([run.lengths for run in runs], np.float64)
+    curves = {
+        "return": _curve(episodes, _smoothed(returns)),
+        "steps": _curve(episodes, lengths),
+        "total": _total(world, returns.cumsum(axis=1), lengths.cumsum(axis=1)),
+    }
+    return Survey(len(runs), stage, routes, *_traffic(worlds[stage], runs), curves)
+
+
+def _curve(x: Floats, samples: Floats) -> Curve:
+    mean, margin = estimate(samples)
+    return Curve(x, mean, np.nan_to_num(margin))
+
+
+def _smoothed(samples: Floats) -> Floats:
+    totals = samples.cumsum(axis=1)
+    totals[:, SMOOTHING:] -= totals[:, :-SMOOTHING].copy()
+    return totals / np.minimum(np.arange(1, totals.shape[1] + 1), SMOOTHING)
+
+
+def _total(world: World, rewards: Floats, steps: Floats) -> Curve:
+    """The reward so far against steps, as far as every run has gone. A change of the world is kept well in view."""
+    changes = [each.count for each in world.stages if each.unit == "steps"]
+    x = np.linspace(0, min(steps[:, -1].min(), 3 * max(changes, default=np.inf)), TOTAL_POINTS)
+    return _curve(x, np.array([np.interp(x, np.r_[0, at], np.r_[0, paid]) for at, paid in zip(steps, rewards, strict=True)]))
 
 
 def _result(world: World, run: Run) -> str:
-    if is_only_path(world) or run.outcome is None:
-        return str(run.path) if run.path.reaches_terminal else str(run.path).split()[0]
-    return f"worth {float(f'{run.outcome.value:.2g}'):zg}" if run.outcome.steps < np.inf else "may never end"
+    if run.diverged:
+        return "diverged"
+    if len(run.errors):
+        return f"error up to {round_up(run.errors[-1]):g}" if run.errors[-1] > 0 else "no error"
+    if is_only_path(world) and run.path.reaches_terminal:
+        return str(run.path)
+    if run.outcome and (run.outcome.steps < np.inf or not (world.mdp.event == END).any()):
+        return f"worth {float(f'{run.outcome.value:.2g}'):zg}"
+    if run.outcome and run.outcome.ends:
+        return "may never end"
+    return str(run.path) if run.path.reaches_terminal else "no path yet"
 
 
 def _traffic(world: World, runs: Sequence[Run]) -> tuple[Indices, list[float]]:

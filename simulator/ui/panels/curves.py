@@ -10,6 +10,7 @@ from pygame import Rect
 from simulator.explain.charts import CHARTS, chart_after, chart_title, curve, offered_charts
 from simulator.judging.answers import ExactAnswer
 from simulator.session.history import History
+from simulator.ui.board.creatures import colours_of
 from simulator.ui.drawing.widgets import Ui
 from simulator.ui.panels.chart import Series, draw_chart, draw_heading, draw_marks
 from simulator.ui.panels.data import PanelData
@@ -23,14 +24,14 @@ def draw_curves(
     offered = offered_charts(front, display.exact)
     name, series, answers = chart_after(offered, display.chart, 0), [], []
     chart, history = CHARTS[name], session.whole_history(display.shown)
-    counter = "steps" if chart.by_steps else "episodes"
+    counter, colours = "steps" if chart.by_steps else "episodes", colours_of(session.runners)
     for slot in (1 - display.shown, display.shown):
         runner = session.runners[slot]
         has_chart = name == "value" or name in offered_charts(runner, display.exact)
         if has_chart and runner.unit == front.unit:  # sweeps and episodes share no axis
             x, y = curve(name, runner, session.whole_history(slot), targets[slot])
             present = runner.counters[counter] if session.in_the_past else math.inf
-            series.append(Series(data.names[slot], ui.theme.learners[slot], x, y, faint_after=present))
+            series.append(Series(data.names[slot], ui.theme.legible(colours[slot]), x, y, faint_after=present))
             answers.append(targets[slot])
     draw_heading(ui, inside, chart_title(name, front, answers), offered, name, partial(setattr, display, "chart"))
     axes = draw_chart(ui, inside, series, "steps" if chart.by_steps else f"{front.unit}s", chart)

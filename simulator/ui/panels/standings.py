@@ -3,6 +3,7 @@
 from pygame import Rect
 
 from simulator.explain.standing import Summary, summaries
+from simulator.ui.board.creatures import colours_of, draw_creature
 from simulator.ui.drawing.widgets import Ui, rows, take_left
 from simulator.ui.panels.data import PanelData
 
@@ -16,17 +17,13 @@ def draw_standings(data: PanelData, ui: Ui, rect: Rect) -> None:
     creatures = take_left(inside, ui.px(CREATURE), ui.px(12))
     places = rows(inside, [1] * len(found), 0)
     sizes = _sizes(ui, found, places[0])
-    for slot, (summary, place) in enumerate(zip(found, places, strict=True)):
-        ui.canvas.disc(ui.theme.learners[slot], (creatures.centerx, place.centery), ui.px(CREATURE / 2))
-        facts = next(
-            each
-            for kept in range(len(summary.facts), -1, -1)
-            if _height(ui, each := summary._replace(facts=summary.facts[:kept]), sizes, place) <= place.height
-            or not kept
-        )
-        top = max(place.top, place.centery - _height(ui, facts, sizes, place) // 2)
+    for summary, place, colour in zip(found, places, colours_of(data.session.runners), strict=True):
+        draw_creature(ui.canvas, (creatures.centerx, place.centery), ui.px(CREATURE / 2), colour)
+        while summary.facts and _height(ui, summary, sizes, place) > place.height:
+            summary.facts.pop()
+        top = max(place.top, place.centery - _height(ui, summary, sizes, place) // 2)
         top = ui.paragraph(summary.headline, _below(place, top), sizes[0], bold=True) + ui.px(3)
-        ui.paragraph("  ".join(facts.facts), _below(place, top), sizes[1], ui.theme.quiet)
+        ui.paragraph("  ".join(summary.facts), _below(place, top), sizes[1], ui.theme.quiet)
 
 
 def _sizes(ui: Ui, found: list[Summary], place: Rect) -> tuple[float, float]:
