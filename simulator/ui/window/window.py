@@ -148,15 +148,18 @@ class Window:
                 partial(draw_update, data, app.pointed, app.pace.paused, held),
                 (tick, app.runner.method.plans and app.pointed, self._verdicts),
             ),
+            "standings": (partial(draw_standings, data), (tick, self._verdicts)),
             "chart": (
-                partial(draw_curves, data, partial(playback.go_to_episode, app)),
-                tuple(runner.history for runner in app.session.runners),
+                partial(draw_curves, data, app.targets, partial(playback.go_to_episode, app)),
+                (tuple(runner.history for runner in app.session.runners), app.session.level.later and tick),
             ),
         }
+        asks_for_update = held or (app.runner.method.plans and app.pointed and app.step_by_step)
+        first = "standings" if app.pace.shows_standings and not asks_for_update else "update"
         if self._stage == "everything":
-            rects = place_panels(layout, self.ui.unit, "update")
+            rects = place_panels(layout, self.ui.unit, first)
         else:
-            rects = {"chart" if self._stage == "chart" else "update": layout.panels}
+            rects = {"chart" if self._stage == "chart" else first: layout.panels}
         return {name: Panel(rect, *contents[name]) for name, rect in rects.items() if name in contents}
 
     def _draw_bars(self, layout: Layout) -> None:
@@ -186,12 +189,12 @@ class Window:
                 self._region(f"caption {slot}", above, painter, (app.session.tick, self._verdicts[slot]), PANEL_SECONDS)
 
     def _draw_note(self, rect: Rect) -> None:
-        app, scale = self.app, self.boards.scale
+        app, legend = self.app, self.boards.scale.legend if self.boards.scale and self.boards.rects else None
         note: Span = note_of(app, self._data, self.boards.view)
         if self._hovered and self._hovered.hint and not app.message.text:
             note = self._hovered.hint, "ink"
-        on_click = app.clear_message if app.message.text else None
-        self._region("note", rect, partial(draw_note, note, scale, on_click), (note, scale), BAR_SECONDS)
+        shown = task_lines(app.runner.level, app.runner.settings), note, legend
+        self._region("note", rect, partial(draw_note, *shown), shown, BAR_SECONDS)
 
     def _draw_panels(self, layout: Layout, panels: dict[str, Panel]) -> None:
         mode = self.app.mode
