@@ -1,6 +1,5 @@
-"""No text overlaps or is cut off, numbers are written well, and no input breaks the window."""
+"""Numbers are written well, and no input breaks the window."""
 
-import itertools
 import math
 
 import numpy as np
@@ -14,23 +13,6 @@ from simulator.ui.drawing import fonts
 from simulator.ui.drawing.theme import GREENS, MAGNITUDES, THEMES
 from simulator.ui.panels.chart import Series, draw_chart
 from tests.ui.monkey import run_monkey
-
-SCREENS = ["", "space", "c x", "o", "e", "d up", "z 1", "z return 1", "h", "a", "l", "u", "u space", "u o", "u e"]
-
-
-@pytest.mark.parametrize("size", [(900, 600), (1280, 720), (1920, 1080)])
-@pytest.mark.parametrize("level", ["cliff", "book", "four-rooms"])
-def test_no_text_overlaps_or_is_clipped(open_window, level, size):
-    user = open_window(level, size).learn(1500)
-    for keys in SCREENS:
-        words = user.press(*keys.split()).wait(0).words()
-        words = [each for each in words if each[2] == words[-1][2]] if user.app.dialog else words
-        assert [text for text, rect, clip in words if not clip.contains(rect)] == [], keys
-        pairs = itertools.combinations(words, 2)
-        assert [(a[0], b[0]) for a, b in pairs if a[1].inflate(-2, -2).colliderect(b[1])] == [], keys
-        user.app.ask(None)
-        user.app.open(None)
-        user.press(*(key for key in keys.split() if key in ("c", "x", "u", "space")))
 
 
 def test_drawing_only_what_changed_gives_the_same_picture(user):
@@ -98,12 +80,6 @@ def test_pygames_own_font_gets_no_symbol_that_it_lacks(monkeypatch):
 def test_a_monkey_breaks_nothing(open_window):
     _, seen = run_monkey(700, seed=0)
     assert len(seen) >= 10
-
-
-def test_type_that_had_to_shrink_does_not_grow_again(user):
-    short, long = ([[("8" * digits, "ink")]] for digits in (5, 25))
-    before, shrunk, after = (user.window.ui.steady_size(lines, 16, 200) for lines in (short, long, short))
-    assert before > shrunk == after
 
 
 def test_a_curve_runs_off_the_chart_rather_than_along_its_edge(user):

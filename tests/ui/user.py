@@ -1,15 +1,12 @@
 """A user at the window: everything goes in as pygame events, and through the real frame loop."""
 
 import time
-from unittest import mock
 
 import pygame
 
 from simulator.session.checkpoints import Setup
 from simulator.session.timeline import Goal, Session
 from simulator.ui.board.display import Display
-from simulator.ui.drawing.canvas import PixelCanvas
-from simulator.ui.drawing.fonts import rendered
 from simulator.ui.state.app import App
 from simulator.ui.state.document import Document
 from simulator.ui.window.desktop import open_display
@@ -104,7 +101,7 @@ class User:
         return self.wait(0)
 
     def until(self, condition, patience=60):
-        """KeptRun real frames until something has happened."""
+        """Run real frames until something has happened."""
         deadline = time.monotonic() + patience
         while not condition():
             assert time.monotonic() < deadline
@@ -117,21 +114,18 @@ class User:
         self.app.revision += 1
         return self.wait(0)
 
+    def written(self):
+        """Every piece of text in the window, as the canvas recorded it."""
+        canvas = self.window.ui.canvas
+        self.loop.show()
+        canvas.texts = texts = []
+        self.send(pygame.WINDOWEXPOSED)
+        canvas.texts = None
+        return texts
+
     def words(self):
-        """Every piece of text in the window, with the rectangle that it takes up."""
-        written, usual = [], PixelCanvas.text
-
-        def note(canvas, text, at, size, colour, bold=False, anchor="centre"):
-            usual(canvas, text, at, size, colour, bold, anchor)
-            if text.strip() and canvas is self.window.ui.canvas:
-                ink = rendered(text, round(size), colour, bold)
-                shift = {"left": 0, "centre": 0.5, "right": 1}[anchor] * ink.get_width()
-                corner = round(at[0] - shift), round(at[1] - ink.get_height() / 2)
-                written.append((text, ink.get_bounding_rect().move(corner), canvas.surface.get_clip()))
-
-        with mock.patch.object(PixelCanvas, "text", note):
-            self.send(pygame.WINDOWEXPOSED)
-        return written
+        """Each text, the rectangle that it takes up, and the one that it is confined to."""
+        return [each[:3] for each in self.written()]
 
     def sees(self, text):
         return text in "".join(word for word, _, _ in self.words())

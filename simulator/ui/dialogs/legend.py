@@ -21,9 +21,9 @@ from simulator.world.level import Tile
 from simulator.world.tiles import BASIC_KINDS, KIND_NAMES, ROCK, START
 
 ROW = 32
-BASIC_COLOURS = (theme.GRASS, theme.LEARNERS[1], theme.BLACK, theme.GOAL, theme.ROCK_GROUND)
+BASIC_COLOURS = (theme.GRASS, theme.WHITE, theme.BLACK, theme.GOAL, theme.ROCK_GROUND)
 COLOURS = BASIC_COLOURS + (theme.LESSER_GOAL,) * (len(KIND_NAMES) - len(BASIC_KINDS))  # by kind
-SMALLEST_LETTERED_CELL = 14  # pixels
+SMALLEST_LETTERED_CELL = 20
 
 
 class LegendDialog(Dialog):
@@ -100,12 +100,12 @@ class LegendDialog(Dialog):
         inside = self.frame(ui, rect, f"What do the symbols in {PurePath(self.refusal.source).name} mean?")
         foot = take_bottom(inside, ui.px(46), ui.px(6)).inflate(0, -ui.px(10))
         opening, saving = (take_right(foot, ui.px(160), ui.px(10)) for _ in range(2))
-        ui.button(opening, "Open (Enter)", partial(self.finish, False), chosen=theme.LEARNERS[1])
+        ui.button(opening, "Open (Enter)", partial(self.finish, False), chosen=ui.theme.ink)
         ui.button(saving, "Save as (Ctrl+S)", partial(self.finish, True))
         advice = "These are guesses. Arrows choose; type a reward if it has its own. The file stays as it is."
         colour = ui.theme.warning if self.problem else ui.theme.quiet
-        ui.label(self.problem or advice, foot.midleft, 13, colour, room=foot.width)
-        picture, table = columns(inside, [2, 3], ui.px(16))
+        ui.paragraph(self.problem or advice, foot, 13, colour)
+        picture, table = columns(inside, [max(1, inside.width - ui.px(616)), ui.px(600)], ui.px(16))
         self.draw_map(ui, picture)
         self.draw_table(ui, table)
 
@@ -114,8 +114,8 @@ class LegendDialog(Dialog):
         room, place = max(1, rect.height // ui.px(ROW)), self.listed.index(self.chosen)
         self.first = min(max(self.first, place - room + 1), place)
         more = f" {place + 1} of {len(self.listed)}" if room < len(self.listed) else ""
-        ui.label(f"symbol{more}", (heading.left + ui.px(8), heading.centery), 12, ui.theme.quiet, bold=True)
-        ui.caption("reward", take_right(heading, ui.px(80)), 12, ui.theme.quiet, bold=True)
+        ui.label(f"symbol{more}", (heading.left + ui.px(8), heading.centery), 13, ui.theme.quiet, bold=True)
+        ui.caption("reward", take_right(heading, ui.px(80)), 13, ui.theme.quiet, bold=True)
         for index in self.listed[self.first : self.first + room]:
             row = take_top(rect, ui.px(ROW))
             ui.clickable(row, partial(self.choose, index))
@@ -125,7 +125,7 @@ class LegendDialog(Dialog):
             name, count = take_left(row, ui.px(130)), take_left(row, ui.px(52), ui.px(10))
             text = _name(self.refusal.tiles[index].symbol)
             ui.label(text, (name.left + ui.px(4), name.centery), 15, room=name.width - ui.px(4), bold=True)
-            ui.label(f"×{self.counts[index]:,}", count.midright, 12, ui.theme.quiet, room=count.width, anchor="right")
+            ui.label(f"×{self.counts[index]:,}", count.midright, 13, ui.theme.quiet, room=count.width, anchor="right")
             field = take_right(row, ui.px(72), ui.px(8))
             if self.kinds[index] != ROCK:
                 ui.fill(ui.theme.page, field)
@@ -146,7 +146,7 @@ class LegendDialog(Dialog):
         size = int(size) if size >= 4 else size
         board = Rect(0, 0, max(1, width * size), max(1, height * size))
         board.center = rect.center
-        if size < SMALLEST_LETTERED_CELL:
+        if size < ui.px(SMALLEST_LETTERED_CELL):
             pixels = np.array(COLOURS, np.uint8)[self.kinds][cells.T]
             ui.canvas.surface.blit(pygame.transform.scale(pygame.surfarray.make_surface(pixels), board.size), board)
             return
@@ -160,9 +160,7 @@ class LegendDialog(Dialog):
             ui.fill(colour, cell.inflate((-4, -4) if index == self.chosen else (-2, -2)), 0)
             symbol = self.refusal.tiles[index].symbol
             if symbol.isascii():
-                ui.label(
-                    symbol, cell.center, size * 0.5 / ui.unit, theme.ink_on(colour), room=size - 4, anchor="centre"
-                )
+                ui.label(symbol, cell.center, size * 0.5 / ui.unit, theme.ink_on(colour), room=size, anchor="centre")
 
 
 def _swatch(ui: Ui, rect: Rect, kind: int) -> None:

@@ -10,8 +10,8 @@ from pygame import Rect, Surface
 from simulator.ui.drawing.widgets import Action, Key, Ui, columns, take_bottom, take_right, take_top
 from simulator.ui.state.screen import Dialog
 
-WIDTH, COLUMN, HEADING, FOOT, GAP = 1180, 200, 30, 52, 8
-ROW, CARD = 30, 122  # an item's height, without a picture and with one
+WIDTH, COLUMN, HEADING, FOOT, GAP = 1180, 200, 30, 58, 8
+ROW, CARD, LOWEST_CARD = 30, 140, 96  # an item's height, without a picture and with one
 AROUND = 58 + FOOT + GAP  # the height of all but the list
 
 
@@ -70,7 +70,8 @@ class Menu(Dialog):
         across, down = ui.canvas.surface.get_size()
         width, most = min(ui.px(WIDTH), across - ui.px(24)), down - ui.px(24 + AROUND)
         fitting = (width - ui.px(32)) // ui.px(COLUMN)
-        heights = range(ui.px(HEADING + 8 * ROW), most, ui.px(ROW))
+        least = HEADING + (3 * CARD if self.items[0].picture else 8 * ROW)
+        heights = range(ui.px(least), most, ui.px(ROW))
         height = next((each for each in heights if self._arrange(ui, each)[-1].column < fitting), most)
         return width, height + ui.px(AROUND)
 
@@ -78,8 +79,9 @@ class Menu(Dialog):
         """A group begins a new column, unless all of it fits below the one before."""
         spots: list[Spot] = []
         column, top, heading = 0, 0, ui.px(HEADING)
+        card = min(ui.px(CARD), max(ui.px(LOWEST_CARD), (height - heading) // 3))
         for _, group in groupby(self.items, lambda item: item.group):
-            sizes = [ui.px(CARD if item.picture else ROW) for item in group]
+            sizes = [card if item.picture else ui.px(ROW) for item in group]
             if top and top + heading + sum(sizes) > height:
                 column, top = column + 1, 0
             top += heading
@@ -131,6 +133,7 @@ class Menu(Dialog):
             if (index, room.size) not in self._pictures:
                 self._pictures[index, room.size] = item.picture(*room.size)
             picture = self._pictures[index, room.size]
-            ui.canvas.surface.blit(picture, picture.get_rect(midleft=room.midleft))
-        ui.label(item.name, line.midleft, 14, ink, room=line.width)
+            ui.canvas.surface.blit(picture, picture.get_rect(center=room.center))
+        at = line.center if item.picture else line.midleft
+        ui.label(item.name, at, 14, ink, room=line.width, anchor="centre" if item.picture else "left")
         return pointed

@@ -6,7 +6,6 @@ from functools import partial
 from pygame import Rect
 
 from simulator.errors import InputError
-from simulator.ui.drawing.theme import LEARNERS
 from simulator.ui.drawing.widgets import Action, Key, Ui, columns, take_bottom, take_right, take_top
 from simulator.ui.state.screen import Dialog
 
@@ -34,12 +33,15 @@ class Confirm(Dialog):
         self.dismiss()
         list(self.answers.values())[index]()
 
+    def size(self, ui: Ui) -> tuple[int, int]:
+        return ui.px(560), ui.px(130) + ui.paragraph_height(self.text, 15, ui.px(520))
+
     def draw(self, ui: Ui, rect: Rect) -> None:
         inside = self.frame(ui, rect, "One moment")
         buttons = columns(take_bottom(inside, ui.px(46)).inflate(0, -ui.px(10)), [1] * len(self.answers), ui.px(10))
         ui.paragraph(self.text, inside, 15)
         for index, (name, button) in enumerate(zip(self.answers, buttons, strict=True)):
-            chosen = LEARNERS[1] if index == self.chosen else None
+            chosen = ui.theme.ink if index == self.chosen else None
             ui.button(button, f"{name} ({name[0]})", partial(self.answer, index), chosen=chosen)
 
 
@@ -75,7 +77,7 @@ class Prompt(Dialog):
     def draw(self, ui: Ui, rect: Rect) -> None:
         inside = self.frame(ui, rect, self.title)
         field = take_top(inside, ui.px(38), ui.px(10))
-        ui.button(take_right(field, ui.px(110), ui.px(10)), "OK (Enter)", self.submit, chosen=LEARNERS[1])
+        ui.button(take_right(field, ui.px(110), ui.px(10)), "OK (Enter)", self.submit, chosen=ui.theme.ink)
         ui.fill(ui.theme.page, field)
         text, left = self.text, field.left + ui.px(10)
         while text and ui.width(text, 15) > field.width - ui.px(24):

@@ -13,7 +13,7 @@ from pygame import Rect, Surface
 from simulator.explain.update import Line
 from simulator.ui.drawing.canvas import Anchor, PixelCanvas, Point, arrowhead, scaled
 from simulator.ui.drawing.fonts import shortened, text_width, wrapped
-from simulator.ui.drawing.theme import WHITE, Colour, Theme, mix
+from simulator.ui.drawing.theme import Colour, Theme, ink_on, mix
 
 Action = Callable[[], object]
 Painter = Callable[["Ui", Rect], None]
@@ -157,7 +157,7 @@ class Ui:
     ) -> None:
         colour = chosen or ground or self.theme.raised
         self.fill(mix(colour, self.theme.ink, 0.15) if self.clickable(rect, action, hint) else colour, rect)
-        self.caption(text, rect, size, WHITE if chosen else self.theme.ink, bold=bool(chosen))
+        self.caption(text, rect, size, ink_on(chosen) if chosen else self.theme.ink, bold=bool(chosen))
 
     def caption(self, text: str, rect: Rect, size: float, colour: Colour, bold: bool = False) -> None:
         """Text or an icon in the middle of a rectangle."""

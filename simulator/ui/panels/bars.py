@@ -8,11 +8,12 @@ from pygame import Rect
 from simulator.explain.names import describe, exploration_setting, exploring, progress, sentence
 from simulator.explain.standing import standing
 from simulator.session.runner import Runner
-from simulator.ui.drawing.theme import LEARNERS, WHITE
+from simulator.ui.board.creatures import colours_of, draw_creature
+from simulator.ui.drawing.theme import WHITE
 from simulator.ui.drawing.widgets import Key, Painter, Ui, columns, take_left, take_right, take_top
 from simulator.ui.panels.data import PanelData
 
-EXPLORING_WIDTH, SPEED_WIDTH, BUTTON_WIDTH, CREATURE, SHORTEST_TITLE = 116, 156, 33, 28, 120
+EXPLORING_WIDTH, SPEED_WIDTH, BUTTON_WIDTH, CREATURE, TITLE_WIDTH = 116, 156, 33, 28, 240
 TITLE, TAB = 22, 15  # type sizes
 
 
@@ -33,11 +34,12 @@ def draw_header(data: PanelData, speed: str, paused: bool, keys: Mapping[str, Ke
             0, (ui.px(EXPLORING_WIDTH), stepper(exploring(settings), "↓", "↑", "How much it explores (↑ ↓)"))
         )
     few = buttons("R", "Space", "N")
-    choices = ([*controls, buttons(*icons)], [*controls, few], [controls[-1], few], [few], [])
+    choices = ([*controls, buttons(*icons)], [*controls, few], [controls[-1], few], [few])
     title = ui.width(data.session.level.title[:200], TITLE, True)
-    spare = rect.width - sum(_tab_widths(data, ui)) - min(title, ui.px(2 * SHORTEST_TITLE)) - 4 * gap
-    spare -= ui.width("episode 1,000", 14)
-    chosen = next((each for each in choices if sum(width + gap for width, _ in each) <= spare), [])
+    spare = rect.width - sum(_tab_widths(data, ui)) - min(title, ui.px(TITLE_WIDTH)) - 4 * gap
+    rooms = [spare - ui.width("episode 1,000", 14)] * (len(choices) - 1) + [spare]
+    fitting = (each for each, room in zip(choices, rooms, strict=True) if sum(width + gap for width, _ in each) <= room)
+    chosen = next(fitting, [])
     _draw_title_and_tabs(data, keys, ui, rect, sum(width + gap for width, _ in chosen))
     for width, paint in chosen:
         paint(ui, take_left(rect, width, gap))
@@ -72,11 +74,11 @@ def _draw_title_and_tabs(data: PanelData, keys: Mapping[str, Key], ui: Ui, rect:
     tabs = take_left(rect, sum(widths) + 2 * pad, ui.px(10))
     ui.fill(ui.theme.panel, tabs, 10)
     for slot, place in enumerate(columns(tabs.inflate(-2 * pad, -2 * pad), widths, 0)):
-        in_front, colour = slot == data.display.shown, LEARNERS[slot]
+        in_front, colour = slot == data.display.shown, colours_of(data.session.runners)[slot]
         key = keys["A" if in_front else "Tab"]
         ui.button(place, "", key.action, _hint(key), ground=ui.theme.panel, chosen=colour if in_front else None)
         icon = take_left(place, ui.px(CREATURE + 8))
-        ui.canvas.disc(colour, icon.center, ui.px(9))
+        draw_creature(ui.canvas, (icon.centerx, icon.centery - ui.px(1)), ui.px(10), colour)
         ui.label(data.names[slot], place.midleft, TAB, WHITE if in_front else None, room=place.width, bold=in_front)
 
 
@@ -101,7 +103,8 @@ def _draw_facts(ui: Ui, room: Rect, runner: Runner) -> None:
 
 def draw_caption(data: PanelData, slot: int, with_standing: bool, ui: Ui, rect: Rect) -> None:
     runner, name = data.session.runners[slot], data.names[slot]
-    taken = ui.label(name, rect.midleft, 14, ui.theme.learners[slot], room=rect.width, bold=True) + ui.px(10)
+    colour = ui.theme.legible(colours_of(data.session.runners)[slot])
+    taken = ui.label(name, rect.midleft, 14, colour, room=rect.width, bold=True) + ui.px(10)
     if with_standing:
         text = standing(runner, data.verdicts[slot])
         ui.label(text, (rect.left + taken, rect.centery), 13, ui.theme.quiet, room=rect.width - taken)

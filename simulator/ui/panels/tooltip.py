@@ -82,12 +82,15 @@ def draw_facts(facts: Facts, ui: Ui, rect: Rect) -> None:
 
 def place_message(ui: Ui, text: str, note: Rect) -> Rect:
     """Over the note, and as far down as it needs."""
-    height = ui.paragraph_height(text, MESSAGE, note.width - 2 * ui.px(PAD)) + ui.px(PAD)
-    return Rect(note.left, note.top + ui.px(4), note.width, height)
+    height = ui.paragraph_height(text, MESSAGE, note.width - 2 * ui.px(PAD)) + ui.px(8)
+    return Rect(note.left, note.top + ui.px(1), note.width, max(height, note.height - ui.px(2)))
 
 
 def draw_message(text: str, is_error: bool, ui: Ui, rect: Rect) -> None:
     colour = ui.theme.warning if is_error else ui.theme.ink
     ui.fill(ui.theme.warning if is_error else ui.theme.raised, rect, 9)
     ui.fill(ui.theme.panel, rect.inflate(-2, -2), 8)
-    ui.paragraph(text, rect.inflate(-2 * ui.px(PAD), -ui.px(PAD)), MESSAGE, colour)
+    width = rect.width - 2 * ui.px(PAD)
+    inside = Rect(0, 0, width, ui.paragraph_height(text, MESSAGE, width))
+    inside.center = rect.center
+    ui.paragraph(text, inside, MESSAGE, colour)

@@ -7,6 +7,7 @@ from functools import partial
 from pygame import Rect
 
 from simulator.errors import InputError
+from simulator.explain.options import wording
 from simulator.session.checkpoints import Setup
 from simulator.settings import ALL_SETTINGS, Setting, Value
 from simulator.ui.actions import files
@@ -36,7 +37,7 @@ OWN_REWARD = Setting("reward", 0, "", ("usual",), _REWARD.limits, stops=_REWARD.
 
 
 class Editor(Mode):
-    drawer = 350
+    drawer = 380
     takes_cells = outlives_level = True
     hint = "Click or drag on the map to paint. The learners keep what they know, and adapt."
 
@@ -184,15 +185,15 @@ class Editor(Mode):
     def draw(self, ui: Ui, rect: Rect) -> None:
         inside = self.frame(ui, rect, "Edit the level" + " (unsaved)" * (not files.is_saved(self.app)))
         self._draw_brushes(ui, inside)
-        self._draw_settings(ui, inside)
         self._draw_actions(ui, inside)
+        self._draw_settings(ui, inside)
 
     def _draw_brushes(self, ui: Ui, room: Rect) -> None:
         gap = ui.px(GAP)
-        places = [place for _ in range(2) for place in columns(take_top(room, ui.px(36), gap), [1] * 3, gap)]
+        places = [place for _ in range(2) for place in columns(take_top(room, ui.px(34), gap), [1] * 3, gap)]
         for number, ((name, kind), place) in enumerate(zip(BRUSHES.items(), places, strict=True), 1):
             hint = "Drag any tile to another cell" if kind == MOVE else f"Paint with {name}"
-            chosen = theme.LEARNERS[1] if name == self.brush else None
+            chosen = ui.theme.ink if name == self.brush else None
             ui.button(place, f"{number} {name}", partial(self.take_brush, name), hint, size=13, chosen=chosen)
             if kind != MOVE:
                 swatch = Rect(place.left, place.bottom - ui.px(7), place.width, ui.px(4))
@@ -203,14 +204,24 @@ class Editor(Mode):
             return take_top(room, ui.px(ROW), ui.px(space))
 
         hint = "A reward for the tiles that you paint next; usual follows the rules below"
-        setting_row(ui, row(8), "tile's reward", value_text(self.reward), self.step_reward, self.type_reward, hint)
+        setting_row(ui, row(8), "Reward of the tile", value_text(self.reward), self.step_reward, self.type_reward, hint)
         for side, space in (("rows", 0), ("columns", 8)):
             step, edit = partial(self.step_side, side), partial(self.type_side, side)
-            setting_row(ui, row(space), side, str(getattr(self.level, side)), step, edit, "Resize (Ctrl and an arrow)")
-        for name in RULES:
+            setting_row(
+                ui,
+                row(space),
+                side.capitalize(),
+                str(getattr(self.level, side)),
+                step,
+                edit,
+                "Resize (Ctrl and an arrow)",
+            )
+        for name in RULES[: room.height // ui.px(ROW)]:  # the options have them all
             step = partial(self.step_rule, name)
             edit = partial(type_setting, self.app, name, partial(self.set_rule, name))
-            setting_row(ui, row(), name, value_text(self.level.rules.get(name)), step, edit, ALL_SETTINGS[name].help)
+            setting_row(
+                ui, row(), wording(name).name, value_text(self.level.rules.get(name)), step, edit, wording(name).advice
+            )
 
     def _draw_actions(self, ui: Ui, room: Rect) -> None:
         gap, save = ui.px(GAP), partial(files.save_level, self.app)
@@ -220,6 +231,6 @@ class Editor(Mode):
         )
         take_bottom(room, gap)
         for actions in lines:
-            line = take_bottom(room, min(ui.px(34), max(ui.px(20), room.height // 2)), gap)
+            line = take_bottom(room, ui.px(30), gap)
             for (name, action), place in zip(actions.items(), columns(line, [1] * len(actions), gap), strict=True):
                 ui.button(place, name, action, size=13)

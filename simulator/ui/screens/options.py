@@ -5,24 +5,27 @@ from functools import partial
 
 from pygame import Rect
 
-from simulator.explain.names import SYMBOLS, names, sentence
+from simulator.explain.names import names
+from simulator.explain.options import wording
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value, show_value
 from simulator.ui.actions import settings
 from simulator.ui.dialogs.prompts import Prompt
 from simulator.ui.drawing.widgets import Action, Key, Ui, take_bottom, take_right, take_top
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Mode
+from simulator.world.tiles import PIT, TERMINAL
 
-ROW = 27
-SCOPE = "changes apply to"
+ROW, FOOT = 28, 80
+SCOPE = "Changes apply to"
+NEEDS = {"pit": PIT, "terminal": TERMINAL, "payout": TERMINAL}  # the tile without which a rule does nothing
 
 
 def setting_row(
     ui: Ui, row: Rect, label: str, value: str, step: Callable[[int], object], edit: Action, hint: str = ""
 ) -> None:
     row = row.inflate(-ui.px(4), -ui.px(3))
-    ui.stepper(take_right(row, ui.px(172)), value, step, hint, edit)
-    ui.label(label, (row.left + ui.px(5), row.centery), 13, room=row.width - ui.px(8))
+    ui.stepper(take_right(row, ui.px(176)), value, step, hint, edit)
+    ui.label(label, (row.left + ui.px(5), row.centery), 14, room=row.width - ui.px(8))
 
 
 def value_text(value: Value) -> str:
@@ -32,12 +35,12 @@ def value_text(value: Value) -> str:
 
 def type_setting(app: App, name: str, accept: Callable[[Value], object]) -> None:
     setting = ALL_SETTINGS[name]
-    title = f"{name}: {setting.allowed}"
+    title = f"{wording(name).name}: {setting.allowed}"
     app.ask(Prompt(title, show_value(settings.value_of(app, name)), lambda text: accept(setting.parse(text))))
 
 
 class Options(Mode):
-    drawer, outlives_level = 350, True
+    drawer, outlives_level = 380, True
 
     def __init__(self, app: App) -> None:
         self.app = app
@@ -46,7 +49,10 @@ class Options(Mode):
 
     def rows(self) -> list[str]:
         applicable = sorted(self.app.runner.settings.applicable, key=lambda name: name == "seed")
-        return [SCOPE, *applicable, *self.app.session.level.applicable_rules]
+        level = self.app.session.level
+        kinds = {tile.kind for tile in level.used_tiles}
+        rules = [name for name in level.applicable_rules if name not in NEEDS or NEEDS[name] in kinds]
+        return [SCOPE, *applicable, *rules]
 
     def bindings(self) -> Sequence[Key]:
         return [
@@ -82,25 +88,30 @@ class Options(Mode):
     def draw(self, ui: Ui, rect: Rect) -> None:
         app, rows, chosen = self.app, self.rows(), self.chosen
         name_of_shown = names(app.session.runners)[app.display.shown]
-        inside = self.frame(ui, rect, f"Options: {name_of_shown}")
-        foot = take_bottom(inside, ui.px(56), ui.px(4))
-        room = max(1, inside.height // ui.px(ROW - 3))
-        height, place = min(ui.px(ROW), inside.height // min(room, len(rows))), rows.index(chosen)
-        self.first = max(0, min(max(self.first, place - room + 1), place, len(rows) - room))
+        title = ui.first_fitting([f"Options: {name_of_shown}"], 17, rect.width - ui.px(70), True)
+        inside = self.frame(ui, rect, title or "Options")
+        self._draw_advice(ui, take_bottom(inside, ui.px(FOOT), ui.px(6)), name_of_shown)
+        room, place = max(1, inside.height // ui.px(ROW)), rows.index(chosen)
+        self.first = max(0, min(max(self.first, place - room + 2), place - 1, len(rows) - room), place - room + 1)
+        if room < len(rows):
+            bar = Rect(inside.right + ui.px(5), inside.top, ui.px(5), inside.height * room // len(rows))
+            ui.fill(ui.theme.quiet, bar.move(0, inside.height * self.first // len(rows)), 2)
         for name in rows[self.first : self.first + room]:
-            row = take_top(inside, height)
+            row = take_top(inside, ui.px(ROW))
             if name == chosen:
                 ui.fill(ui.theme.raised, row)
             elif name in (rows[1], next(iter(RULE_SETTINGS))):
                 ui.fill(ui.theme.raised, Rect(row.left, row.top, row.width, 1), 0)
             ui.clickable(row, partial(setattr, self, "current", name))
             value = ("both" if app.both else "this one") if name == SCOPE else value_text(settings.value_of(app, name))
-            label = f"{name} {SYMBOLS[name]}" if name in SYMBOLS and name != "n-steps" else name
+            label = name if name == SCOPE else wording(name).name
             setting_row(ui, row, label, value, partial(self.step, name), partial(self.edit, name))
-        if chosen == SCOPE:
-            text = f"A changed setting reaches both learners, or {name_of_shown} alone."
-        else:
-            setting = ALL_SETTINGS[chosen]
-            text = sentence(setting.help) + "." + " Changing it starts the learning afresh." * setting.restarts
-        hidden = len(rows) - room - self.first
-        ui.paragraph(text + (f" ({hidden} more below)" if hidden > 0 else ""), foot, 12.5, ui.theme.quiet)
+
+    def _draw_advice(self, ui: Ui, rect: Rect, name_of_shown: str) -> None:
+        ui.fill(ui.theme.raised, take_top(rect, 1, ui.px(5)), 0)
+        if self.chosen == SCOPE:
+            ui.paragraph(f"A changed setting reaches both learners, or {name_of_shown} alone.", rect, 13)
+            return
+        flag = f"--{self.chosen}" + "   A change restarts the run." * ALL_SETTINGS[self.chosen].restarts
+        ui.label(flag, take_bottom(rect, ui.px(18)).midleft, 13, ui.theme.quiet, room=rect.width)
+        ui.paragraph(wording(self.chosen).advice, rect, 13)

@@ -18,6 +18,11 @@ from simulator.ui.state.screen import Mode
 PATH_COLOURS = (theme.MAP_INK, theme.LESSER_GOAL)  # neither gives a learner away
 
 
+def _size_for(ui: Ui, text: str, rect: Rect) -> float:
+    """As large as it can be, for a class to read."""
+    return next((size for size in (20, 17, 15) if ui.paragraph_height(text, size, rect.width) <= rect.height), 13)
+
+
 class Quiz(Mode):
     drawer, holds_run = 460, True
     stage, shows_run = "map", False
@@ -70,15 +75,15 @@ class Quiz(Mode):
         inside = self.frame(ui, rect, "Quiz" + f": {self.score} of {self.answered} correct" * bool(self.answered))
         ui.button(take_bottom(inside, ui.px(38), gap).inflate(0, -ui.px(6)), "Next question", self.next, size=13)
         text = Rect(inside.topleft, (inside.width, round(inside.height * 0.45)))
-        take_top(inside, ui.paragraph(question.text, text, 20) - inside.top, 2 * gap)
+        take_top(inside, ui.paragraph(question.text, text, _size_for(ui, question.text, text)) - inside.top, 2 * gap)
         for index, choice in enumerate(question.choices):
             told = self.given is not None and index in (question.right, self.given)
             if told or self.given is None:
                 mark = ("Correct:  " if index == question.right else "Wrong:  ") if told else f"{index + 1}:  "
-                colour = (theme.LEARNERS[1] if index == question.right else theme.WRONG) if told else None
+                colour = (theme.GRASS if index == question.right else theme.WRONG) if told else None
                 ui.button(
                     take_top(inside, ui.px(38), gap), mark + choice, partial(self.answer, index), size=17, chosen=colour
                 )
         if self.given is not None:
             take_top(inside, gap)
-            ui.paragraph(question.working, inside, 18, ui.theme.accent)
+            ui.paragraph(question.working, inside, _size_for(ui, question.working, inside), ui.theme.accent)

@@ -35,7 +35,7 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
         return key(cap, cap.lower(), label, text, lambda app: app.open(None if is_open else kind(app)), lit=is_open)
 
     return {
-        "RUN": (
+        "Run": (
             key("Tab", "tab", "other learner", "show the other learner", view.show_other),
             key("↑", "up", "", "more exploring (ε)", lambda app: settings.explore(app, 1), repeats=True),
             key("↓", "down", "", "less exploring", lambda app: settings.explore(app, -1), repeats=True),
@@ -51,7 +51,7 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
             key("Shift+R", "shift+r", "", "restart with a new seed", settings.reseed),
             key("Ctrl+Z", "ctrl+z", "", "undo a restart, A or L", partial(files.return_to_run, back=True)),
         ),
-        "SEE": (
+        "See": (
             layer("Q", "Q-values", "Q-values, with the best marked", "q"),
             layer("V", "", "state values and policy arrows", "v"),
             switch("P", "paths", "greedy paths", "paths"),
@@ -60,7 +60,7 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
             layer("I", "", "visits", "visits"),
             layer("T", "", "eligibility traces", "traces"),
             key("G", "g", "", "next chart", view.next_chart),
-            key("]", "] pageup", "", "zoom in (Shift and arrows pan)", partial(view.zoom, factor=1.5), repeats=True),
+            key("]", "] pageup", "", "zoom in", partial(view.zoom, factor=1.5), repeats=True),
             key("[", "[ pagedown", "", "zoom out", partial(view.zoom, factor=1 / 1.5), repeats=True),
             key("0", "0 home", "", "the whole map", partial(view.zoom, factor=0)),
             key("F", "f", "", "follow the agent", view.follow, lit=app.camera.follows),
@@ -68,7 +68,7 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
             switch("U", "", "larger type", "large_type"),
             key("W", "w", "", "light theme, for projectors", view.next_theme, lit=app.display.theme == "light"),
         ),
-        "DO": (
+        "Do": (
             key("A", "a", "algorithms", "choose the algorithm", settings.show_algorithms),
             key("L", "l", "levels", "choose the level", files.show_levels),
             mode("O", "", "options", Options),

@@ -80,7 +80,7 @@ def arrange(needs: Needs) -> Layout:
         return max(sizes), choices[sizes.index(max(sizes))]
 
     def placed(below: bool) -> tuple[float, Layout]:
-        take, panels = take_bottom if below else take_right, stage != "map"
+        take, panels = take_bottom if below else take_right, stage != "map" and body.width >= px(PANEL_WIDTHS[0])
         least, most = PANEL_HEIGHTS if below else PANEL_WIDTHS
         room = body.copy()
         take(room, px(least) * panels, gap * panels)
