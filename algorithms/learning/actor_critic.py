@@ -1,6 +1,7 @@
 """One-step actor-critic (section 13.5): a critic learns V by TD(0), and its error teaches a softmax policy."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from algorithms.jit.kernel import kernel
 from algorithms.learning.shared import policy_gradient
@@ -28,6 +29,7 @@ def update(
     alpha_theta: float,
     scaling: int,
     scale: Floats,
+    counters: Any,
     gamma: float,
     discounting: Discounting,
     odds: Floats,
@@ -39,7 +41,14 @@ def update(
     v[step.s] += alpha * delta
 
     error = discounting.i * delta
-    ascend(theta, step.s, step.a, alpha_theta * (scaled(error, scale, step.s) if scaling else error), odds, log)
+    ascend(
+        theta,
+        step.s,
+        step.a,
+        alpha_theta * (scaled(error, scale, step.s, counters.steps) if scaling else error),
+        odds,
+        log,
+    )
     return target
 
 

@@ -18,7 +18,7 @@ from algorithms.update import Formula, Step, Update
 
 KAPPA = Setting(
     "kappa",
-    0.001,
+    0.0001,
     "planning adds κ√τ to the reward of a move untried for τ steps",
     limits=(0, 1000),
     stops=SMALL,

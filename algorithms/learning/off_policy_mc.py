@@ -1,7 +1,11 @@
-"""Off-policy Monte Carlo control (section 5.7): weighted importance sampling makes exploring returns greedy ones."""
+"""Off-policy Monte Carlo control (section 5.7): weighted importance sampling makes exploring returns greedy ones.
+
+The book leaves the first values arbitrary, as the first return replaces them. But learning stops at a move that is not
+greedy, so an action whose hopeful first value was never replaced would block it for ever. Here such an action ranks
+below those of its state that have had a return.
+"""
 
 import math
-from collections.abc import Mapping
 
 from algorithms.greedy import best_value
 from algorithms.jit.kernel import kernel
@@ -9,9 +13,9 @@ from algorithms.learning.shared.explanation import Report, reads_best_action, wh
 from algorithms.learning.shared.exploration import greedy_chance
 from algorithms.learning.shared.log import CAPACITY, Log, move_towards
 from algorithms.learning.shared.schedules import Schedule, scheduled, state_visits
-from algorithms.mdp import Floats, Mdp
+from algorithms.mdp import Floats, Mask
 from algorithms.memory import Array, Ints, PairList, Pairs, append, length, pair_at
-from algorithms.method import EPSILON, FALLING, Method, Value, View
+from algorithms.method import EPSILON, FALLING, Method, View
 from algorithms.update import Formula, Step, Update
 
 MAX_WEIGHT = 1e100  # a product of many ratios must stay finite
@@ -21,6 +25,7 @@ MAX_WEIGHT = 1e100  # a product of many ratios must stay finite
 def update(
     q: Floats,
     c: Floats,
+    grounded: Mask,
     step: Step,
     gamma: float,
     exploration: Schedule,
@@ -36,18 +41,32 @@ def update(
         return math.nan
 
     g = 0.0 if step.done else best_value(q, step.s_next)  # an episode that was cut short still has a future
-    w = 1.0
+    w, is_guess = 1.0, not (step.done or grounded[step.s_next])
     for t in range(last, -1, -1):
         s, a = pair_at(episode, t)
+        if is_guess and grounded[s]:
+            break
+        if not (is_guess or grounded[s]):
+            grounded[s], c[s] = True, 0.0  # guesses carry no weight beside a real return
+
         g = episode.value[t] + gamma * g
         c[s, a] += w
         move_towards(q, s, a, g, w / c[s, a], log)
+        if grounded[s]:
+            rank_untried_below(q, c, s, a)
 
         pi, b = greedy_chance(q, s, a), episode.alpha[t]
         if pi == 0 or b == 0:  # the greedy policy would not have come this way
             break
         w = min(max(w * pi / b, 1 / MAX_WEIGHT), MAX_WEIGHT)
     return g
+
+
+@kernel
+def rank_untried_below(q: Floats, c: Floats, s: int, a: int) -> None:
+    for other in range(q.shape[1]):
+        if c[s, other] == 0:
+            q[s, other] = min(q[s, other], q[s, a] - 1e-9 * abs(q[s, a]))
 
 
 def explain(report: Report, episode: Pairs) -> Update:
@@ -60,10 +79,6 @@ def explain(report: Report, episode: Pairs) -> Update:
     reach = f"only the last {len(pairs):,} of {length(episode):,} steps, back to a move that is not greedy"
     whole = len(report.log) in (length(episode), CAPACITY)
     return update._replace(remark="Here α is W / C." + f" It learned from {reach}." * (not whole))
-
-
-def caveat(mdp: Mdp, settings: Mapping[str, Value]) -> str:
-    return ""
 
 
 METHOD = Method(
@@ -84,8 +99,10 @@ METHOD = Method(
         "Stop if A is not greedy;  W ← W π(A|S) / b(A|S)",
     ),
     settings=("seed", "gamma", "initial-q", "max-steps", *EPSILON, *FALLING),
-    memory={"episode": PairList("steps", per_episode=True), "c": Array()},  # `alpha` holds b(A|S)
+    memory={
+        "episode": PairList("steps", per_episode=True),  # its `alpha` holds b(A|S)
+        "c": Array(),
+        "grounded": Array(("states",), holds="flag"),  # whether its values go back to the end of an episode
+    },
     views={"C": View("The sum of the weights of the returns so far", lambda c, states: c[states], "amounts")},
-    optimistic=True,
-    caveat=caveat,
 )

@@ -79,14 +79,15 @@ def relink(model: Pairs, first_into: Ints, next_into: Ints, move: int, old: int,
     if old != NONE:
         i = int(first_into[old])
         if i == move:
-            first_into[old] = next_into[pair]
+            first_into[old], i = next_into[pair], NONE
         for _ in range(length(model)):
-            if i in (move, NONE):
+            if i == NONE:
                 break
             before = pair_at(model, i)
             i = int(next_into[before])
             if i == move:
                 next_into[before] = next_into[pair]
+                break
     if new != NONE:
         next_into[pair], first_into[new] = first_into[new], move
 

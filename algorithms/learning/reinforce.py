@@ -52,7 +52,7 @@ def update(
         s, a = pair_at(episode, t)
         g = episode.value[t] + gamma * g
         error = episode.alpha[t] * (g - q[s, 0] if baseline else g)
-        ascend(theta, s, a, alpha_theta * (scaled(error, scale, s) if scaling else error), odds, log)
+        ascend(theta, s, a, alpha_theta * (scaled(error, scale, s, episodes) if scaling else error), odds, log)
     return mc_prediction.learn_returns(q, episode, rest, gamma, step_sizes, episodes, 0, first_visit, returns_seen, log)
 
 

@@ -32,7 +32,7 @@ FALLING = {
 CASES = {
     "yard": (YARD, {}),
     "cliff": (load_level("cliff"), {"max_steps": 60, "seed": 7}),
-    "book": (load_level("book"), {"policy": "optimal"}),
+    "book": (load_level("book"), {"policy": "optimal", "initial_q": "auto"}),
     "windy": (
         load_level("windy"),
         {

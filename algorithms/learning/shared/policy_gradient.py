@@ -13,10 +13,16 @@ from algorithms.memory import Array, Declaration
 from algorithms.method import CHANCES, Behaviour, Setting, Value, View
 from algorithms.rng import Rng, uniform
 
-SCALE_MEMORY = 0.99  # the share of a state's scale that outlasts one more error
+SCALE_MEMORY = 0.99  # the share of a state's scale that outlasts one more batch
 
 POLICY_STEP = Setting(
-    "policy-alpha", 0.05, "step size of the policy", limits=(0, 1), stops=CHANCES, symbol="alpha_theta", label="αθ"
+    "policy-alpha",
+    0.01,
+    "step size of the policy",
+    limits=(0, 1),
+    stops=(0.001, 0.005, *CHANCES),
+    symbol="alpha_theta",
+    label="αθ",
 )
 SCALING = Setting(
     "policy-scaling",
@@ -25,7 +31,7 @@ SCALING = Setting(
     words=("off", "on"),
     symbol="scaling",
 )
-MEMORY: dict[str, Declaration] = {"theta": Array(), "scale": Array(("states", 2))}
+MEMORY: dict[str, Declaration] = {"theta": Array(), "scale": Array(("states", 3))}
 
 
 @kernel
@@ -43,10 +49,14 @@ def ascend(theta: Floats, s: int, a: int, amount: float, odds: Floats, log: Log)
 
 
 @kernel
-def scaled(error: float, scale: Floats, s: int) -> float:
-    """The error, over the mean size of the recent ones in its state. `scale` holds their fading sum and count."""
-    scale[s, 0] = SCALE_MEMORY * scale[s, 0] + error * error
-    scale[s, 1] = SCALE_MEMORY * scale[s, 1] + 1
+def scaled(error: float, scale: Floats, s: int, batch: int) -> float:
+    """The error, over the root mean square of those that its state gets in a batch: a step, or an episode.
+
+    A row of `scale` holds the fading sum of squares, the fading count of batches, and the latest batch.
+    """
+    if scale[s, 2] != batch + 1:
+        scale[s, 0], scale[s, 1], scale[s, 2] = SCALE_MEMORY * scale[s, 0], SCALE_MEMORY * scale[s, 1] + 1, batch + 1
+    scale[s, 0] += error * error
     return error * math.sqrt(scale[s, 1]) / math.sqrt(scale[s, 0]) if scale[s, 0] > 0 else 0.0
 
 
