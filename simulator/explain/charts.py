@@ -11,6 +11,7 @@ from algorithms.mdp import Floats
 from simulator.explain.task import has_pits
 from simulator.judging.answers import ExactAnswer
 from simulator.judging.targets import differ, rms_error
+from simulator.judging.verdicts import MAX_STATES_LIVE
 from simulator.session.history import History
 from simulator.session.paths import MOSTLY_SLIPS
 from simulator.session.runner import Runner
@@ -52,15 +53,19 @@ def episode_charts(level: Level) -> list[str]:
     return ["total"] * bool(level.later) + charts
 
 
+def is_charted_against_exact(runner: Runner) -> bool:
+    """A predictor is, whether or not the exact answer is asked for, unless that would slow the window."""
+    return runner.method.target == "policy" and not runner.method.plans and len(runner.mdp.states) <= MAX_STATES_LIVE
+
+
 def offered_charts(runner: Runner, exact: bool) -> list[str]:
-    """A predictor is always charted against the exact answer, and others when it is shown."""
     level, predicts = runner.full_world, runner.method.target == "policy"
     assert isinstance(level, Level)
     greedy = ["greedy"] * ("greedy" in episode_charts(level) and not predicts)
     if runner.method.plans:
         return ["error"] * exact + ["change", "value", *greedy]
     if predicts:
-        return ["error", "value"]
+        return ["error"] * (exact or is_charted_against_exact(runner)) + ["value"]
     return ["error"] * exact + (episode_charts(level) if runner.has_episodes else ["value", *greedy])
 
 

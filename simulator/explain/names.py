@@ -48,8 +48,6 @@ def exploration_setting(settings: Settings) -> str:
 def exploring(settings: Settings) -> str:
     name = exploration_setting(settings)
     value = float(settings.get(name))
-    if name not in settings.applicable:
-        return "no ε"
     if name == "temperature":
         return f"T {brief(value)}"
     return f"ε {value:.2f}" if round(value, 2) == value else f"ε {brief(value, 2)}"

@@ -17,7 +17,7 @@ def pause(app: App) -> None:
 def seek(app: App, goal: Goal, animated: bool = False) -> None:
     """Pause, and go to a moment: at once if it is near, and otherwise over the next frames."""
     app.pace.paused, app.pace.phase = True, 0.0 if animated else 1.0
-    app.goal = goal
+    app.goal, app.pace.summing_up = goal, False
     app.advance(0.0, 0.03)
 
 

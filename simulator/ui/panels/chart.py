@@ -48,7 +48,7 @@ class Axes(NamedTuple):
 def draw_heading(
     ui: Ui, room: Rect, title: str, offered: Sequence[str], chosen: str, choose: Callable[[str], object]
 ) -> None:
-    """Cut off the top of `room`: the title and a tab for each chart or, where they do not fit, a button for the next."""
+    """Cut off the top of `room`: the title, and a tab for each chart or else a button for the next."""
     line, padding = take_top(room, ui.px(22), ui.px(2)), ui.px(14)
     spare = line.width - ui.width(title, TITLE) - ui.px(6)
     tabs = {name: name for name in reversed(offered) if len(offered) > 1}

@@ -12,6 +12,7 @@ from pygame import Surface
 from simulator.background import Latest
 from simulator.errors import InputError
 from simulator.explain.caveats import divergence, level_remarks
+from simulator.explain.charts import is_charted_against_exact
 from simulator.judging.answers import BackgroundSolver, ExactAnswer
 from simulator.session.checkpoints import Setup
 from simulator.session.runner import Runner
@@ -95,10 +96,14 @@ class App:
 
     @property
     def answers(self) -> list[ExactAnswer | None]:
-        """The exact answers to show."""
-        return [
-            each if each and self.display.exact and each.world is self.session.level else None for each in self.solved
-        ]
+        """The exact answers to show on the map."""
+        return [each if self.display.exact else None for each in self.targets]
+
+    @property
+    def targets(self) -> list[ExactAnswer | None]:
+        """The exact answers that are known. A predictor's chart needs one even when the map does not show it."""
+        pairs = zip(self.solved, self.session.runners, strict=True)
+        return [each if each and each.world is runner.world else None for each, runner in pairs]
 
     @property
     def held(self) -> bool:
@@ -170,7 +175,7 @@ class App:
             if self.goal and self.dialog is None:
                 self.goal = None if session.pursue(self.goal, budget) else self.goal
             elif due:
-                session.pursue(Goal(session.tick + due), budget)
+                pace.take(due, session, self.display.shown, budget)
         except InputError as error:  # from the user's own rule
             self.goal, pace.paused = None, True
             self.tell(str(error), is_error=True, lasting=True)
@@ -183,7 +188,7 @@ class App:
         """Take up what has happened in the background: compiling, solving, and remarks on the level."""
         self._follow_compiler()
         answers = [
-            solver.answer(runner) if self.display.exact else None
+            solver.answer(runner) if self.display.exact or is_charted_against_exact(runner) else None
             for solver, runner in zip(self._solvers, self.session.runners, strict=True)
         ]
         subject = self.session.level, self.runner.settings.gamma

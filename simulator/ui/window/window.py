@@ -10,6 +10,7 @@ from pygame import Rect
 
 from simulator.explain.cell import cell_facts
 from simulator.explain.names import progress
+from simulator.explain.task import task_lines
 from simulator.explain.update import Span
 from simulator.judging.verdicts import Judge, Verdict
 from simulator.ui.actions import playback
@@ -19,6 +20,7 @@ from simulator.ui.panels import bars, tooltip
 from simulator.ui.panels.curves import draw_curves
 from simulator.ui.panels.data import PanelData
 from simulator.ui.panels.note import draw_note
+from simulator.ui.panels.standings import draw_standings
 from simulator.ui.panels.update import draw_update
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Stage
