@@ -107,7 +107,7 @@ class Setting(method.Setting):
     def after(self, value: Value, by: int) -> Value:
         """The next word or stop, going up or down from a value."""
         stops = [each for each in self.stops if self.limits and self.limits[0] <= each <= self.limits[1]]
-        choices: list[Value] = [*self.words, *sorted({*stops, *([] if isinstance(value, str) else [value])})]
+        choices: list[Value] = [*self.words, *sorted({*stops, *([] if value in self.words else [value])})]
         place = choices.index(value) + by
         return self.parse(choices[min(max(place, 0), len(choices) - 1) if self.limits else place % len(choices)])
 

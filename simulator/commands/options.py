@@ -1,6 +1,7 @@
 """The arguments that commands share, and the level and settings that they come to."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simulator.errors import InputError
 from simulator.session.choices import configure, idle_notices, parse_choices, parse_count
+from simulator.session.policy_files import policy_notice
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Settings, Value, show_value
 from simulator.world.level import Level
 from simulator.world.loading import find_level, load_level
@@ -55,6 +57,7 @@ def add_options(
     for name in names:
         setting = ALL_SETTINGS[name]
         own = ", or your own rule's .py file" if name in ("algorithm", "versus") else ""
+        own += ", or a file of arrows or a saved run" * (name == "policy")
         (rules if name in RULE_SETTINGS else learner).add_argument(
             f"--{name}",
             dest=f"setting {name}",
@@ -109,7 +112,9 @@ def choose(args: argparse.Namespace, rival: bool = False) -> Choice:
         level, path = read_level(args)
         choice = Choice(*configure(level, given), given, path, as_filed=level)
     notice(*remarks(choice.level, choice.settings.gamma))
-    notice(*idle_notices(given, [choice.settings, choice.settings.rival()] if rival else [choice.settings]))
+    notice(policy_notice(choice.level, choice.settings))
+    if hasattr(args, "resume"):  # solve has no learner for a setting to be idle in
+        notice(*idle_notices(given, [choice.settings, choice.settings.rival()] if rival else [choice.settings]))
     return choice
 
 
@@ -121,9 +126,9 @@ def read_level(args: argparse.Namespace) -> tuple[Level, Path]:
 
 
 def inputs(args: argparse.Namespace) -> list[Path]:
-    """The level, snapshot and rules that the arguments name."""
+    """The level, snapshot, rules and policies that the arguments name."""
     words = [word for typed in flags(args).values() for word in ([typed] if isinstance(typed, str) else typed)]
-    rules = [Path(part) for word in words for part in word.split(",") if part.lower().endswith(".py")]
+    rules = [Path(part) for word in words for part in word.split(",") if os.path.isfile(part)]  # noqa: PTH113
     return [*rules, *filter(None, (args.level and find_level(args.level), getattr(args, "resume", None)))]
 
 

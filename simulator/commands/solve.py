@@ -9,7 +9,7 @@ from algorithms.mdp import Indices
 from simulator.commands.options import add_json, add_options, choose, count
 from simulator.explain.verdict import path_text, verdict_rows
 from simulator.formatting import number
-from simulator.judging.solving import POLICIES, Solved, solve_level
+from simulator.judging.solving import Solved, solve_level
 from simulator.reports.header import rules_header
 from simulator.reports.records import outcome_record
 from simulator.reports.strict_json import json_text, nullable
@@ -24,7 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser, [*RULE_SETTINGS, "gamma"], resume=False)
     parser.add_argument("--method", choices=METHODS, default="fastest", help="how to solve (default: fastest)")
     parser.add_argument("--epsilon", default="0", metavar="N", help="find the best ε-greedy policy (default: 0)")
-    parser.add_argument("--policy", choices=POLICIES, default="optimal", help="whose values (default: optimal)")
+    whose = "whose values: optimal, random, a file of arrows or a saved run (default: optimal)"
+    parser.add_argument("--policy", dest="setting policy", default="optimal", metavar="WORD|FILE", help=whose)
     parser.add_argument("--stage", type=count(), default=1, metavar="N", help="which of the level's maps (default: 1)")
     parser.add_argument("--tables", action="store_true", help="add q to the JSON")
     add_json(parser)
@@ -34,9 +35,9 @@ def run(args: argparse.Namespace) -> int:
     level, settings, *_ = choose(args)
     level = level.stage(args.stage)
     epsilon = float(LEARNER_SETTINGS["epsilon"].parse(args.epsilon))
-    found = solve_level(level, settings.gamma, epsilon, args.method, args.policy)
+    found = solve_level(level, settings.gamma, epsilon, args.method, settings.policy)
     if args.json:
-        asked = {"gamma": settings.gamma, "epsilon": epsilon, "method": args.method, "policy": args.policy}
+        asked = {"gamma": settings.gamma, "epsilon": epsilon, "method": args.method, "policy": settings.policy}
         values = rule_values(level) | asked
         print(json_text({"title": level.title, "settings": values, **_record(found, args.tables)}))
     else:

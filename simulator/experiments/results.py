@@ -85,8 +85,7 @@ class Training:
     def _tables(self) -> Floats:
         if not all(run.table.size for run in self.runs):
             raise AttributeError("the tables of these runs were not kept")
-        rows, columns = self.world.shape  # the first states are those in which the agent holds nothing
-        return np.array([run.table[: rows * columns].reshape(rows, columns, -1) for run in self.runs])
+        return np.array([self.world.laid_out(run.table) for run in self.runs])
 
     def __repr__(self) -> str:
         return f"<Training: {self.settings.method.title} on {self.world.title}, {len(self.runs):,} runs>"

@@ -2,55 +2,58 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from algorithms.exact.outcome import Outcome
 from algorithms.exact.solve import METHODS, Solution, evaluate, solve
 from algorithms.mdp import Floats, Mask
 from simulator.errors import InputError
-from simulator.judging.targets import best_value_of, start_value
+from simulator.judging.targets import best_value_of, policy_name, start_value
+from simulator.session.create_runner import given_policy
 from simulator.session.paths import GreedyPath, greedy_path_of
 from simulator.session.reported import outcome_if_possible
+from simulator.settings import Settings
 from simulator.world.level import Level
-from simulator.world.tiles import TERMINAL
-from simulator.world.world import Cell
-
-POLICIES = ("optimal", "random")
+from simulator.world.world import Cell, World
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solved:
-    level: Level
+    world: World
     gamma: float
     description: str
     solution: Solution
     epsilon: float = 0.0
     evaluated: Floats | None = None  # [s, a]: the policy, if one was given
 
+    @property
+    def level(self) -> Level:
+        """Its world, for code that draws a map."""
+        assert isinstance(self.world, Level)
+        return self.world
+
     @cached_property
     def values(self) -> Floats:
         """[row, column]: NaN on rocks and pits, and ±inf (NaN if it could be either) where no finite value exists."""
-        values = self._on_map(self.solution.v)
-        return np.where((self.level.kinds == TERMINAL) & np.isnan(values), 0.0, values)
+        values = self.world.laid_out(self.solution.v)
+        return np.where(self.world.terminals & np.isnan(values), 0.0, values)
 
     @property
     def q(self) -> Floats:
         """[row, column, action]."""
-        return self._on_map(self.solution.q)
+        return self.world.laid_out(self.solution.q)
 
     @property
     def best(self) -> Mask:
         """[row, column, action]: the best actions, ties and all."""
-        acts = (self.level.kinds != TERMINAL) & np.isfinite(self.values)
-        best: Mask = self._on_map(self.solution.best) & acts[..., None]
+        acts = ~self.world.terminals & np.isfinite(self.values)
+        best: Mask = self.world.laid_out(self.solution.best) & acts[..., None]
         return best
 
     @property
     def start_value(self) -> float:
-        return start_value(self.level, self.solution.v)
+        return start_value(self.world, self.solution.v)
 
     @property
     def policy(self) -> Floats:
@@ -59,45 +62,44 @@ class Solved:
 
     @cached_property
     def outcome(self) -> Outcome | None:
-        return outcome_if_possible(self.level.mdp, self.gamma, self.policy)
+        return outcome_if_possible(self.world.mdp, self.gamma, self.policy)
 
     @property
     def best_value(self) -> float:
         """The start value of the optimal policy."""
         is_optimal = self.evaluated is None and not self.epsilon
-        return self.start_value if is_optimal else best_value_of(self.level, self.gamma)
+        return self.start_value if is_optimal else best_value_of(self.world, self.gamma)
 
     @property
     def path(self) -> GreedyPath:
-        return greedy_path_of(self.level.mdp, self.solution.policy)
+        return greedy_path_of(self.world.mdp, self.solution.policy)
 
     @property
     def never_finishes(self) -> list[Cell]:
-        return self.level.cells_of(self.solution.never_finishes)
+        return self.world.cells_of(self.solution.never_finishes)
 
     @property
     def pays_for_ever(self) -> list[Cell]:
-        return self.level.cells_of(self.solution.pays_for_ever)
-
-    def _on_map(self, table: NDArray[Any]) -> NDArray[Any]:
-        """The states in which the agent holds nothing, by row and column."""
-        return table[: self.level.cells.size].reshape(*self.level.shape, *table.shape[1:])
+        return self.world.cells_of(self.solution.pays_for_ever)
 
     def __repr__(self) -> str:
-        return f"<Solved: {self.description} on {self.level.title}>"
+        return f"<Solved: {self.description} on {self.world.title}>"
 
 
 def solve_level(
-    level: Level, gamma: float, epsilon: float = 0, method: str = "fastest", policy: str = "optimal"
+    world: World, gamma: float, epsilon: float = 0, method: str = "fastest", policy: str = "optimal"
 ) -> Solved:
-    """The values of the best ε-greedy policy, or of the uniformly random one."""
-    for name, given, allowed in (("method", method, METHODS), ("policy", policy, POLICIES)):
-        if given not in allowed:
-            raise InputError(f"{name} must be one of {', '.join(allowed)}, not {given!r}")
-    if policy == "random":
-        if epsilon or method != "fastest":
-            raise InputError("the random policy is evaluated directly; leave out epsilon and method")
-        uniform = np.full((level.mdp.size, level.mdp.actions), 1 / level.mdp.actions)
-        return Solved(level, gamma, "the random policy", evaluate(level.mdp, gamma, uniform), evaluated=uniform)
-    description = f"the best epsilon-greedy policy at epsilon {epsilon:g}" if epsilon else "the optimal policy"
-    return Solved(level, gamma, description, solve(level.mdp, gamma, epsilon, method), epsilon)
+    """The values of the best ε-greedy policy, of the uniformly random one, or of a `GivenPolicy`."""
+    if method not in METHODS:
+        raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+    if policy == "optimal":
+        description = f"the best epsilon-greedy policy at epsilon {epsilon:g}" if epsilon else "the optimal policy"
+        return Solved(world, gamma, description, solve(world.mdp, gamma, epsilon, method), epsilon)
+    if policy == "learner":
+        raise InputError("solve has no learner; save a run with train --save FILE, and give that file as the policy")
+    settings = Settings("policy-evaluation", policy=policy)
+    if epsilon or method != "fastest":
+        raise InputError(f"{policy_name(settings)} is evaluated directly; leave out epsilon and method")
+    table = given_policy(world, settings)
+    assert table is not None
+    return Solved(world, gamma, policy_name(settings), evaluate(world.mdp, gamma, table), evaluated=table)

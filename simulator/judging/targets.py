@@ -13,6 +13,7 @@ from algorithms.method import Method
 from simulator.session.create_runner import optimum
 from simulator.session.runner import Runner
 from simulator.settings import Settings
+from simulator.world.given_policy import GivenPolicy
 from simulator.world.world import World
 
 
@@ -44,6 +45,8 @@ def best_value_of(world: World, gamma: float) -> float:
 
 def policy_name(settings: Settings) -> str:
     """Of the policy that a predictor evaluates."""
+    if isinstance(settings.policy, GivenPolicy):
+        return f"the given policy ({settings.policy})"
     whose = {"random": "the random", "optimal": "the optimal", "learner": "the learner's"}[settings.policy]
     return f"{whose} policy"
 

@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 
 from algorithms.methods import OWN_METHODS
 from simulator.errors import InputError
+from simulator.session.policy_files import parse_policy, read_policy
 from simulator.settings import (
     ALL_SETTINGS,
     LEARNER_SETTINGS,
@@ -33,7 +34,7 @@ def parse_choice(name: str, given: Value) -> Value:
         from simulator.own_code.own_rule import load_rule
 
         return load_rule(str(given))
-    return ALL_SETTINGS[name].parse(given)
+    return parse_policy(given) if name == "policy" else ALL_SETTINGS[name].parse(given)
 
 
 def parse_choices(given: Mapping[str, Value]) -> dict[str, Value]:
@@ -59,7 +60,9 @@ def configure(world: W, given: Mapping[str, Value]) -> tuple[W, Settings]:
     if rules and not isinstance(world, Level):
         raise InputError(f"{next(iter(rules))} is a rule of a level, and {world.title} has none")
     if isinstance(world, Level) and world.rules.changed(rules) != world.rules:
-        return cast(W, world.changed(rules)), world.settings.changed(given)
+        world = cast(W, world.changed(rules))
+    if isinstance(policy := given.get("policy"), str):
+        given = {**given, "policy": read_policy(policy, world)}
     return world, world.settings.changed(given)
 
 

@@ -11,6 +11,7 @@ from simulator.session.learner import Learner
 from simulator.session.planner import Planner
 from simulator.session.runner import Runner, State, greedy_policy
 from simulator.settings import Settings
+from simulator.world.given_policy import GivenPolicy
 from simulator.world.world import World
 
 
@@ -18,6 +19,8 @@ def given_policy(world: World, settings: Settings, teacher: Runner | None = None
     """[s, a]: the policy that the settings name. One that has learned nothing, like no teacher, acts at random."""
     if "policy" not in settings.applicable:
         return None
+    if isinstance(settings.policy, GivenPolicy):
+        return settings.policy.table(world)
     if settings.policy == "optimal":
         return _optimal_policy(world, settings.gamma).copy()
     if settings.policy == "learner" and teacher is not None:
@@ -66,8 +69,8 @@ def retuned(runner: Runner, world: World, settings: Settings, teacher: Runner | 
         return start(world, settings, teacher)
     same_optimum = world is runner.world and settings.gamma == runner.settings.gamma
     runner.retune(world, settings)
-    if runner.policy is not None and settings.in_effect.policy == "optimal" and not same_optimum:
-        runner.policy[...] = _optimal_policy(world, settings.gamma)
+    if runner.policy is not None and settings.in_effect.policy not in ("random", "learner") and not same_optimum:
+        runner.policy[...] = given_policy(world, settings)
     return runner
 
 

@@ -33,7 +33,7 @@ def step_cap(world: World, settings: Settings) -> int:
         return settings.max_steps
     method, states = settings.method, len(world.mdp.states)
     # Without discounting a value depends on the whole episode, and a random walk needs up to about states² steps.
-    wanders = method.target == "policy" and settings.policy == "random" and settings.gamma == 1
+    wanders = method.target == "policy" and settings.policy not in ("optimal", "learner") and settings.gamma == 1
     cap = max(1000, 10 * states * (states if wanders else 1))
     return min(cap, MAX_REMEMBERED_STEPS if method.remembers_steps else MAX_EPISODE_STEPS)
 

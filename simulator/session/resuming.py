@@ -39,13 +39,13 @@ def resume_session(
         raise InputError(f"{path} holds {' and '.join(held)}, so {wanted} cannot go on from it")
     slot = slot if held[slot] == wanted else held.index(wanted)
 
-    runner = session.runners[slot]
+    runner, (ruled, asked) = session.runners[slot], configure(level, given)
+    given = {name: asked.policy if name == "policy" else value for name, value in given.items()}
     for name, value in given.items():
         if ALL_SETTINGS[name].restarts and not runner.can_take(level, runner.settings.changed({name: value})):
             raise InputError(
                 f"{path} was learned with {name} {show_value(runner.settings.get(name))}; it cannot change"
             )
-    ruled, _ = configure(level, given)
     changed = tuple(each.changed(given) if i == slot else each for i, each in enumerate(settings))
     if ruled is not session.level or changed != settings:
         label = ", ".join(f"{name} {show_value(value)}" for name, value in given.items() if name != "algorithm")

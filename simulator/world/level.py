@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.mdp import Floats, Mdp
+from algorithms.mdp import Floats, Mask, Mdp
 from simulator.errors import InputError
 from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS, RandomReward, Setting, Value
 from simulator.world.dynamics import Model, build_model
+from simulator.world.given_policy import GivenPolicy
 from simulator.world.holdings import Holdings
 from simulator.world.layout import Layout
 from simulator.world.map_keys import LONGEST_SIDE, MAP_KEYS
@@ -111,6 +112,11 @@ class Level(Layout, World):
     def actions(self) -> tuple[Action, ...]:
         return MOVES[self.rules.moves]
 
+    @property
+    def terminals(self) -> Mask:
+        mask: Mask = self.kinds == TERMINAL
+        return mask
+
     def kinds_with(self, holding: int) -> NDArray[np.uint8]:
         """`kinds` as they are for an agent with this holding: what it has collected, and an open door, is grass."""
         kinds, held = self.kinds.copy(), self.holdings.held(holding)
@@ -170,8 +176,12 @@ class Level(Layout, World):
         return tuple(name for name in self.applicable_rules if name not in usual)
 
     def changed(self, values: Mapping[str, Value]) -> "Level":
-        """A copy with some rules or learner settings overruled by parsed `values`."""
-        options = {name: value for name, value in values.items() if name in LEARNER_SETTINGS}
+        """A copy with some rules or learner settings overruled by parsed `values`. It never names a policy's file."""
+        options = {
+            name: value
+            for name, value in values.items()
+            if name in LEARNER_SETTINGS and not isinstance(value, GivenPolicy)
+        }
         return replace(self, rules=self.rules.changed(values), options={**self.options, **options})
 
     def same_world(self, other: "Level") -> bool:

@@ -40,6 +40,10 @@ def load_level(name_or_path: str | Path, legend: Sequence[str] = ()) -> Level:
     if path.is_dir():
         example = next(iter(_text_files(path)), shipped_levels()["cliff"].name)
         raise InputError(f"{path}: this is a folder; give a level file, such as {example}")
+    return parse_level(read_text(path), str(path), legend)
+
+
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
@@ -47,12 +51,11 @@ def load_level(name_or_path: str | Path, legend: Sequence[str] = ()) -> Level:
         raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
     refuse_oversize(len(data), str(path))
     try:
-        text = data.decode("utf-8-sig")
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         before = split_lines(error.object[: error.start].decode())
         place = f"line {len(before)}, column {len(before[-1]) + 1}"
         raise InputError(f"{path}, {place}: this is not UTF-8 text; save the file as plain text in UTF-8") from None
-    return parse_level(text, str(path), legend)
 
 
 def _text_files(folder: Path) -> list[Path]:

@@ -1,6 +1,8 @@
 """A world that is given by a table of transitions, such as the `P` of Gymnasium's Taxi."""
 
-from algorithms.mdp import Mdp
+import numpy as np
+
+from algorithms.mdp import Mask, Mdp
 from algorithms.transitions import Starts, Table, from_transitions
 from simulator.settings import Value
 from simulator.world.world import Action, World
@@ -23,3 +25,11 @@ class TableWorld(World):
     @property
     def shape(self) -> tuple[int, int]:
         return 1, self._mdp.size
+
+    @property
+    def table_shape(self) -> tuple[int]:
+        return (self._mdp.size,)
+
+    @property
+    def terminals(self) -> Mask:
+        return np.isin(self.all_states, self._mdp.states, invert=True)

@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.mdp import END, Indices, Mdp
+from algorithms.mdp import END, Indices, Mask, Mdp
 from simulator.settings import Settings, Value
 from simulator.world.holdings import Holdings
 from simulator.world.moves import Action, Cell
@@ -39,6 +39,16 @@ class World(ABC):
     @abstractmethod
     def shape(self) -> tuple[int, int]:
         """The rows and columns of cells that the states lie on."""
+
+    @property
+    def table_shape(self) -> tuple[int, ...]:
+        """How the tables that users see are indexed."""
+        return self.shape
+
+    @property
+    @abstractmethod
+    def terminals(self) -> Mask:
+        """In `table_shape`: where episodes end."""
 
     @property
     def settings(self) -> Settings:
@@ -98,6 +108,11 @@ class World(ABC):
     def cells_of(self, states: Indices) -> list[Cell]:
         rows, columns = self.shape
         return [divmod(state % (rows * columns), columns) for state in states.tolist()]
+
+    def laid_out(self, table: NDArray[Any]) -> NDArray[Any]:
+        """[s, ...] as users see it: the states in which nothing is held, in `table_shape`."""
+        rows, columns = self.shape
+        return table[: rows * columns].reshape(*self.table_shape, *table.shape[1:])
 
     def summed_by_cell(self, amounts: Mapping[int, float]) -> dict[Cell, float]:
         """Amounts by state, such as the chances of ending there, added up over the holdings."""

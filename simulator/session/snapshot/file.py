@@ -10,6 +10,7 @@ from tokenize import TokenError
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from algorithms.engine.storage import Arrays
 from algorithms.methods import METHODS, OWN_METHODS
@@ -26,11 +27,13 @@ from simulator.session.timeline import MAX_NOTES, Note, Session
 from simulator.settings import LEARNER_SETTINGS, Settings
 from simulator.world.format.parse import parse_level
 from simulator.world.format.writing import level_text
+from simulator.world.given_policy import GivenPolicy
 from simulator.world.level import Level
 
 FORMAT = 2
 SUFFIX = ".cliffwalk"
 HEADER = "cliffwalk.json"
+GIVEN = "given_policy"  # the array of a policy that the user gave
 MAX_BYTES = 1_000_000_000  # unpacked
 MAX_HEADER_BYTES = 40_000_000
 
@@ -52,10 +55,13 @@ def save_snapshot(path: Path, session: Session, shown: int = 0) -> None:
     runners, members = [], Arrays()
     for slot, (runner, born) in enumerate(zip(session.runners, session.born, strict=True)):
         held = runner.arrays() | {f"history.{name}": array for name, array in runner.history.arrays().items()}
+        given = runner.settings.policy if isinstance(runner.settings.policy, GivenPolicy) else None
+        held |= {GIVEN: given.chances} if given else {}
         records = {name: held.pop(name) for name, array in [*held.items()] if array.dtype.names}
         runners.append(
             {
                 "settings": {name: runner.settings.get(name) for name in LEARNER_SETTINGS},
+                "given_actions": given.actions if given else None,
                 "born": born,
                 "stride": runner.history.stride,
                 "records": {name: dict(zip(a.dtype.names or (), a.item(), strict=True)) for name, a in records.items()},
@@ -148,18 +154,27 @@ def _snapshot(header: Header, members: Members) -> Snapshot:
 
 def _runner(level: Level, entry: dict[str, Any], stored: Arrays) -> Runner:
     """Whatever the file does not hold keeps the value that a new run starts with."""
-    runner = blank(level, _settings(dict(entry["settings"])))
+    values = dict(entry["settings"])
+    given = {"policy": _given_policy(values.pop("policy"), stored.pop(GIVEN), entry)} if GIVEN in stored else {}
+    runner = blank(level, _settings(values).changed(given))
     arrays = runner.arrays()
-    for name, values in entry["records"].items():
+    for name, record in entry["records"].items():
         if name in arrays:
             stored[name] = arrays[name].copy()
-            for field in {*values} & {*(arrays[name].dtype.names or ())}:
-                stored[name][field] = values[field]
+            for field in {*record} & {*(arrays[name].dtype.names or ())}:
+                stored[name][field] = record[field]
     check_stored(runner, stored)
     history = {name.removeprefix("history."): array for name, array in stored.items() if name.startswith("history.")}
     runner.restore(State(stored, History.from_arrays(history, count(entry["stride"]))))
     check_runner(runner)
     return runner
+
+
+def _given_policy(name: Any, chances: NDArray[Any], entry: dict[str, Any]) -> GivenPolicy:
+    actions = [_printable(each) for each in entry["given_actions"]]
+    require(chances.dtype.kind == "f" and chances.shape[3:] == (len(actions),) and chances.size > 0)
+    require(bool(chances.min() >= 0 and chances.max() <= 1))
+    return GivenPolicy(_printable(name), chances.astype(np.float64), actions)
 
 
 def _settings(stored: dict[str, Any]) -> Settings:

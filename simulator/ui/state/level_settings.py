@@ -6,6 +6,7 @@ from simulator.explain.names import describe
 from simulator.session.checkpoints import Setup
 from simulator.session.timeline import Session
 from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS, Settings
+from simulator.world.given_policy import GivenPolicy
 from simulator.world.level import Level
 
 
@@ -46,6 +47,8 @@ def left_out(setup: Setup, filed: Level) -> str:
         differing = [describe(name, live.get(name)) for name in live.applicable if live.get(name) != kept.get(name)]
         if not live.method.built_in:
             left.append(f"A level cannot name your rule {live.algorithm}.")
+        elif isinstance(live.in_effect.policy, GivenPolicy):
+            left.append(f"A level cannot name the policy {live.policy}; a snapshot holds it.")
         elif differing:
             left.append(f"A level has one value for each setting, so it lacks the other's {', '.join(differing)}.")
     return " ".join(left)

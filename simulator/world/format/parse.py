@@ -123,7 +123,7 @@ def default_title(source: str) -> str:
 
 def refuse_oversize(size: int, source: str) -> None:
     if size > LARGEST_FILE:
-        raise InputError(f"{source}: a level file is at most {LARGEST_FILE // 2**20} MB; use a smaller one")
+        raise InputError(f"{source}: a file is at most {LARGEST_FILE // 2**20} MB; use a smaller one")
 
 
 def _notices(outline: Outline) -> tuple[str, ...]:
