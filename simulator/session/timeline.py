@@ -50,11 +50,12 @@ class Note(NamedTuple):
 
 
 class Goal(NamedTuple):
-    """Stop at this tick, or when the runner in this slot has finished so many episodes."""
+    """Stop at this tick, or when the runner in this slot has finished so many episodes or improvements."""
 
     tick: int = FOR_EVER
     slot: int = 0
     episodes: int = FOR_EVER
+    improvements: int | None = None  # of a planner's policy
 
 
 class Session:
@@ -119,6 +120,8 @@ class Session:
 
     def reached(self, goal: Goal) -> bool:
         runner = self.runners[goal.slot]
+        if goal.improvements is not None and (runner.stopped or runner.counters.improvements >= goal.improvements):
+            return True
         waits_in_vain = goal.episodes != FOR_EVER and runner.stopped and not self.in_the_past
         return self.tick >= goal.tick or runner.counters.episodes >= goal.episodes or waits_in_vain or self.stopped
 
@@ -271,8 +274,9 @@ class Session:
             stops += [*self._move_ticks[moves : moves + 1], self._save_at, self.last_tick]
             ticks = min([ticks, *(stop - self.tick for stop in stops if stop > self.tick)])
             lead = self.runners[goal.slot]
-            taken = lead.advance(ticks, goal.episodes)
-            ticks = taken if lead.counters.episodes >= goal.episodes else ticks
+            episodes = goal.episodes if goal.improvements is None else lead.counters.episodes + 1
+            taken = lead.advance(ticks, episodes)
+            ticks = taken if lead.counters.episodes >= episodes else ticks
             taken = max([taken, *(runner.advance(ticks) for runner in self.runners if runner is not lead)])
             ticks = ticks if self.in_the_past else max(taken, 1)
         self.tick += ticks

@@ -1,5 +1,6 @@
 """Pausing, stepping and rewinding."""
 
+from simulator.errors import InputError
 from simulator.session.timeline import Goal
 from simulator.ui.state.app import App
 
@@ -28,6 +29,16 @@ def step(app: App) -> None:
 
 def finish_episode(app: App) -> None:
     seek(app, Goal(slot=app.display.shown, episodes=app.runner.counters.episodes + 1))
+
+
+def next_improvement(app: App) -> None:
+    """Go to the end of the next sweep that improves a planner's policy."""
+    runner = app.runner
+    if not (runner.method.plans and runner.method.greedy_in):
+        raise InputError(f"{runner.method.title} has no improvement sweeps to jump to. Policy iteration has.")
+    if runner.stopped:
+        app.tell("The policy is stable: there is nothing left to improve.")
+    seek(app, Goal(slot=app.display.shown, improvements=runner.counters.improvements + 1))
 
 
 def step_back(app: App) -> None:

@@ -21,7 +21,7 @@ Painter = Callable[["Ui", Rect], None]
 SMALLEST_TYPE = 13
 LEADING = 1.35  # a line's height, in type sizes
 
-_BOLD = ("accent", "result")
+BOLD_ROLES = ("accent", "result", "reward", "read", "chance", "written")
 _BAR = ((-0.5, -0.5), (-0.22, -0.5), (-0.22, 0.5), (-0.5, 0.5))
 _RIGHT_BAR = tuple((-x, y) for x, y in _BAR)
 _PLAY = ((-0.4, -0.52), (0.52, 0), (-0.4, 0.52))
@@ -110,8 +110,8 @@ class Ui:
         """One line in several colours."""
         x = at[0]
         for text, role in line:
-            self.canvas.text(text, (x, at[1]), pixels, getattr(self.theme, role), role in _BOLD, "left")
-            x += text_width(text, pixels, role in _BOLD)
+            self.canvas.text(text, (x, at[1]), pixels, getattr(self.theme, role), role in BOLD_ROLES, "left")
+            x += text_width(text, pixels, role in BOLD_ROLES)
 
     def paragraph(self, text: str, rect: Rect, size: float, colour: Colour | None = None, bold: bool = False) -> int:
         """Wrapped text, as many lines as there is room for. Returns the y below it."""

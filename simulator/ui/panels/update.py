@@ -1,97 +1,123 @@
-"""The panel that writes out the last update, and says how each learner stands."""
+"""The panel that writes out an update, in a tall rectangle or a wide one."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from pygame import Rect
 
-from algorithms.update import Backup
-from simulator.explain.numbers import place
-from simulator.explain.standing import standing
+from algorithms.update import Backup, Update
 from simulator.explain.update import (
     Line,
+    Working,
     backup_in_symbols,
-    backup_lines,
-    last_step_in_words,
+    latest_step,
     other_rule,
     rivals_update,
-    rule_in_numbers,
-    rule_in_symbols,
+    target_in_symbols,
+    travelled,
+    update_to_show,
+    value_on_the_way,
+    what_happened,
+    working_of,
 )
-from simulator.session.runner import Runner
-from simulator.ui.drawing.widgets import Ui, take_bottom, take_left, take_top
+from simulator.ui.drawing.widgets import Ui, take_bottom, take_right, take_top
+from simulator.ui.panels.backup import draw_backup
 from simulator.ui.panels.data import PanelData
-from simulator.world.world import Cell
+from simulator.ui.panels.equations import draw_equation, draw_text
+from simulator.ui.panels.slider import draw_slider, slider_height
+from simulator.world.world import Cell, World
 
-FORMULA, WORDS, SUM, ASIDE = 16.5, 14, 14.5, 13  # type sizes
-STANDING_HEIGHT = 19
+TYPE_SIZES = (15, 28)  # the least and the most, for the equation
 POINT_AT_A_CELL = "Point at a cell to see its sum over outcomes."
 
 
-class Row(NamedTuple):
-    line: Line
-    size: float
+def draw_update(
+    world: World,
+    update: Update | Backup,
+    ui: Ui,
+    rect: Rect,
+    phase: float = 1.0,
+    hidden: bool = False,
+    aside: Line | None = None,
+    words: tuple[str, str] | None = None,
+) -> None:
+    """`hidden` keeps the answer back. `aside` is a further sentence, and `words` replace those that tell the step."""
+    room = ui.panel(rect)
+    size, wide = _setting(ui, room)
+    if isinstance(update, Backup):
+        draw_backup(ui, world, update, room, size, wide, hidden)
+        return
+    working = working_of(update, hidden)
+    notes = [*working.notes[:1], aside, *working.notes[1:]] if aside and not wide else working.notes
+    notes = [aside, *notes] if aside and wide else notes
+    _draw_words(ui, words or what_happened(world, update.step, update.how), room, size, wide)
+    now = working.move.new if hidden and working.move else value_on_the_way(update, phase)
+    _draw_working(ui, working, notes, travelled(phase), now, room, size, wide)
 
 
-def draw_update(data: PanelData, pointed: Cell | None, paused: bool, driving: bool, ui: Ui, rect: Rect) -> None:
-    if data.runner.method.plans:
-        heading, rows = _planning_rows(data.runner, pointed)
+def draw_last_update(
+    data: PanelData, pointed: Cell | None, paused: bool, driving: bool, phase: float, ui: Ui, rect: Rect
+) -> None:
+    """That of the runner in front, or a planner's backup of the cell under the pointer."""
+    runner, behind = data.runner, 1 - data.display.shown
+    rival, update = data.session.runners[behind], update_to_show(runner, pointed)
+    aside = rivals_update(rival, data.names[behind]) if driving else other_rule(runner) if paused else []
+    if update and runner.held_step():
+        words = latest_step(runner)[0], "This update is for the move before."
+        draw_update(runner.world, update, ui, rect, phase, aside=aside, words=words)
+    elif update:
+        draw_update(runner.world, update, ui, rect, phase, aside=aside)
     else:
-        heading, rows = "THIS UPDATE", _learning_rows(data, paused, driving)
-    inside = ui.panel(rect, heading)
-    _draw_standings(data, ui, take_bottom(inside, ui.px(STANDING_HEIGHT) * len(data.session.runners), ui.px(3)))
-
-    spacing = min(2.2, inside.height / ui.unit / sum(row.size for row in rows))  # a row's height, in type sizes
-    growth = min(spacing / 1.2, max(1.0, spacing / 1.75))
-    for row in rows:
-        alike = [each.line for each in rows if each.size == row.size]
-        pixels = ui.steady_size(alike, row.size * growth, inside.width)
-        ui.spans(row.line, take_top(inside, ui.px(row.size * spacing)).midleft, pixels)
-
-
-def _draw_standings(data: PanelData, ui: Ui, rect: Rect) -> None:
-    """How each runner stands, beside a sample of its path's line."""
-    samples = take_left(rect, ui.px(26), ui.px(8))
-    lines: list[Line] = [
-        [(f"{name}: {standing(each, verdict)}", "ink")]
-        for name, each, verdict in zip(data.names, data.session.runners, data.verdicts, strict=True)
-    ]
-    pixels = ui.steady_size(lines, 13, rect.width)
-    for slot, line in enumerate(lines):
-        x, y = take_top(rect, ui.px(STANDING_HEIGHT)).midleft
-        solid = slot == data.display.shown or data.display.side_by_side
-        for dash in [(0.0, 1.0)] if solid else [(0.0, 0.4), (0.6, 1.0)]:
-            start, end = ((samples.left + samples.width * share, y) for share in dash)
-            ui.canvas.line(ui.theme.learners[slot], start, end, ui.px(4))
-        ui.spans(line, (x, y), pixels)
+        room, formula = ui.panel(rect), runner.method.formula
+        size, wide = _setting(ui, room)
+        _draw_words(ui, (POINT_AT_A_CELL, "") if runner.method.plans else latest_step(runner), room, size, wide)
+        if runner.method.plans:
+            draw_text(ui, backup_in_symbols(formula), room, 0.9 * size)
+        elif formula.rewards:
+            draw_equation(ui, "target", [target_in_symbols(formula)], room, size)
+        take_top(room, ui.px(size / 2))
+        draw_text(ui, aside, room, 0.75 * size)
 
 
-def _planning_rows(planner: Runner, pointed: Cell | None) -> tuple[str, list[Row]]:
-    """A heading and the backup of the cell under the pointer, or else the last backup."""
-    s = planner.level.state_at(pointed) if pointed else None
-    backup = planner.backup_at(s) if s is not None and planner.mdp.acts_in(s) else planner.last_update()
-    if not isinstance(backup, Backup):
-        formula = backup_in_symbols(planner.method.formula)
-        return "BACKING UP", [Row([(formula, "ink")], FORMULA), Row([(POINT_AT_A_CELL, "quiet")], SUM)]
-    first, *sums = backup_lines(planner.world, backup)
-    heading = f"{backup.doing.upper()} {place(planner.world.cell(backup.s))}"
-    return heading, [Row(first, FORMULA), *(Row(each, SUM) for each in sums)]
+def _setting(ui: Ui, room: Rect) -> tuple[float, bool]:
+    """The type size, and whether things go side by side. Both follow from the room alone, so they hold still."""
+    width, height = room.width / ui.unit, room.height / ui.unit
+    tall, wide = min(width / 16, height / 16), min(width / 31, height / 7.8)
+    return min(max(tall, wide, TYPE_SIZES[0]), TYPE_SIZES[1]), wide > tall
 
 
-def _learning_rows(data: PanelData, paused: bool, driving: bool) -> list[Row]:
-    learner, behind, update = data.runner, 1 - data.display.shown, data.runner.last_update()
-    assert not isinstance(update, Backup)
-    aside: Line = []
-    if learner.held_step():
-        aside = [("This update is for an earlier move." if update else "", "quiet")]
-    elif driving and not data.session.runners[behind].method.plans:
-        aside = rivals_update(data.session.runners[behind], data.names[behind])
-    elif paused:
-        aside = other_rule(learner)
-    numbers, *outcome = rule_in_numbers(update) if update else [[]]
-    return [
-        Row([(last_step_in_words(learner, update), "ink")], WORDS),
-        Row(rule_in_symbols(update.formula if update else learner.method.formula), FORMULA),
-        Row(numbers, FORMULA),
-        *(Row(each, WORDS) for each in outcome),
-        Row(aside or [(update.remark if update else "", "quiet")], ASIDE),
-    ]
+def _draw_words(ui: Ui, words: tuple[str, str], room: Rect, size: float, wide: bool) -> None:
+    headline: Line = [(words[0], "written")]
+    size *= 0.95
+    head = take_top(room, ui.line_height(size) * (1 if wide else 2), ui.px(0.2 * size if wide else 0.4 * size))
+    if wide and draw_text(ui, [*headline, (f"  {words[1]}", "quiet")], head, size):
+        return
+    if any(draw_text(ui, headline, head, size * share) for share in (1, 0.85, 0)):
+        draw_text(ui, [(words[1], "quiet")], head, 0.85 * size)
+
+
+def _draw_working(
+    ui: Ui, working: Working, notes: Sequence[Line], along: float, now: str, room: Rect, size: float, wide: bool
+) -> None:
+    small, gap, height = 0.75 * size, ui.px(0.5 * size), slider_height(ui, size)
+    if not working.move:
+        draw_equation(ui, working.name, working.steps, room, size)
+        take_top(room, gap)
+        small = 0.9 * size
+    elif wide:
+        body = take_top(room, max(height, room.height - ui.line_height(small) * _note_lines(ui, room, size)))
+        slider = take_right(body, body.width * 9 // 20 if working.steps else body.width, 2 * gap)
+        draw_slider(ui, working.move, along, now, take_top(slider, height), size)
+        draw_equation(ui, working.name, working.steps, body, size)
+    else:
+        below = take_bottom(room, height + gap).height
+        draw_equation(ui, working.name, working.steps, room, size)
+        room.height += below
+        take_top(room, gap)
+        draw_slider(ui, working.move, along, now, take_top(room, height, gap), size)
+    for note in notes:
+        if draw_text(ui, note, room, small) or draw_text(ui, note, room, 0):
+            take_top(room, ui.px(3) * (not wide))
+
+
+def _note_lines(ui: Ui, room: Rect, size: float) -> int:
+    return min(3, (room.height - slider_height(ui, size)) // ui.line_height(0.75 * size))

@@ -29,6 +29,7 @@ from simulator.world.level import Level
 from simulator.world.world import Cell
 
 MIN_MESSAGE_SECONDS, LETTERS_A_SECOND = 5, 12
+FASTEST_READABLE = 2  # steps a second
 SLOW_TO_SOLVE = 10_000  # cells
 
 
@@ -113,6 +114,11 @@ class App:
     @property
     def step_by_step(self) -> bool:
         return self.held or self.pace.watchable
+
+    @property
+    def shows_working(self) -> bool:
+        """Whether a step lasts long enough to read the numbers of its update."""
+        return self.held or self.pace.paused or self.pace.speed <= FASTEST_READABLE
 
     @property
     def at_rest(self) -> bool:

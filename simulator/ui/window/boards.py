@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from pygame import Rect
 
+from simulator.explain.update import update_to_show
 from simulator.judging.verdicts import Verdict
 from simulator.ui.board.board import Board
 from simulator.ui.board.camera import View
 from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.board.overlays import Scale
+from simulator.ui.board.update_marks import glow_of, update_marks
 from simulator.ui.board.walker import Pose, draw_walker, pose_of
 from simulator.ui.drawing.canvas import PixelCanvas, Point
 from simulator.ui.drawing.theme import LEARNERS
@@ -90,7 +92,23 @@ class Boards:
         return changed
 
     def _marks(self, slot: int, grid: Grid) -> Marks | None:
-        return None
+        app, runner = self.app, self.app.session.runners[slot]
+        pointed = app.pointed if runner.method.plans else None
+        if not (app.step_by_step or pointed) or app.goal:
+            return None
+        if (update := update_to_show(runner, pointed, foresee=not app.held)) is None:
+            return None
+        walkers = [runner] if app.display.side_by_side else app.session.runners
+        return update_marks(
+            runner.world,
+            grid,
+            update,
+            app.pace.phase if app.shows_working else 1.0,
+            numbers=app.shows_working or pointed is not None,
+            colour=LEARNERS[slot],
+            creatures=tuple(each.position for each in walkers if each.position is not None),
+            glow=glow_of(runner, grid.view),
+        )
 
     def rect_of(self, place: Place) -> Rect:
         corner = self.view.corner(self.app.session.level.state_at(place.cell))

@@ -44,6 +44,7 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
             key("Space", "space", "", "pause, or go on", playback.pause),
             key("N", "n", "", "one step", playback.step, repeats=True),
             key("Enter", "return", "", "finish the episode or sweep", playback.finish_episode, repeats=True),
+            key("J", "j", "", "next policy improvement", playback.next_improvement),
             key("B", "b", "", "one step back", playback.step_back, repeats=True),
             key("Shift+B", "shift+b", "", "one episode back", playback.episode_back, repeats=True),
             key("End", "end", "", "forward to the latest step", playback.go_to_present),

@@ -11,7 +11,7 @@ from pygame import Rect
 from simulator.explain.cell import cell_facts
 from simulator.explain.names import progress
 from simulator.explain.task import task_lines
-from simulator.explain.update import Span
+from simulator.explain.update import Span, travelled
 from simulator.judging.verdicts import Judge, Verdict
 from simulator.ui.actions import playback
 from simulator.ui.drawing.theme import THEMES
@@ -21,7 +21,7 @@ from simulator.ui.panels.curves import draw_curves
 from simulator.ui.panels.data import PanelData
 from simulator.ui.panels.note import draw_note
 from simulator.ui.panels.standings import draw_standings
-from simulator.ui.panels.update import draw_update
+from simulator.ui.panels.update import draw_last_update
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Stage
 from simulator.ui.window.boards import Boards
@@ -144,11 +144,11 @@ class Window:
         if app.mode and (own := app.mode.panels()):
             places = (columns if layout.panels_below else rows)(layout.panels, [1] * len(own), self.ui.px(GAP))
             return {f"own {index}": Panel(place, own[index]) for index, place in enumerate(places)}
-        held = app.mode is not None and app.mode.holds_run
+        held, phase = app.mode is not None and app.mode.holds_run, app.pace.phase if app.shows_working else 1.0
         contents: dict[str, tuple[Painter, object]] = {
             "update": (
-                partial(draw_update, data, app.pointed, app.pace.paused, held),
-                (tick, app.runner.method.plans and app.pointed, self._verdicts),
+                partial(draw_last_update, data, app.pointed, app.pace.paused, held, phase),
+                (tick, app.runner.method.plans and app.pointed, travelled(phase)),
             ),
             "standings": (partial(draw_standings, data), (tick, self._verdicts)),
             "chart": (

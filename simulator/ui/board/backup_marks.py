@@ -1,0 +1,71 @@
+"""A planner's backup on the map: its outcomes fan out from the cell, with their chances."""
+
+import math
+from functools import lru_cache
+
+from algorithms.mdp import END, ONWARD
+from algorithms.update import Backup, Branch
+from simulator.explain.numbers import brief
+from simulator.explain.update import UNKNOWN, factor, outcomes_of, rounding_of
+from simulator.ui.board.callouts import Callout, draw_callouts, placed, touches
+from simulator.ui.board.grid import Grid, Marks
+from simulator.ui.drawing import theme
+from simulator.ui.drawing.canvas import Canvas, Point, arrow, between
+from simulator.world.world import World
+
+LOOP = 0.13  # the radius, in cells, of the arrow for an outcome that stays where it is
+
+
+@lru_cache(maxsize=4)
+def backup_marks(world: World, grid: Grid, backup: Backup, hidden: bool, numbers: bool) -> Marks:
+    size, view, s, text = grid.type_size, grid.view, backup.s, rounding_of(backup).text
+    small, here, outcomes = max(grid.smallest_type, 0.82 * size), view.centre(s), outcomes_of(backup)
+    wanted = [Callout(UNKNOWN if hidden else text(backup.new), theme.WRITTEN, 1.1 * size, here)]
+    for each in outcomes:
+        there = view.centre(each.landing)
+        if each.event != END and each.landing != s:
+            wanted.append(Callout(text(each.value), theme.READ, size, there, reach=1.5))
+        if each.event != ONWARD and each.r:
+            wanted.append(Callout(f"r {brief(each.r, signed=True)}", theme.REWARD, size, there, reach=1.5))
+    plates = placed(wanted, view) if numbers else []
+
+    moves = [each for each in outcomes if each.landing != s or each.event != END]
+    ways = [_way(world, grid, s, each, plates) for each in moves]
+    wanted = []
+    for each, way in zip(moves, ways, strict=True):
+        middle = way[len(way) // 2]
+        if each.chance < 1:
+            wanted.append(Callout(factor(each.chance), theme.CHANCE, small, middle, reach=2))
+        if each.landing == s:
+            wanted.append(Callout(text(each.value), theme.READ, small, middle, reach=2))
+    widths = [max(2.0, view.size * (0.02 + 0.055 * each.chance)) for each in moves]
+    clear = [(point, width / 2) for way, width in zip(ways, widths, strict=True) for point in way]
+    plates = placed(wanted, view, clear, plates) if numbers else []
+
+    def paint(canvas: Canvas) -> None:
+        corners = grid.polygon(s)
+        canvas.fill(theme.WRITTEN, corners, 0.22)
+        canvas.stroke(theme.WRITTEN, [*corners, corners[0]], max(2.0, view.size * 0.035))
+        for way, width in zip(ways, widths, strict=True):
+            arrow(canvas, theme.MAP_INK, way, width + 2)
+            arrow(canvas, theme.CHANCE, way, width)
+        draw_callouts(canvas, plates)
+
+    cells = [grid.box(state) for state in {s, *(each.landing for each in outcomes if each.event == ONWARD)}]
+    covers = [(x + 2, y + 2, width - 4, height - 4) for x, y, width, height in cells] * numbers
+    return Marks(paint, (backup, hidden, numbers), (*covers, *(each.box for each in plates)))
+
+
+def _way(world: World, grid: Grid, s: int, outcome: Branch, plates: list[Callout]) -> list[Point]:
+    """The points of an outcome's arrow, which stops short of the plates at its ends."""
+    if outcome.landing == s:
+        down, right = world.direction_of(outcome.outcome)
+        turn = math.atan2(down, right) if down or right else -math.pi / 2
+        x, y = 0.29 * math.cos(turn), 0.29 * math.sin(turn)
+        turns = [turn + step * 0.2 for step in range(-12, 13)]
+        points = [grid.point(s, (x + LOOP * math.cos(each), y + LOOP * math.sin(each))) for each in turns]
+    else:
+        start, end = grid.view.centre(s), grid.view.centre(outcome.landing)
+        points = [between(start, end, step / 40) for step in range(5, 36)]
+    free = [point for point in points if not any(touches(each.box, (point, 5)) for each in plates)]
+    return free if len(free) > 2 else points

@@ -1,0 +1,76 @@
+"""Numbers on plates, placed so that they touch neither each other, nor a creature, nor the edge of the map."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from simulator.ui.board.camera import View
+from simulator.ui.drawing import theme
+from simulator.ui.drawing.canvas import Box, Canvas, Point, pill, pill_box
+from simulator.ui.drawing.theme import Colour
+
+Circle = tuple[Point, float]
+
+GAP = 3  # pixels around a plate
+RIM = 1.5
+_WAYS = [(math.sin(turn * math.pi / 8), -math.cos(turn * math.pi / 8)) for turn in range(16)]
+
+
+class Callout(NamedTuple):
+    text: str
+    colour: Colour
+    size: float  # of its type
+    about: Point  # what it refers to
+    reach: float = 5.0  # how far it may move, in its own heights; it is left out if there is no room so near
+    at: Point = (0, 0)  # its middle, once it is placed
+
+    @property
+    def box(self) -> Box:
+        return pill_box(self.text, self.at, self.size)
+
+
+def placed(
+    callouts: Sequence[Callout], view: View, keep_clear: Sequence[Circle] = (), fixed: Sequence[Callout] = ()
+) -> list[Callout]:
+    """Those that are `fixed` already, and then each at the nearest free spot. The earlier ones choose first."""
+    done = list(fixed)
+    for callout in callouts:
+        (x, y), (_, _, width, height), taken = callout.about, callout.box, [each.box for each in done]
+        if not (0 <= x <= view.width and 0 <= y <= view.height):
+            continue
+        step = height / 6
+        rings = range(int(6 * callout.reach) + 1)
+        for at in ((x + right * ring * step, y + down * ring * step) for ring in rings for right, down in _WAYS):
+            box = (at[0] - width / 2 - GAP, at[1] - height / 2 - GAP, width + 2 * GAP, height + 2 * GAP)
+            inside = min(box[:2]) >= 0 and box[0] + box[2] <= view.width and box[1] + box[3] <= view.height
+            if (
+                inside
+                and not any(overlap(box, each) for each in taken)
+                and not any(touches(box, c) for c in keep_clear)
+            ):
+                done.append(callout._replace(at=at))
+                break
+    return done
+
+
+def overlap(one: Box, other: Box) -> bool:
+    return all(one[i] < other[i] + other[i + 2] and other[i] < one[i] + one[i + 2] for i in (0, 1))
+
+
+def touches(box: Box, circle: Circle) -> bool:
+    """Whether a plate, with its round ends, touches a circle."""
+    (left, top, width, height), ((x, y), radius) = box, circle
+    nearest = min(max(x, left + height / 2), left + width - height / 2), top + height / 2
+    return math.dist(nearest, (x, y)) < radius + height / 2
+
+
+def draw_callouts(canvas: Canvas, callouts: Sequence[Callout]) -> None:
+    """One that had to move away has a line to what it refers to."""
+    for each in callouts:
+        if not touches(each.box, (each.about, each.size * 0.4)):
+            canvas.stroke(theme.MAP_INK, (each.about, each.at), 4)
+            canvas.stroke(each.colour, (each.about, each.at), 2)
+    for each in callouts:
+        left, top, width, height = each.box
+        canvas.box(theme.MAP_INK, (left - RIM, top - RIM, width + 2 * RIM, height + 2 * RIM), height / 2 + RIM)
+        pill(canvas, each.text, each.at, each.size, each.colour)

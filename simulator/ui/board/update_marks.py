@@ -1,0 +1,239 @@
+"""An update on the map: the entry written and the entries read are lit in the colours of their terms."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from algorithms.mdp import NONE
+from algorithms.update import Backup, Update
+from simulator.explain.numbers import brief
+from simulator.explain.update import UNKNOWN, factor, policy_change, rounding_of, travelled, value_on_the_way
+from simulator.session.runner import Runner
+from simulator.ui.board.backup_marks import backup_marks
+from simulator.ui.board.callouts import Callout, draw_callouts, placed
+from simulator.ui.board.camera import View
+from simulator.ui.board.grid import Grid, Marks
+from simulator.ui.drawing import theme
+from simulator.ui.drawing.canvas import Canvas, Point, arc, arrow, between
+from simulator.ui.drawing.theme import Colour
+from simulator.world.world import World
+
+ARRIVED = 0.4  # the phase by which the creature has made its move
+CREATURE = 0.25  # the radius, in cells, that is kept clear for it
+MAX_GLOWS = 400
+MAX_REWARDS = 6  # that get a callout
+
+
+class Light(NamedTuple):
+    """An entry that is lit. In a table of state values, `a` is NONE."""
+
+    s: int
+    a: int
+    colour: Colour
+    strength: float = 1.0
+
+
+def update_marks(
+    world: World,
+    grid: Grid,
+    update: Update | Backup,
+    phase: float = 1.0,
+    *,
+    hidden: bool = False,
+    numbers: bool = True,
+    colour: Colour = theme.LEARNERS[0],
+    creatures: tuple[int, ...] = (),
+    glow: tuple[Light, ...] = (),
+) -> Marks:
+    """`hidden` keeps the answer back. The next action, if the update names one, is marked in the learner's `colour`.
+
+    Callouts keep clear of the state that the step led to, and of any further `creatures`.
+    """
+    if isinstance(update, Backup):
+        return backup_marks(world, grid, update, hidden, numbers)
+    planned = callouts_of(world, grid, update, creatures, hidden) if numbers else []
+    arrived, along = numbers and phase >= ARRIVED, 0.0 if hidden else travelled(phase)
+    now = UNKNOWN if hidden else value_on_the_way(update, phase)
+    callouts = [each._replace(text=now) if each.colour == theme.WRITTEN else each for each in planned if arrived]
+    lights, standing = lights_of(update), grid.view.centre(update.step.s_next)
+
+    def paint(canvas: Canvas) -> None:
+        for each in (*glow, *_flashes(update, along)):
+            canvas.fill(each.colour, _outline(grid, each, standing), 0.55 * each.strength)
+        _draw_episode(canvas, world, grid, update)
+        for each in lights:
+            _draw_light(canvas, grid, each, standing, filled=arrived)
+        if update.a_next != NONE and arrived:
+            _draw_next_action(canvas, grid, update, colour)
+        _draw_flow(canvas, grid, callouts, along)
+        draw_callouts(canvas, callouts)
+
+    covers = [each.box for each in planned]
+    covers += [(*grid.anchor(each.s, each.a), 1, 1) for each in lights if numbers]
+    return Marks(paint, (update, arrived, along, hidden, colour, creatures, glow), tuple(covers))
+
+
+def lights_of(update: Update) -> list[Light]:
+    heaviest = max((each.weight for each in update.reads), default=1.0)
+    lights = [Light(each.s, each.a, theme.READ, each.weight / heaviest) for each in update.reads if each.weight]
+    return lights + ([Light(update.write.s, update.write.a, theme.WRITTEN)] if update.write else [])
+
+
+def glow_of(runner: Runner, view: View) -> tuple[Light, ...]:
+    """The other entries in view that the last update reached, by traces or by shared features."""
+    step = runner.last_step()
+    if step is None or view.size < 8:
+        return ()
+    states = view.states().ravel() + np.uint32(runner.world.state_at((0, 0), runner.world.holding_of(step.s)))
+    if (shared := runner.feature_reach(states)) is not None:
+        reach = 0.6 * shared[:, None] * np.isin(states, runner.mdp.states)[:, None]
+    elif "traces" in runner.method.views:
+        reach = np.minimum(np.abs(runner.view("traces", states)), 1.0) ** 0.6
+    else:
+        return ()
+    rows, actions = np.unravel_index(np.argsort(-reach, axis=None)[:MAX_GLOWS], reach.shape)
+    return tuple(
+        Light(int(states[row]), int(a) if reach.shape[1] > 1 else NONE, theme.WRITTEN, float(reach[row, a]))
+        for row, a in zip(rows, actions, strict=True)
+        if reach[row, a] > 0.04
+    )
+
+
+@lru_cache(maxsize=4)
+def callouts_of(world: World, grid: Grid, update: Update, creatures: tuple[int, ...], hidden: bool) -> list[Callout]:
+    """The written entry's has room for every number that it passes through."""
+    step, size, text = update.step, grid.type_size, rounding_of(update).text
+    small, landing = max(grid.smallest_type, 0.8 * size), int(world.mdp.landing[step.s, step.outcome])
+    reads, wanted = [each for each in update.reads if each.weight], []
+    if write := update.write:
+        widest = max((value_on_the_way(update, phase / 20) for phase in range(21)), key=len)
+        wanted.append(Callout(widest, theme.WRITTEN, size, grid.anchor(write.s, write.a)))
+    if len(reads) == 1:
+        wanted.append(Callout(text(reads[0].value), theme.READ, size, grid.anchor(reads[0].s, reads[0].a)))
+    else:
+        for each in sorted(reads, key=lambda each: -each.weight):
+            weight = factor(float(f"{each.weight:.3f}"))
+            wanted.append(Callout(weight, theme.CHANCE, small, grid.anchor(each.s, each.a), reach=1.2))
+
+    down, right = world.direction_of(step.outcome)
+    beside = (0.5 * right, 0.36) if not down else (0.3, 0.5 * down) if not right else (0.5 * right, 0.5 * down)
+    paid = grid.view.centre(landing) if step.fell else _in_view(grid.view, grid.point(step.s, beside))
+    if len(update.rewards) <= 1:
+        wanted.append(Callout(f"R {brief(step.r, signed=True)}", theme.REWARD, small, paid))
+    if (change := policy_change(update)) and not hidden:
+        wanted.append(Callout(change[1], theme.CHANCE, small, grid.anchor(change[0].s, change[0].a)))
+    if len(update.rewards) > 1:
+        ends = [*(each.s for each in update.rewards[1:]), step.s if update.more_rewards else landing]
+        paying = [(each, end) for each, end in zip(update.rewards, ends, strict=True) if each.r]
+        for reward, end in sorted(paying, key=lambda pair: -abs(pair[0].r * pair[0].weight))[:MAX_REWARDS]:
+            at = _midway(world, grid, reward.s, reward.a, end)
+            wanted.append(Callout(brief(reward.r, signed=True), theme.REWARD, small, at, reach=1.2))
+
+    radius = max(6.0, CREATURE * grid.view.size)
+    clear = [(grid.view.centre(s), radius) for s in {landing, step.s_next, *creatures}]
+    if update.a_next != NONE:
+        clear += [(point, 0.07 * grid.view.size) for point in _next_arrow(grid, update)]
+    return placed(wanted, grid.view, clear)
+
+
+def _in_view(view: View, point: Point) -> Point:
+    """A point on the map's outer edge, moved just inside."""
+    x, y = (min(max(at, 1), end - 1) if -1 <= at <= end + 1 else at for at, end in zip(point, view[1:3], strict=True))
+    return x, y
+
+
+def _leads_on(world: World, s: int, s_next: int) -> bool:
+    """Whether one move leads to that other state, rather than a fall or a bump."""
+    return s != s_next and s_next in world.mdp.landing[s]
+
+
+def _midway(world: World, grid: Grid, s: int, a: int, s_next: int) -> Point:
+    if _leads_on(world, s, s_next):
+        return between(grid.view.centre(s), grid.view.centre(s_next), 0.5)
+    return grid.anchor(s, a)
+
+
+def _outline(grid: Grid, light: Light, standing: Point) -> list[Point]:
+    """An entry's part of its cell, less the place where the creature stands."""
+    corners, radius = grid.polygon(light.s, light.a), CREATURE * grid.view.size
+    if grid.view.centre(light.s) != standing:
+        return corners
+    if light.a == NONE or not any(grid.actions[light.a].direction):
+        corners = grid.polygon(light.s)
+        turns = (math.pi * (1.25 - step / 16) for step in range(33))
+        return [
+            *corners,
+            corners[0],
+            *((standing[0] + radius * math.cos(t), standing[1] + radius * math.sin(t)) for t in turns),
+        ]
+    down, right = grid.actions[light.a].direction
+    inward = standing[0] + right, standing[1] + down
+    points = [between(*side, step / 8) for side in pairwise([*corners, corners[0]]) for step in range(8)]
+    points = [inward if math.dist(point, standing) < 0.5 else point for point in points]
+    return [between(standing, point, max(1.0, radius / math.dist(point, standing))) for point in points]
+
+
+def _draw_light(canvas: Canvas, grid: Grid, light: Light, standing: Point, filled: bool) -> None:
+    whole = light.a == NONE
+    if filled:
+        canvas.fill(
+            light.colour, _outline(grid, light, standing), (0.45 if whole else 1) * (0.2 + 0.8 * light.strength)
+        )
+    if whole or not filled or light.strength < 1:
+        corners = grid.polygon(light.s) if whole else _outline(grid, light, standing)
+        canvas.stroke(light.colour, [*corners, corners[0]], max(2.0, grid.view.size * (0.01 + 0.025 * light.strength)))
+
+
+def _flashes(update: Update, along: float) -> list[Light]:
+    """The further writes light up one after another, brightly if they changed anything."""
+    writes = [each for each in update.other_writes if each.table != "θ" or each.new > each.old][:MAX_GLOWS]
+    lit: dict[tuple[int, int], Light] = {}
+    for each in writes[: round(along * len(writes))]:
+        if each.new != each.old or (each.s, each.a) not in lit:
+            colour = theme.CHANCE if each.table == "θ" else theme.WRITTEN
+            lit[each.s, each.a] = Light(each.s, each.a, colour, 1.0 if each.new != each.old else 0.3)
+    return list(lit.values())
+
+
+def _draw_episode(canvas: Canvas, world: World, grid: Grid, update: Update) -> None:
+    """The steps whose rewards are summed, or that wait for their update."""
+    steps, colour = (update.rewards, theme.REWARD) if len(update.rewards) > 1 else (update.waiting, theme.WRITTEN)
+    states = [each.s for each in steps] + [update.step.s_next] * (not update.more_rewards)
+    width = max(1.5, grid.view.size * 0.035)
+    for s, s_next in dict.fromkeys(pairwise(states)):
+        if _leads_on(world, s, s_next):
+            start, end = grid.view.centre(s), grid.view.centre(s_next)
+            arrow(canvas, colour, [between(start, end, 0.3), between(start, end, 0.7)], width)
+
+
+def _next_arrow(grid: Grid, update: Update) -> list[Point]:
+    """From the edge of the entry that is taken next. At the edge of the map it is drawn back into view."""
+    s, (down, right) = update.step.s_next, grid.actions[update.a_next].direction
+    if not (down or right):
+        return []
+    x, y = grid.point(s, (0.9 * right, 0.9 * down))
+    first = 0.54 if 0 <= x <= grid.view.width and 0 <= y <= grid.view.height else 0.2
+    return [grid.point(s, (right * (first + 0.075 * step), down * (first + 0.075 * step))) for step in range(5)]
+
+
+def _draw_next_action(canvas: Canvas, grid: Grid, update: Update, colour: Colour) -> None:
+    s, width = update.step.s_next, max(2.0, grid.view.size * 0.04)
+    corners = _outline(grid, Light(s, update.a_next, colour), grid.view.centre(s))
+    canvas.stroke(colour, [*corners, corners[0]], width)
+    if points := _next_arrow(grid, update):
+        arrow(canvas, theme.WHITE, points, 1.5 * width + 2)
+        arrow(canvas, colour, [points[0], between(points[0], points[-1], 0.92)], 1.5 * width - 0.5)
+
+
+def _draw_flow(canvas: Canvas, grid: Grid, callouts: Sequence[Callout], along: float) -> None:
+    """While the number travels, a spark flies to it from each term."""
+    if not (0 < along < 1 and callouts and callouts[0].colour == theme.WRITTEN):
+        return
+    for each in callouts[1:]:
+        at = arc(each.at, callouts[0].at, 0.3, 40)[round(40 * along)]
+        canvas.disc(theme.MAP_INK, at, 0.4 * grid.type_size + 1.5)
+        canvas.disc(each.colour, at, 0.4 * grid.type_size)
