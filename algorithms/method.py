@@ -94,6 +94,7 @@ class Method:
     greedy_in: str = ""  # the array of its memory whose largest entries are its policy, if it keeps one
     optimistic: bool = False  # whether its automatic first guess is the best reward, to make it try everything
     averages: bool = False  # whether its automatic step size is 1/k, which gives the mean of its targets
+    local: bool = False  # whether it climbs to the nearest good policy, and then stays there
     after_sweep: Rule | None = None  # for a planner that does not simply stop when the values settle
     on_change: Rule | None = None  # tells a planner that its world has changed, or that its values were `replaced`
     caveat: Callable[[Mdp, Mapping[str, Value]], str] | None = None  # why it may not suit an MDP and settings

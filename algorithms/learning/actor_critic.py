@@ -82,5 +82,6 @@ METHOD = Method(
     behaviour=policy_gradient.BEHAVIOUR,
     greedy_in="theta",
     optimistic=True,
+    local=True,
     caveat=policy_gradient.settles_on_a_detour,
 )

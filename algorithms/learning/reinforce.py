@@ -5,7 +5,6 @@ the baseline.
 """
 
 import math
-from collections.abc import Mapping
 
 from algorithms.jit.kernel import kernel
 from algorithms.learning import mc_prediction
@@ -14,9 +13,9 @@ from algorithms.learning.shared.explanation import Report
 from algorithms.learning.shared.log import Log
 from algorithms.learning.shared.policy_gradient import POLICY_STEP, SCALING, ascend, effect_of, scaled
 from algorithms.learning.shared.schedules import Schedule
-from algorithms.mdp import Floats, Mdp
+from algorithms.mdp import Floats
 from algorithms.memory import Ints, Pairs, append, pair_at
-from algorithms.method import LEARNING, Method, Setting, Value
+from algorithms.method import LEARNING, Method, Setting
 from algorithms.update import Step, Update
 
 BASELINE = Setting("baseline", "off", "subtract V(S) from each return", words=("off", "on"), symbol="baseline")
@@ -70,10 +69,6 @@ def explain(report: Report, episode: Pairs, baseline: int) -> Update:
     )
 
 
-def caveat(mdp: Mdp, settings: Mapping[str, Value]) -> str:
-    return policy_gradient.settles_on_a_detour(mdp, settings)
-
-
 METHOD = Method(
     name="reinforce",
     title="REINFORCE",
@@ -96,5 +91,6 @@ METHOD = Method(
     views=policy_gradient.VIEWS,
     behaviour=policy_gradient.BEHAVIOUR,
     greedy_in="theta",
-    caveat=caveat,
+    local=True,
+    caveat=policy_gradient.settles_on_a_detour,
 )
