@@ -81,7 +81,7 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
         deed = f"finds {'the best' if best else 'a poorer'} {way}"
     if is_only_path(level):
         length = f"Greedy path: {counted(runner.greedy_path().steps, 'step')}{', the best' * best}."
-        return Summary(deed, [length, progress, worth])
+        return Summary(deed, [length, progress, *[worth] * (not best)])
     return Summary(deed, [worth, progress, *[f"On average {effort(found, 3)}."] * math.isfinite(found.steps)])
 
 
@@ -109,7 +109,7 @@ def _progress(runner: Runner) -> str:
     if runner.method.plans:
         return f"Settled in {done}." if runner.stopped else f"{done} so far."
     if counters.falls:
-        return f"While exploring it fell {_counted(counters.falls, 'time')} in {done}."
+        return f"While exploring it fell {_counted(counters.falls, 'time')}."
     return f"It has had {done + ' and ' if counters.episodes else ''}{_counted(counters.steps, 'step')}."
 
 

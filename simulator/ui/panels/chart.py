@@ -86,7 +86,7 @@ def _levels(low: float, high: float, most: int, logarithmic: bool) -> tuple[Floa
 
 
 def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, chart: Chart) -> Axes | None:
-    if not any(len(each.x) for each in series):
+    if not (series := [each for each in series if len(each.x)]):
         waiting = ui.first_fitting([f"It begins when the first {unit[:-1]} ends.", "Nothing yet."], TITLE, rect.width)
         ui.label(waiting, rect.center, TITLE, ui.theme.quiet, anchor="centre")
         return None
@@ -103,7 +103,7 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, chart: C
     foot = take_bottom(rect, ui.px(22)).centery + ui.px(4)
     if min(rect.size) < 12:
         return None
-    axes = Axes(rect, max([5.0, *(float(each.x[-1]) for each in series if len(each.x))]), levels[0], levels[-1])
+    axes = Axes(rect, max([5.0, *(float(each.x[-1]) for each in series)]), levels[0], levels[-1])
 
     last_y = math.inf
     for label, y in zip(labels, axes.down(levels).tolist(), strict=True):

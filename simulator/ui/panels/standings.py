@@ -8,7 +8,7 @@ from simulator.ui.drawing.widgets import Ui, rows, take_left
 from simulator.ui.panels.data import PanelData
 
 HEADLINE_SIZES, FACT_SIZES = (21, 18, 16), (16, 14, 13)
-CREATURE, TALLEST_ROW = 44, 170
+CREATURE, TALLEST_ROW, AIR = 44, 170, 8
 
 
 def draw_standings(data: PanelData, ui: Ui, rect: Rect) -> None:
@@ -19,7 +19,7 @@ def draw_standings(data: PanelData, ui: Ui, rect: Rect) -> None:
     sizes = _sizes(ui, found, places[0])
     for summary, place, colour in zip(found, places, colours_of(data.session.runners), strict=True):
         draw_creature(ui.canvas, (creatures.centerx, place.centery), ui.px(CREATURE / 2), colour)
-        while summary.facts and _height(ui, summary, sizes, place) > place.height:
+        while summary.facts and _height(ui, summary, sizes, place) > place.height - ui.px(AIR):
             summary.facts.pop()
         top = max(place.top, place.centery - _height(ui, summary, sizes, place) // 2)
         top = ui.paragraph(summary.headline, _below(place, top), sizes[0], bold=True) + ui.px(3)
@@ -30,7 +30,8 @@ def _sizes(ui: Ui, found: list[Summary], place: Rect) -> tuple[float, float]:
     """The largest type in which each headline and its first two facts fit."""
     choices = list(zip(HEADLINE_SIZES, FACT_SIZES, strict=True))
     essentials = [each._replace(facts=each.facts[:2]) for each in found]
-    fitting = (size for size in choices if all(_height(ui, each, size, place) <= place.height for each in essentials))
+    room = place.height - ui.px(AIR)
+    fitting = (size for size in choices if all(_height(ui, each, size, place) <= room for each in essentials))
     return next(fitting, choices[-1])
 
 

@@ -160,6 +160,9 @@ class Window:
         first = "standings" if app.pace.shows_standings and not asks_for_update else "update"
         if self._stage == "everything":
             rects = place_panels(layout, self.ui.unit, first)
+            nothing_to_chart = not any(len(app.session.whole_history(slot).rows) > 1 for slot in (0, 1))
+            if nothing_to_chart and rects.keys() == {"update", "chart"}:
+                rects["standings"] = rects.pop("chart")
         else:
             rects = {"chart" if self._stage == "chart" else first: layout.panels}
         return {name: Panel(rect, *contents[name]) for name, rect in rects.items() if name in contents}
