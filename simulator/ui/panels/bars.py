@@ -37,7 +37,7 @@ def draw_header(data: PanelData, speed: str, paused: bool, keys: Mapping[str, Ke
     choices = ([*controls, buttons(*icons)], [*controls, few], [controls[-1], few], [few])
     title = ui.width(data.session.level.title[:200], TITLE, True)
     spare = rect.width - sum(_tab_widths(data, ui)) - min(title, ui.px(TITLE_WIDTH)) - 4 * gap
-    rooms = [spare - ui.width("episode 1,000", 14)] * (len(choices) - 1) + [spare]
+    rooms = [spare - ui.width("episode 1,000", 14)] * 2 + [spare] * 2
     fitting = (each for each, room in zip(choices, rooms, strict=True) if sum(width + gap for width, _ in each) <= room)
     chosen = next(fitting, [])
     _draw_title_and_tabs(data, keys, ui, rect, sum(width + gap for width, _ in chosen))

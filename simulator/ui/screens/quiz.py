@@ -74,7 +74,7 @@ class Quiz(Mode):
         question, gap = self.question, ui.px(6)
         inside = self.frame(ui, rect, "Quiz" + f": {self.score} of {self.answered} correct" * bool(self.answered))
         ui.button(take_bottom(inside, ui.px(38), gap).inflate(0, -ui.px(6)), "Next question", self.next, size=13)
-        text = Rect(inside.topleft, (inside.width, round(inside.height * 0.45)))
+        text = Rect(inside.topleft, (inside.width, round(inside.height * (0.45 if self.given is None else 0.33))))
         take_top(inside, ui.paragraph(question.text, text, _size_for(ui, question.text, text)) - inside.top, 2 * gap)
         for index, choice in enumerate(question.choices):
             told = self.given is not None and index in (question.right, self.given)
@@ -82,7 +82,7 @@ class Quiz(Mode):
                 mark = ("Correct:  " if index == question.right else "Wrong:  ") if told else f"{index + 1}:  "
                 colour = (theme.GRASS if index == question.right else theme.WRONG) if told else None
                 ui.button(
-                    take_top(inside, ui.px(38), gap), mark + choice, partial(self.answer, index), size=17, chosen=colour
+                    take_top(inside, ui.px(34), gap), mark + choice, partial(self.answer, index), size=15, chosen=colour
                 )
         if self.given is not None:
             take_top(inside, gap)

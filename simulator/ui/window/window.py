@@ -11,7 +11,6 @@ from pygame import Rect
 from simulator.explain.cell import cell_facts
 from simulator.explain.names import progress
 from simulator.explain.task import task_lines
-from simulator.explain.update import Span, travelled
 from simulator.judging.verdicts import Judge, Verdict
 from simulator.ui.actions import playback
 from simulator.ui.drawing.theme import THEMES
@@ -195,9 +194,7 @@ class Window:
 
     def _draw_note(self, rect: Rect) -> None:
         app, legend = self.app, self.boards.scale.legend if self.boards.scale and self.boards.rects else None
-        note: Span = note_of(app, self._data, self.boards.view)
-        if self._hovered and self._hovered.hint and not app.message.text:
-            note = self._hovered.hint, "ink"
+        note = note_of(app, self._data, self.boards.view)
         shown = task_lines(app.runner.level, app.runner.settings), note, legend
         self._region("note", rect, partial(draw_note, *shown), shown, BAR_SECONDS)
 
