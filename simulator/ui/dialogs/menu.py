@@ -10,8 +10,8 @@ from pygame import Rect, Surface
 from simulator.ui.drawing.widgets import Action, Key, Ui, columns, take_bottom, take_right, take_top
 from simulator.ui.state.screen import Dialog
 
-WIDTH, COLUMN, HEADING, FOOT, GAP = 1180, 200, 30, 58, 8
-ROW, CARD, LOWEST_CARD = 30, 140, 96  # an item's height, without a picture and with one
+WIDTH, COLUMN, HEADING, FOOT, GAP = 1256, 200, 30, 58, 8
+ROW, CARD = 30, 104  # an item's height, and its least with a picture
 AROUND = 58 + FOOT + GAP  # the height of all but the list
 
 
@@ -66,12 +66,12 @@ class Menu(Dialog):
         self.items[index].action()
 
     def size(self, ui: Ui) -> tuple[int, int]:
-        """As low as it can be with all its columns in view."""
+        """As low as it can be with all its columns in view. Pictures take all the room."""
         across, down = ui.canvas.surface.get_size()
         width, most = min(ui.px(WIDTH), across - ui.px(24)), down - ui.px(24 + AROUND)
         fitting = (width - ui.px(32)) // ui.px(COLUMN)
-        least = HEADING + (3 * CARD if self.items[0].picture else 8 * ROW)
-        heights = range(ui.px(least), most, ui.px(ROW))
+        pictures = any(item.picture for item in self.items)
+        heights = () if pictures else range(ui.px(HEADING + 8 * ROW), most, ui.px(ROW))
         height = next((each for each in heights if self._arrange(ui, each)[-1].column < fitting), most)
         return width, height + ui.px(AROUND)
 
@@ -79,7 +79,7 @@ class Menu(Dialog):
         """A group begins a new column, unless all of it fits below the one before."""
         spots: list[Spot] = []
         column, top, heading = 0, 0, ui.px(HEADING)
-        card = min(ui.px(CARD), max(ui.px(LOWEST_CARD), (height - heading) // 3))
+        card = max(ui.px(ROW), (height - heading) // max(1, (height - heading) // ui.px(CARD)))
         for _, group in groupby(self.items, lambda item: item.group):
             sizes = [card if item.picture else ui.px(ROW) for item in group]
             if top and top + heading + sum(sizes) > height:

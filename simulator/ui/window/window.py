@@ -11,6 +11,7 @@ from pygame import Rect
 from simulator.explain.cell import cell_facts
 from simulator.explain.names import progress
 from simulator.explain.task import task_lines
+from simulator.explain.update import travelled
 from simulator.judging.verdicts import Judge, Verdict
 from simulator.ui.actions import playback
 from simulator.ui.drawing.theme import THEMES
