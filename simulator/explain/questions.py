@@ -11,8 +11,8 @@ from algorithms.learning import q_learning, sarsa
 from algorithms.mdp import END, FALL, Floats, Indices
 from algorithms.planning.bellman import action_value, spelled_out, value_after, value_of_start
 from algorithms.update import Step, Update
+from simulator.explain.backup import sum_over_outcomes
 from simulator.explain.numbers import bracketed, brief, number, place, useful_decimals
-from simulator.explain.update import sum_over_outcomes
 from simulator.judging.answers import answer_to
 from simulator.judging.targets import Target
 from simulator.session.paths import FINISHES, GreedyPath

@@ -2,15 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from algorithms.learning import q_learning, sarsa
 from algorithms.learning.shared.exploration import DRIVEN
 from algorithms.mdp import NONE
-from algorithms.update import ActionValue, Backup, Branch, Formula, Step, Update, Write
-from simulator.explain.numbers import bracketed, brief, number, place
+from algorithms.update import Backup, Formula, Step, Update, Write
+from simulator.explain.numbers import bracketed, brief, place
+from simulator.explain.rounding import Rounding, factor, rounding_for, shown_factor
 from simulator.session.runner import Runner
 from simulator.world.world import Cell, World
 
@@ -18,7 +18,6 @@ Role = Literal["ink", "quiet", "accent", "result", "warning", "reward", "read", 
 Span = tuple[str, Role]  # a piece of text, and its colour
 Line = list[Span]
 
-MAX_DECIMALS = 4
 MAX_TERMS = 4  # of a return; more are left out with "…"
 UNKNOWN = "?"
 
@@ -30,30 +29,6 @@ _HOW = (
     "The move was drawn at random.",
     "That was your move.",
 )
-
-
-class Rounding(NamedTuple):
-    """How the values of one update are written, in the panel and on the map."""
-
-    decimals: int
-
-    def text(self, value: float) -> str:
-        """With no trailing zeros. Tiny values keep two digits."""
-        if self.decimals > MAX_DECIMALS or abs(value) >= 1e9:
-            return brief(value, 2)
-        text = number(value, self.decimals)
-        return text.rstrip("0").rstrip(".") if "." in text else text
-
-    def shown(self, value: float) -> float:
-        """The number that a reader sees."""
-        return _parsed(self.text(value)) if math.isfinite(value) else value
-
-    def agrees(self, worked: float, value: float) -> bool:
-        """Whether a reader who has worked this out would round it to the value as shown."""
-        return self.text(value) in (self.text(worked * (1 + nudge)) for nudge in (-1e-12, 1e-12))
-
-    def sign(self, worked: float, value: float) -> str:
-        return "=" if self.agrees(worked, value) else "≈"
 
 
 class Move(NamedTuple):
@@ -75,59 +50,6 @@ class Working(NamedTuple):
     notes: list[Line]
 
 
-class Product(NamedTuple):
-    """One outcome's term in a planner's sum."""
-
-    factors: Line
-    value: float  # as shown
-
-
-class Bar(NamedTuple):
-    name: str
-    weight: str  # empty unless the actions are averaged
-    value: float
-    counts: bool
-
-
-class Sum(NamedTuple):
-    """A planner's backup: the sum for its main action, and the value of each action."""
-
-    caption: str
-    products: list[Product]
-    total: str
-    bars: list[Bar]
-
-
-def plain(line: Line) -> str:
-    return "".join(text for text, _ in line)
-
-
-def _parsed(text: str) -> float:
-    return float(text.replace("−", "-"))
-
-
-def factor(value: float) -> str:
-    """A chance, a step size or a discount."""
-    return brief(value, 4 if value > 0.99 else 3 if value >= 0.01 else 2)
-
-
-def _factor(value: float) -> float:
-    return _parsed(factor(value))
-
-
-def _rounding(values: Sequence[float], adds_up: Callable[[Rounding], bool]) -> Rounding:
-    """About three digits, or up to two more if only then the arithmetic comes out as shown."""
-    largest = max((abs(value) for value in values if math.isfinite(value)), default=0.0) or 1.0
-    least = max(int(largest < 1000), 2 - math.floor(math.log10(largest)))
-    if largest >= 0.005:
-        least = min(least, MAX_DECIMALS)
-    choices = [Rounding(each) for each in range(least, min(least + 2, MAX_DECIMALS) + 1)]
-    return next(filter(adds_up, choices), Rounding(least))
-
-
-# A learner's update
-
-
 def what_happened(world: World, step: Step, how: int) -> tuple[str, str]:
     """A headline, and why the action was chosen."""
     action, where = world.actions[step.a], place(world.cell(step.s))
@@ -145,13 +67,13 @@ def what_happened(world: World, step: Step, how: int) -> tuple[str, str]:
 
 
 def target_in_symbols(formula: Formula) -> Line:
-    line: Line = [("= ", "ink"), *_marked(formula.rewards, r"R[₀-₉ₙ]*", "reward")]
+    line: Line = [("= ", "ink"), *marked(formula.rewards, r"R[₀-₉ₙ]*", "reward")]
     if formula.future:
         line += [(f" + {formula.discount} ".replace("  ", " "), "ink"), (formula.future, "read")]
     return line
 
 
-def _marked(text: str, pattern: str, role: Role) -> Line:
+def marked(text: str, pattern: str, role: Role) -> Line:
     pieces = re.split(f"({pattern})", text)
     return [(piece, role if index % 2 else "ink") for index, piece in enumerate(pieces) if piece]
 
@@ -161,7 +83,7 @@ def _rewards(update: Update) -> float:
 
 
 def _worked_target(update: Update, rounding: Rounding) -> float:
-    return rounding.shown(_rewards(update)) + _factor(update.discount) * rounding.shown(update.future)
+    return rounding.shown(_rewards(update)) + shown_factor(update.discount) * rounding.shown(update.future)
 
 
 def _moves_by_alpha(update: Update) -> bool:
@@ -174,15 +96,11 @@ def _moves_by_alpha(update: Update) -> bool:
 def _worked_new(update: Update, rounding: Rounding) -> float:
     assert update.write
     old = rounding.shown(update.write.old)
-    return old + _factor(update.alpha) * (rounding.shown(update.target) - old)
+    return old + shown_factor(update.alpha) * (rounding.shown(update.target) - old)
 
 
 @lru_cache(maxsize=8)
-def rounding_of(update: Update | Backup) -> Rounding:
-    if isinstance(update, Backup):
-        main = update.actions[update.main_action]
-        values = [main.value, *(each.value for each in main.branches)]
-        return _rounding(values, lambda each: each.agrees(sum(p.value for p in _products(update, each)), main.value))
+def rounding_of(update: Update) -> Rounding:
     if not (write := update.write):
         return Rounding(2)
 
@@ -192,7 +110,7 @@ def rounding_of(update: Update | Backup) -> Rounding:
         moves = not _moves_by_alpha(update) or rounding.agrees(_worked_new(update, rounding), write.new)
         return moves and rounding.agrees(_worked_target(update, rounding), update.target)
 
-    return _rounding((write.old, write.new, update.target, update.future), adds_up)
+    return rounding_for((write.old, write.new, update.target, update.future), adds_up)
 
 
 def travelled(phase: float) -> float:
@@ -299,100 +217,12 @@ def _weighted_reads(update: Update, rounding: Rounding) -> Line:
         if each.weight:
             value = rounding.shown(each.value)
             weights[value] = weights.get(value, 0.0) + each.weight
-    sign = rounding.sign(sum(_factor(weight) * value for value, weight in weights.items()), update.future)
+    sign = rounding.sign(sum(shown_factor(weight) * value for value, weight in weights.items()), update.future)
     line: Line = [(rounding.text(update.future), "read")]
     for value, weight in weights.items():
         line += [(" + " if line[1:] else f" {sign} ", "ink"), (factor(weight), "chance"), (" × ", "ink")]
         line.append((bracketed(rounding.text(value)), "read"))
     return line
-
-
-# A planner's backup
-
-
-def _distinct(branches: Iterable[Branch]) -> list[Branch]:
-    """Those that come to the same thing are joined."""
-    joined: dict[tuple[int, float, int], Branch] = {}
-    for each in branches:
-        first = joined.get(key := (each.landing, each.r, each.event))
-        joined[key] = first._replace(chance=first.chance + each.chance) if first else each
-    return list(joined.values())
-
-
-def _averages(backup: Backup) -> bool:
-    return "π(a|s)" in backup.formula.change
-
-
-def outcomes_of(backup: Backup) -> list[Branch]:
-    """All that its new value leans on: the outcomes of the best action, or of the policy's actions."""
-    if not _averages(backup):
-        return _distinct(backup.actions[backup.main_action].branches)
-    taken = (action for action in backup.actions if action.weight)
-    return _distinct(each._replace(chance=action.weight * each.chance) for action in taken for each in action.branches)
-
-
-def backup_in_symbols(formula: Formula) -> Line:
-    return [
-        (formula.estimate, "written"),
-        (" ← ", "ink"),
-        *_marked(f"{formula.change} Σ ".lstrip(), r"π\(a\|s\)", "chance"),
-        ("p", "chance"),
-        (" [", "ink"),
-        ("r", "reward"),
-        (" + γ ", "ink"),
-        (formula.future, "read"),
-        ("]", "ink"),
-    ]
-
-
-def _products(backup: Backup, rounding: Rounding) -> list[Product]:
-    def product(each: Branch) -> Product:
-        factors: Line = [(factor(each.chance), "chance"), (" × [", "ink"), (rounding.text(each.r), "reward")]
-        factors += [(f" + {factor(backup.gamma)} × ", "ink"), (bracketed(rounding.text(each.value)), "read")]
-        worth = rounding.shown(each.r) + _factor(backup.gamma) * rounding.shown(each.value)
-        return Product([*factors, ("]", "ink")], rounding.shown(_factor(each.chance) * worth))
-
-    return [product(each) for each in _distinct(backup.actions[backup.main_action].branches)]
-
-
-def sum_of(world: World, backup: Backup) -> Sum:
-    rounding, main, averages = rounding_of(backup), backup.main_action, _averages(backup)
-    products, value, action = _products(backup, rounding), backup.actions[main].value, world.actions[main]
-    about = "" if rounding.agrees(sum(each.value for each in products), value) else "≈ "
-    bars = [
-        Bar(action.name, factor(each.weight) * averages, each.value, each.weight > 0)
-        for action, each in zip(world.actions, backup.actions, strict=True)
-    ]
-    caption = f"going {action.name}" if any(action.direction) else "staying"
-    return Sum(caption, products, about + rounding.text(value), bars)
-
-
-def backup_in_words(world: World, backup: Backup, hidden: bool = False) -> Line:
-    """Such as `Backing up [0, 2]: V goes from 0 to 0.72.`"""
-    rounding, symbol = rounding_of(backup), backup.formula.estimate[0]
-    old, new = rounding.text(backup.old), rounding.text(backup.new)
-    if symbol == "π":
-        best = [action.name for action, each in zip(world.actions, backup.actions, strict=True) if each.weight]
-        result = "all moves tie" if len(best) == len(world.actions) else f"{' or '.join(best)} is best"
-    else:
-        name = "V" if symbol == "V" else f"max {symbol}"
-        result = f"{name} stays {old}" if old == new else f"{name} goes from {old} to {new}"
-    heading = f"{backup.doing} {place(world.cell(backup.s))}"
-    return [(heading, "written")] if hidden else [(f"{heading}: ", "written"), (f"{result}.", "ink")]
-
-
-def sum_over_outcomes(action: ActionValue, gamma: float, decimals: int) -> str:
-    """On one line, such as `0.8 [0 + 0.9×1] + 0.1 [0 + 0.9×0.5] + …`, the intended move first."""
-
-    def term(branch: Branch) -> str:
-        return f"{brief(branch.r)} + {brief(gamma)}×{bracketed(Rounding(decimals).text(branch.value))}"
-
-    if len({each.landing for each in action.branches}) == 1:  # a sure move, or the exit from a terminal
-        return term(action.branches[0])
-    return " + ".join(f"{brief(each.chance, 3)} [{term(each)}]" for each in action.branches)
-
-
-# What a runner has to show
 
 
 def update_to_show(runner: Runner, pointed: Cell | None, foresee: bool = False) -> Update | Backup | None:

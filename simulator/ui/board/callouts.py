@@ -65,9 +65,9 @@ def touches(box: Box, circle: Circle) -> bool:
 
 
 def draw_callouts(canvas: Canvas, callouts: Sequence[Callout]) -> None:
-    """One that had to move away has a line to what it refers to."""
+    """A value that had to move away has a line to its entry."""
     for each in callouts:
-        if not touches(each.box, (each.about, each.size * 0.4)):
+        if each.colour in (theme.WRITTEN, theme.READ) and not touches(each.box, (each.about, each.size * 0.8)):
             canvas.stroke(theme.MAP_INK, (each.about, each.at), 4)
             canvas.stroke(each.colour, (each.about, each.at), 2)
     for each in callouts:

@@ -11,7 +11,8 @@ import numpy as np
 from algorithms.mdp import NONE
 from algorithms.update import Backup, Update
 from simulator.explain.numbers import brief
-from simulator.explain.update import UNKNOWN, factor, policy_change, rounding_of, travelled, value_on_the_way
+from simulator.explain.rounding import factor
+from simulator.explain.update import UNKNOWN, policy_change, rounding_of, travelled, value_on_the_way
 from simulator.session.runner import Runner
 from simulator.ui.board.backup_marks import backup_marks
 from simulator.ui.board.callouts import Callout, draw_callouts, placed
@@ -55,7 +56,7 @@ def update_marks(
     """
     if isinstance(update, Backup):
         return backup_marks(world, grid, update, hidden, numbers)
-    planned = callouts_of(world, grid, update, creatures, hidden) if numbers else []
+    planned = callouts_of(world, grid, update, colour, creatures, hidden) if numbers else []
     arrived, along = numbers and phase >= ARRIVED, 0.0 if hidden else travelled(phase)
     now = UNKNOWN if hidden else value_on_the_way(update, phase)
     callouts = [each._replace(text=now) if each.colour == theme.WRITTEN else each for each in planned if arrived]
@@ -68,7 +69,9 @@ def update_marks(
         for each in lights:
             _draw_light(canvas, grid, each, standing, filled=arrived)
         if update.a_next != NONE and arrived:
-            _draw_next_action(canvas, grid, update, colour)
+            corners = _outline(grid, Light(update.step.s_next, update.a_next, colour), standing)
+            canvas.stroke(theme.WHITE, [*corners, corners[0]], max(2.0, grid.view.size * 0.045) + 2)
+            canvas.stroke(colour, [*corners, corners[0]], max(2.0, grid.view.size * 0.045))
         _draw_flow(canvas, grid, callouts, along)
         draw_callouts(canvas, callouts)
 
@@ -104,9 +107,11 @@ def glow_of(runner: Runner, view: View) -> tuple[Light, ...]:
 
 
 @lru_cache(maxsize=4)
-def callouts_of(world: World, grid: Grid, update: Update, creatures: tuple[int, ...], hidden: bool) -> list[Callout]:
+def callouts_of(
+    world: World, grid: Grid, update: Update, colour: Colour, creatures: tuple[int, ...], hidden: bool
+) -> list[Callout]:
     """The written entry's has room for every number that it passes through."""
-    step, size, text = update.step, grid.type_size, rounding_of(update).text
+    step, size, text = update.step, max(grid.smallest_type, 0.92 * grid.type_size), rounding_of(update).text
     small, landing = max(grid.smallest_type, 0.8 * size), int(world.mdp.landing[step.s, step.outcome])
     reads, wanted = [each for each in update.reads if each.weight], []
     if write := update.write:
@@ -119,9 +124,12 @@ def callouts_of(world: World, grid: Grid, update: Update, creatures: tuple[int, 
             weight = factor(float(f"{each.weight:.3f}"))
             wanted.append(Callout(weight, theme.CHANCE, small, grid.anchor(each.s, each.a), reach=1.2))
 
+    if update.a_next != NONE:
+        wanted.append(Callout("next", colour, grid.smallest_type, grid.anchor(step.s_next, update.a_next), reach=2))
+
     down, right = world.direction_of(step.outcome)
     beside = (0.5 * right, 0.36) if not down else (0.3, 0.5 * down) if not right else (0.5 * right, 0.5 * down)
-    paid = grid.view.centre(landing) if step.fell else _in_view(grid.view, grid.point(step.s, beside))
+    paid = grid.point(landing, (0, 0.3)) if step.fell else _in_view(grid.view, grid.point(step.s, beside))
     if len(update.rewards) <= 1:
         wanted.append(Callout(f"R {brief(step.r, signed=True)}", theme.REWARD, small, paid))
     if (change := policy_change(update)) and not hidden:
@@ -135,8 +143,6 @@ def callouts_of(world: World, grid: Grid, update: Update, creatures: tuple[int, 
 
     radius = max(6.0, CREATURE * grid.view.size)
     clear = [(grid.view.centre(s), radius) for s in {landing, step.s_next, *creatures}]
-    if update.a_next != NONE:
-        clear += [(point, 0.07 * grid.view.size) for point in _next_arrow(grid, update)]
     return placed(wanted, grid.view, clear)
 
 
@@ -208,25 +214,6 @@ def _draw_episode(canvas: Canvas, world: World, grid: Grid, update: Update) -> N
         if _leads_on(world, s, s_next):
             start, end = grid.view.centre(s), grid.view.centre(s_next)
             arrow(canvas, colour, [between(start, end, 0.3), between(start, end, 0.7)], width)
-
-
-def _next_arrow(grid: Grid, update: Update) -> list[Point]:
-    """From the edge of the entry that is taken next. At the edge of the map it is drawn back into view."""
-    s, (down, right) = update.step.s_next, grid.actions[update.a_next].direction
-    if not (down or right):
-        return []
-    x, y = grid.point(s, (0.9 * right, 0.9 * down))
-    first = 0.54 if 0 <= x <= grid.view.width and 0 <= y <= grid.view.height else 0.2
-    return [grid.point(s, (right * (first + 0.075 * step), down * (first + 0.075 * step))) for step in range(5)]
-
-
-def _draw_next_action(canvas: Canvas, grid: Grid, update: Update, colour: Colour) -> None:
-    s, width = update.step.s_next, max(2.0, grid.view.size * 0.04)
-    corners = _outline(grid, Light(s, update.a_next, colour), grid.view.centre(s))
-    canvas.stroke(colour, [*corners, corners[0]], width)
-    if points := _next_arrow(grid, update):
-        arrow(canvas, theme.WHITE, points, 1.5 * width + 2)
-        arrow(canvas, colour, [points[0], between(points[0], points[-1], 0.92)], 1.5 * width - 0.5)
 
 
 def _draw_flow(canvas: Canvas, grid: Grid, callouts: Sequence[Callout], along: float) -> None:

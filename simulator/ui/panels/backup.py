@@ -6,17 +6,9 @@ from collections.abc import Sequence
 from pygame import Rect
 
 from algorithms.update import Backup
-from simulator.explain.update import (
-    UNKNOWN,
-    Bar,
-    Product,
-    Rounding,
-    Sum,
-    backup_in_symbols,
-    backup_in_words,
-    rounding_of,
-    sum_of,
-)
+from simulator.explain.backup import Bar, Product, Sum, backup_in_symbols, rounding_of, sum_of
+from simulator.explain.rounding import Rounding
+from simulator.explain.update import UNKNOWN
 from simulator.ui.drawing.theme import mix
 from simulator.ui.drawing.widgets import Ui, take_bottom, take_left, take_right, take_top
 from simulator.ui.panels.equations import draw_text, line_width, sizes_from, wrap
@@ -25,11 +17,7 @@ from simulator.world.world import World
 
 def draw_backup(ui: Ui, world: World, backup: Backup, room: Rect, size: float, wide: bool, hidden: bool) -> None:
     total, rounding, small, gap = sum_of(world, backup), rounding_of(backup), 0.8 * size, ui.px(0.3 * size)
-    words, symbols = backup_in_words(world, backup, hidden), backup_in_symbols(backup.formula)
-    head = take_top(room, ui.line_height(0.9 * size) * (1 if wide else 2), gap)
-    for line in ([*words, (f" {backup.remark}", "quiet")], words, backup_in_words(world, backup, hidden=True)):
-        if draw_text(ui, line, head, 0.9 * size):
-            break
+    symbols = backup_in_symbols(backup.formula)
     if wide:
         bars = take_right(room, room.width * 3 // 8, ui.px(size))
     else:
@@ -40,6 +28,7 @@ def draw_backup(ui: Ui, world: World, backup: Backup, room: Rect, size: float, w
     if fitting and draw_text(ui, symbols, room, fitting[0]):
         take_top(room, gap * (not wide))
     _draw_sum(ui, total, rounding, room, 0.9 * size, hidden)
+    draw_text(ui, [(backup.remark, "quiet")], room, 0.7 * size)
 
 
 def _draw_sum(ui: Ui, total: Sum, rounding: Rounding, room: Rect, size: float, hidden: bool) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pygame import Rect
 
 from algorithms.update import Backup, Update
+from simulator.explain.backup import backup_in_symbols, backup_in_words
 from simulator.explain.update import (
     Line,
     Working,
-    backup_in_symbols,
     latest_step,
     other_rule,
     rivals_update,
@@ -44,6 +44,7 @@ def draw_update(
     room = ui.panel(rect)
     size, wide = _setting(ui, room)
     if isinstance(update, Backup):
+        _draw_words(ui, backup_in_words(world, update, hidden), room, size, wide)
         draw_backup(ui, world, update, room, size, wide, hidden)
         return
     working = working_of(update, hidden)
