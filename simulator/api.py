@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from simulator.errors import InputError
 from simulator.experiments import training
-from simulator.experiments.comparison import DEFAULT_LAST, DEFAULT_RUNS, Comparison
+from simulator.experiments.comparison import DEFAULT_RUNS, Comparison
+from simulator.experiments.planning import solve_by
 from simulator.experiments.results import Training
-from simulator.judging.solving import Solved, solve_level
+from simulator.judging.solving import Solved
 from simulator.reports.look import Look
 from simulator.reports.saving import save_comparison
 from simulator.session.choices import configure, idle_notices, parse_choice, parse_choices, parse_count, parse_lists
@@ -64,6 +65,7 @@ def train(
     level: LevelLike,
     *,
     episodes: int | None = None,
+    steps: int | None = None,
     runs: int = 1,
     jobs: int | None = None,
     curves: bool = True,
@@ -73,12 +75,14 @@ def train(
 ) -> Training:
     """Learn for 500 episodes, or more while unfinished; or plan until settled.
 
-    Run i has seed + i. Leave out curves or tables to save memory.
+    `steps` is a budget in place of episodes. Run i has seed + i. Leave out curves or tables to save memory.
     """
     given = parse_choices(_as_typed(settings))
     ruled, chosen = configure(load_level(level, legend), given)
-    episodes = None if episodes is None else parse_count("episodes", episodes)
-    result = training.train(ruled, chosen, episodes, parse_count("runs", runs), jobs=jobs, curves=curves, tables=tables)
+    counts = _count("episodes", episodes), parse_count("runs", runs)
+    result = training.train(
+        ruled, chosen, *counts, steps=_count("steps", steps), jobs=jobs, curves=curves, tables=tables
+    )
     _warn([*idle_notices(given, [chosen]), *result.notices])
     return result
 
@@ -90,23 +94,26 @@ def solve(
     epsilon: float = 0.0,
     method: str = "fastest",
     policy: str = "optimal",
+    tolerance: Value = "auto",
     legend: Sequence[str] = (),
     **rules: Value,
 ) -> Solved:
     """The exact values of the optimal policy, the best ε-greedy one, or with policy="random" the random one."""
     level = load_level(level, legend, **rules)
     discount = parse_choice("gamma", level.settings.gamma if gamma is None else gamma)
-    return solve_level(level, float(discount), float(parse_choice("epsilon", epsilon)), method, policy)
+    exploring = float(parse_choice("epsilon", epsilon))
+    return solve_by(level, float(discount), exploring, method, policy, parse_choice("tolerance", tolerance))
 
 
 def compare(
     level: LevelLike,
     *,
     episodes: int | None = None,
+    steps: int | None = None,
     runs: int = DEFAULT_RUNS,
     jobs: int | None = None,
     metric: str | None = None,
-    last: int = DEFAULT_LAST,
+    last: int | None = None,
     legend: Sequence[str] = (),
     **settings: Value | Iterable[Value],
 ) -> Comparison:
@@ -115,8 +122,10 @@ def compare(
         name: list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
         for name, values in _as_typed(settings).items()
     }
-    counts = parse_count("runs", runs), None if episodes is None else parse_count("episodes", episodes)
-    comparison = Comparison(load_level(level, legend), parse_lists(lists), *counts, metric, parse_count("last", last))
+    counts = parse_count("runs", runs), _count("episodes", episodes)
+    comparison = Comparison(
+        load_level(level, legend), parse_lists(lists), *counts, metric, _count("last", last), _count("steps", steps)
+    )
     comparison.run(jobs)
     _warn(comparison.notices)
     return comparison
@@ -132,6 +141,10 @@ def plot(comparison: Comparison, look: Look | None = None) -> "Figure":
 def save(comparison: Comparison, path: str | Path, look: Look | None = None, per: str = "episode") -> None:
     """Write .csv (a row `per` episode or run), .json, .png, .svg or .pdf."""
     save_comparison(comparison, Path(path), look or Look(), per)
+
+
+def _count(name: str, given: int | None) -> int | None:
+    return None if given is None else parse_count(name, given)
 
 
 def _as_typed(settings: Mapping[str, T]) -> dict[str, T]:

@@ -17,7 +17,8 @@ from simulator.commands.options import (
     read_level,
 )
 from simulator.commands.progress import holding_signals, progress_bar
-from simulator.experiments.comparison import DEFAULT_LAST, DEFAULT_RUNS, METRICS, Comparison
+from simulator.experiments.comparison import DEFAULT_LAST, DEFAULT_RUNS, Comparison
+from simulator.experiments.metrics import METRICS
 from simulator.files import WriteError
 from simulator.reports.comparison_text import comparison_text
 from simulator.reports.look import PLOTS, Look
@@ -36,9 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_options(parser, resume=False, nargs="+", action="extend")
     add = parser.add_argument
     add("--episodes", type=count(), metavar="N", help=f"of each run {EPISODES_DEFAULT}")
+    add("--steps", type=count(), metavar="N", help="a budget in place of episodes; curves then run against steps")
     add("--runs", type=count(), default=DEFAULT_RUNS, metavar="N", help="run i has seed + i (default: %(default)s)")
-    add("--metric", choices=METRICS, help="what to plot (default: return, or error if all evaluate a policy)")
-    add("--last", type=count(), default=DEFAULT_LAST, metavar="N", help="last episodes scored (default: %(default)s)")
+    add(
+        "--metric",
+        choices=METRICS,
+        help="what to plot (default: return; cumulative with --steps; error for prediction and planning)",
+    )
+    add("--last", type=count(), metavar="N", help=f"last episodes scored (default: {DEFAULT_LAST}), or steps (a fifth)")
     add("-o", "--output", type=Path, nargs="+", action="extend", default=[], metavar="FILE",
         help="write .csv, .json, .png, .svg or .pdf")  # fmt: skip
     add("--per", choices=ROWS, default=ROWS[0], help="what a row of the CSV is (default: %(default)s)")
@@ -48,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--plot", choices=PLOTS, default=PLOTS[0], help="metric by episode; score by setting; episodes by time step")
     add("--title", default="", metavar="TEXT", help="(default: the level's)")
     add("--ylim", nargs=2, metavar=("LOW", "HIGH"), help="the range of the vertical axis")
-    add("--smooth", type=count(), default=1, metavar="N", help="average each curve over blocks of N episodes")
+    add("--smooth", type=count(), metavar="N", help="average curves over N episodes or steps (default: if noisy)")
     add("--first", type=count(), default=0, metavar="N", help="in a sweep, also score the first N episodes")
 
 
@@ -63,12 +69,12 @@ def run(args: argparse.Namespace) -> int:
     ylim = args.ylim and (parse_number(args.ylim[0]), parse_number(args.ylim[1]))
     look = Look(args.plot, args.title, ylim, args.smooth, args.first)
     choices = parse_lists(lists)
-    comparison = Comparison(level, choices, args.runs, args.episodes, args.metric, args.last)
+    comparison = Comparison(level, choices, args.runs, args.episodes, args.metric, args.last, args.steps)
     look.check(comparison)
     notice(*_remarks(level, choices))
     with holding_signals() as interruptible:
         try:
-            with progress_bar() as progress:
+            with progress_bar(f"{comparison.unit}s") as progress:
                 comparison.run(args.jobs, interruptible(progress))
         except KeyboardInterrupt:
             if comparison.variants:

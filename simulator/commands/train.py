@@ -40,11 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     episodes = f"episodes to learn {EPISODES_DEFAULT}, or a planner's sweeps (default: until it settles)"
     add("--episodes", type=count(), metavar="N", help=episodes)
+    add("--steps", type=count(), metavar="N", help="a budget of steps, in place of episodes")
     add("--runs", type=count(), default=1, metavar="N", help="run i has seed + i (default: 1)")
     add("--save", type=Path, metavar="FILE", help=f"keep the run as a snapshot, such as run{SUFFIX}")
     add("--force", action="store_true", help="let --save replace another run's snapshot")
     add("--against", choices=REFERENCES, help="find the first update in which your own rule differs from this one")
-    add("--tables", action="store_true", help="also print the learned values")
+    add("--tables", action="store_true", help="also print the learned values and the whole policy")
     add_jobs(parser)
     add_json(parser)
 
@@ -58,17 +59,19 @@ def run(args: argparse.Namespace) -> int:
     if args.against:
         if choice.resumed or args.save:
             raise InputError("--against starts afresh and keeps nothing; leave out --resume and --save")
+        if args.steps:
+            raise InputError("--against counts episodes; leave out --steps")
         return check_against(level, settings, METHODS[args.against], args.episodes or DEFAULT_EPISODES, args.json)
     unit = "sweeps" if settings.method.plans else "episodes"
     if args.save:
         _check_save(args.save, choice, args)
         _train_and_save(choice, args, unit)
         return 0
-    with progress_bar(unit) as progress:
+    with progress_bar("steps" if args.steps else unit) as progress:
         if choice.resumed:
-            training = train_runner(choice.resumed.runners[choice.shown], args.episodes, progress)
+            training = train_runner(choice.resumed.runners[choice.shown], args.episodes, progress, args.steps)
         else:
-            options = {"jobs": args.jobs, "tables": args.tables, "progress": progress}
+            options = {"steps": args.steps, "jobs": args.jobs, "tables": args.tables, "progress": progress}
             training = train(level, settings, args.episodes, args.runs, **options)
     _print(training, args)
     return 0
@@ -76,7 +79,11 @@ def run(args: argparse.Namespace) -> int:
 
 def _print(training: Training, args: argparse.Namespace) -> None:
     notice(*training.notices)
-    print(json_text(training_record(training, args.tables)) if args.json else training_text(training, args.tables))
+    print(
+        json_text(training_record(training, args.tables))
+        if args.json
+        else training_text(training, args.tables, bool(args.steps))
+    )
 
 
 def _check_save(path: Path, choice: Choice, args: argparse.Namespace) -> None:
@@ -127,8 +134,8 @@ def _train_and_save(choice: Choice, args: argparse.Namespace, unit: str) -> None
 
     with holding_signals() as interruptible:
         try:
-            with progress_bar(unit) as progress:
-                training = train_runner(runner, args.episodes, interruptible(progress))
+            with progress_bar("steps" if args.steps else unit) as progress:
+                training = train_runner(runner, args.episodes, interruptible(progress), args.steps)
         except CleanInterrupt:
             save()
             raise

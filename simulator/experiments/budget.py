@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from algorithms.engine.batch import FOR_EVER
 from simulator.experiments.pacer import Pacer
 from simulator.judging.finishing import NOISY_SHARE, FinishCheck
 from simulator.session.runner import Runner
+from simulator.world.world import World
 
 DEFAULT_EPISODES = 500
 STEP_BUDGET = 2_000_000_000  # for all the runs of one command
@@ -35,13 +37,18 @@ def step_budget(runner: Runner, runs: int, by_default: bool) -> int:
     return min(share, a_state * len(runner.mdp.states) // cost)
 
 
+def is_past_changes(world: World, steps: int, episodes: int) -> bool:
+    """Whether a run has had as long after each change of its world as before it."""
+    return all((steps if stage.unit == "steps" else episodes) >= 2 * stage.count for stage in world.stages)
+
+
 def learn_enough(
     runners: Sequence[Runner], progress: Callable[[int], None], runs: int = 1, max_episodes: int = FOR_EVER
 ) -> Need:
     """Advance some seeds of one algorithm, out of `runs` that share the budget. Each stops at the end of an episode."""
     first, pacer = runners[0], Pacer()
     episodes_before, steps_before = first.counters.episodes, first.counters.steps
-    check = FinishCheck(first.world, first.settings, first.report())
+    check_on = cache(lambda world: FinishCheck(world, first.settings, first.report()))
 
     def advance(runner: Runner, count: int, by_default: bool) -> bool:
         """Returns whether the budget lasted. It is looked up often, as it shrinks if the rule does not compile."""
@@ -56,13 +63,18 @@ def learn_enough(
                 return False
         return True
 
+    def has_met_changes(runner: Runner) -> bool:
+        return runner.stopped or is_past_changes(runner.full_world, runner.counters.steps, runner.counters.episodes)
+
     count, few_failed_before = DEFAULT_EPISODES, False
     while True:
         by_default = count == DEFAULT_EPISODES
         for runner in runners:
             if not advance(runner, count, by_default):
                 count = max_episodes = runner.counters.episodes - episodes_before
-        failed = sum(not (runner.stopped or check.passes(runner.report())) for runner in runners)
+        failed = sum(not (each.stopped or check_on(each.world).passes(each.report())) for each in runners)
+        if not all(map(has_met_changes, runners)):
+            failed = len(runners)
         few_failed = failed <= NOISY_SHARE * len(runners)
         if not failed or (few_failed and few_failed_before) or count >= max_episodes:
             return Need(count, few_failed and count >= DEFAULT_EPISODES)

@@ -9,12 +9,16 @@ from functools import cached_property
 import numpy as np
 
 from algorithms.mdp import Floats
+from algorithms.memory import Ints
 from simulator.errors import InputError
 from simulator.experiments.budget import DEFAULT_EPISODES
-from simulator.experiments.experiment import MAX_KEPT_NUMBERS, Experiment
+from simulator.experiments.experiment import MAX_KEPT_NUMBERS, MAX_STEP_CURVES, Experiment
+from simulator.experiments.metrics import METRICS, choose_metric
+from simulator.experiments.planning import PlannerExperiment
 from simulator.experiments.results import Training
-from simulator.experiments.statistics import Estimate, estimate
+from simulator.experiments.statistics import Estimate, estimate, estimate_of_finite
 from simulator.experiments.training import OnProgress, keeps_tables, silent, teacher_for, train_experiments
+from simulator.explain.caveats import cause_of_divergence
 from simulator.judging.targets import differ, exact_state_values, target_of
 from simulator.session.choices import configure, idle_notices, readable, rule_values, values_in_effect
 from simulator.session.create_runner import given_policy, start
@@ -25,7 +29,7 @@ MAX_VARIANTS = 200
 MAX_RUNS_IN_ALL = 200_000
 MAX_CELLS_IN_ALL = 20_000_000  # variants × cells
 DEFAULT_RUNS, DEFAULT_LAST = 100, 100
-METRICS = {"return": "return", "steps": "steps", "error": "RMS error"}
+SCORED_SHARE = 5  # under a budget of steps, a score covers the last fifth
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class Variant:
     training: Training
     swept: Sequence[str]  # the settings that were given several values, the algorithm aside
     target: str = ""  # what its error is measured against, if it is measured
+    by_steps: bool = False
 
     @cached_property
     def values(self) -> dict[str, Value]:
@@ -49,14 +54,42 @@ class Variant:
         return ", ".join([self.training.settings.method.title, *listed])
 
     def curves(self, metric: str) -> Floats:
-        """[run, episode], without the runs that diverged."""
-        training = self.training
-        curves: Floats = getattr(training, {"return": "returns", "steps": "lengths", "error": "errors"}[metric])
-        return curves[[not run.diverged for run in training.runs]]
+        """[run, mark], without the runs that diverged."""
+        return self.training.curve(metric)[[not run.diverged for run in self.training.runs]]
+
+    def is_total(self, metric: str) -> bool:
+        return metric == "cumulative" or (metric == "falls" and self.by_steps)
+
+    def blocks(self, metric: str, starts: Ints, stop: int) -> Floats:
+        """[run, block]: means over blocks of marks. A running total and a planner's curve give their last value."""
+        curves, ends = self.curves(metric)[:, :stop], np.append(starts[1:], stop) - 1
+        if self.is_total(metric) or self.training.settings.method.plans:
+            return curves[:, ends]
+        if metric == "greedy":  # a policy that never finishes has no value to average
+            weights = np.isfinite(curves) * 1.0
+        else:
+            per_episode = self.by_steps and metric in ("return", "steps")
+            weights = self.curves("episodes")[:, :stop] if per_episode else np.ones(curves.shape)
+        sums, counts = (
+            np.add.reduceat(each, starts, axis=1) for each in (np.where(weights, curves, 0) * weights, weights)
+        )
+        return np.where(counts > 0, sums / np.maximum(counts, 1), curves[:, ends])
+
+    def scores(self, metric: str, span: slice) -> Floats:
+        """[run]: over some marks. Of `change`, it is that of the last sweep made."""
+        if metric == "change":
+            curves = self.curves(metric)[:, span.stop - 1 :: -1]
+            return curves[np.arange(len(curves)), np.isfinite(curves).argmax(axis=1)]
+        start, stop, _ = span.indices(len(self.training.marks))
+        return self.blocks(metric, np.array([start]), stop)[:, 0]
 
     def score(self, metric: str, episodes: slice) -> Estimate:
-        """Of each run's mean over some episodes."""
-        return estimate(self.curves(metric)[:, episodes].mean(axis=1))
+        return mean_of(metric, self.scores(metric, episodes))
+
+
+def mean_of(metric: str, samples: Floats) -> Estimate:
+    """Over the runs, but for greedy policies with no finite value and the change of planners that have stopped."""
+    return estimate_of_finite(samples) if metric in ("greedy", "change") else estimate(samples)
 
 
 class Comparison:
@@ -69,21 +102,25 @@ class Comparison:
         runs: int,
         episodes: int | None,
         metric: str | None = None,
-        last: int = DEFAULT_LAST,
+        last: int | None = None,
+        steps: int | None = None,
     ) -> None:
-        self.world, self.runs, self._scored = world, runs, last
+        self.world, self.runs, self.steps, self._scored = world, runs, steps, last
         lists = {name: list(dict.fromkeys(values)) for name, values in choices.items()}
         named = {name: values[0] for name, values in lists.items() if name == "versus" and values}
         self.lists = {"algorithm": _default_pair(world.settings.changed(named)), **lists}
         setups = _combinations(world, self.lists)
         used = {name for setup in setups for name in values_in_effect(*setup)} - {"algorithm"}
         self.swept = [name for name, values in lists.items() if len(values) > 1 and name in used]
-        _check_size(world, len(setups), runs, episodes or DEFAULT_EPISODES)
-        evaluates = all(settings.method.target == "policy" for _, settings in setups)
-        self.metric = metric or ("error" if evaluates else "return")
-        if self.metric not in METRICS:
-            raise InputError(f"metric must be one of {', '.join(METRICS)}, not {metric!r}")
-        self.metrics = [name for name in METRICS if name != "error" or self.metric == "error"]
+        methods = [settings.method for _, settings in setups]
+        self.has_planners, self.has_learners = (
+            any(each.plans for each in methods),
+            not all(each.plans for each in methods),
+        )
+        _check_size(world, len(setups), sum(self._runs_of(settings) for _, settings in setups), episodes, steps)
+        self.metric = choose_metric(metric, methods, bool(steps))
+        usual = () if self.has_planners else ("return", "steps", *["cumulative"] * bool(steps))
+        self.metrics = [name for name in METRICS if name in (*usual, self.metric)]
         self._idle = idle_notices(choices, [settings for _, settings in setups])
         self._targets: dict[Experiment, str] = {}  # what errors are measured against, if they are
         self._experiments = [self._experiment(*setup, episodes) for setup in setups]
@@ -92,20 +129,42 @@ class Comparison:
         train_experiments(self._experiments, jobs, progress)
 
     @property
-    def episodes(self) -> int:
-        """Of every run. If no number was given, it is known only after the work."""
-        return self._experiments[0].episodes
+    def episodes(self) -> int | None:
+        """Of every run, unless the budget is of steps. If no number was given, it is known only after the work."""
+        return None if self.steps else self._experiments[0].episodes
+
+    @property
+    def marks(self) -> Ints:
+        """The counts of episodes, or of steps, at which the curves have a point."""
+        return self._experiments[0].marks
+
+    @property
+    def unit(self) -> str:
+        """What the marks count."""
+        learners, planners = ("step", "backup") if self.steps else ("episode", "sweep")
+        return " or ".join([*[learners] * self.has_learners, *[planners] * self.has_planners])
 
     @property
     def last(self) -> slice:
-        """The episodes that a score covers."""
-        return slice(max(0, self.episodes - self._scored), self.episodes)
+        """The marks that a score covers."""
+        marks = self.marks
+        scored = self._scored or (max(1, self.steps // SCORED_SHARE) if self.steps else DEFAULT_LAST)
+        return slice(int(marks.searchsorted(marks[-1] - scored, "right")), len(marks))
+
+    def first(self, count: int) -> slice:
+        """The marks of so many first episodes or steps."""
+        return slice(0, max(1, int(self.marks.searchsorted(count, "right"))))
+
+    def bounds(self, span: slice) -> tuple[int, int]:
+        """The first and last episode or step that some marks cover."""
+        marks = self.marks
+        return int(marks[span.start - 1] + 1 if span.start else 1), int(marks[span.stop - 1])
 
     @cached_property
     def variants(self) -> list[Variant]:
         """Those with a finished run, in the order of the lists."""
         return [
-            Variant(training, self.swept, self._targets.get(each, ""))
+            Variant(training, self.swept, self._targets.get(each, ""), bool(self.steps))
             for each in self._experiments
             if (training := each.training()).runs
         ]
@@ -113,25 +172,47 @@ class Comparison:
     @property
     def targets_differ(self) -> bool:
         """Whether the variants' errors are measured against different values."""
-        return differ([each.exact for each in self._experiments if each.exact is not None])
+        return differ(
+            [each.exact[-1 if self.has_learners else 0] for each in self._experiments if each.exact is not None]
+        )
 
     @property
     def complete(self) -> bool:
-        return sum(len(each.training.runs) for each in self.variants) == self.runs * len(self._experiments)
+        return sum(len(each.training.runs) for each in self.variants) == sum(each.runs for each in self._experiments)
 
     @property
     def notices(self) -> list[str]:
-        return list(dict.fromkeys([*self._idle, *(line for each in self.variants for line in each.training.notices)]))
+        lines = (line for each in self.variants for line in each.training.notices if line != each.training.divergence)
+        return [*filter(None, dict.fromkeys([*self._idle, *lines, self._divergence()]))]
+
+    def _divergence(self) -> str:
+        """Each variant that diverged, and then each cause once."""
+        lost = {each: sum(run.diverged for run in each.training.runs) for each in self.variants}
+        named = [f"{each.label()} ({n:,} of {len(each.training.runs):,} runs)" for each, n in lost.items() if n]
+        causes = dict.fromkeys(
+            cause_of_divergence(each.training.settings, each.training.wrote_nan) for each, n in lost.items() if n
+        )
+        return f"diverged, and left out: {'; '.join(named)}. {' '.join(causes)}" * bool(named)
+
+    def _runs_of(self, settings: Settings) -> int:
+        """A planner that draws nothing at random would only repeat itself."""
+        return self.runs if "seed" in settings.applicable else 1
 
     def _experiment(self, world: World, settings: Settings, episodes: int | None) -> Experiment:
         teacher = teacher_for(world, settings)
         tables = not settings.method.built_in and keeps_tables(world, settings, self.runs)
-        policy = given_policy(world, settings, teacher)
-        experiment = Experiment(world, settings, self.runs, episodes, curves=True, tables=tables, policy=policy)
+        policy, kind = (
+            given_policy(world, settings, teacher),
+            PlannerExperiment if settings.method.plans else Experiment,
+        )
+        experiment = kind(
+            world, settings, self._runs_of(settings), episodes, True, tables, policy, self.steps, self.metric
+        )
         if self.metric == "error":
             target = target_of(start(world, settings, teacher))
-            experiment.exact = exact_state_values(settings.method, target.solution())
-            self._targets[experiment] = target.description
+            stages = [world, *(stage.world for stage in world.stages)]
+            exact = [exact_state_values(settings.method, target._replace(world=each).solution()) for each in stages]
+            experiment.exact, self._targets[experiment] = np.array(exact), target.description
             if not np.isfinite(experiment.exact).any():
                 raise InputError("no cell has a finite exact value, so there is no error to measure; lower gamma")
         return experiment
@@ -157,11 +238,12 @@ def _combinations(world: World, lists: Mapping[str, Sequence[Value]]) -> list[tu
     return list(setups.values())
 
 
-def _check_size(world: World, variants: int, runs: int, episodes: int) -> None:
+def _check_size(world: World, variants: int, runs: int, episodes: int | None, steps: int | None) -> None:
+    """`runs` counts those of all the variants."""
     for what, size, limit in (
-        ("runs", runs, MAX_RUNS_IN_ALL),
-        ("runs × episodes", runs * episodes, MAX_KEPT_NUMBERS),
-        ("cells", world.mdp.size, MAX_CELLS_IN_ALL),
+        ("runs", runs, MAX_STEP_CURVES if steps else MAX_RUNS_IN_ALL),
+        ("runs × episodes", 0 if steps else runs * (episodes or DEFAULT_EPISODES), MAX_KEPT_NUMBERS),
+        ("cells", variants * world.mdp.size, MAX_CELLS_IN_ALL),
     ):
-        if variants * size > limit:
-            raise InputError(f"combinations × {what} is {variants * size:,}; the limit is {limit:,}")
+        if size > limit:
+            raise InputError(f"combinations × {what} is {size:,}; the limit is {limit:,}")

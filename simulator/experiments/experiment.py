@@ -4,20 +4,22 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from algorithms.engine.batch import FOR_EVER
 from algorithms.mdp import Floats
+from algorithms.memory import Ints
 from simulator.background import submit, wait_for
 from simulator.errors import InputError
 from simulator.experiments.budget import DEFAULT_EPISODES, count_remark
+from simulator.experiments.gauges import TOTALS, curves_by_step, gauge
+from simulator.experiments.metrics import step_marks
 from simulator.experiments.pacer import PLAIN_SECONDS, Pacer
 from simulator.experiments.results import Training, slow_remark
 from simulator.experiments.run import Run, runs_of
-from simulator.explain.caveats import unsuited, untouched, why_diverged
-from simulator.judging.targets import rms_error
+from simulator.explain.caveats import unsuited, untouched
 from simulator.session.create_runner import given_policy
 from simulator.session.learners import Learners
 from simulator.session.second_core import share_compiling
@@ -26,12 +28,23 @@ from simulator.world.world import World
 
 MAX_RUNS = 1_000_000
 MAX_EPISODES = 10**10  # episodes × runs
+MAX_STEPS = 10**12  # steps × runs
 MAX_KEPT_NUMBERS = 20_000_000  # of curves (episodes × runs), and of tables (states × actions × runs)
+MAX_STEP_CURVES = 10_000
 MAX_BATCH_RUNS, MAX_BATCH_BYTES = 256, 32_000_000
 
 
-def check_size(world: World, runs: int, episodes: int, curves: bool = False, tables: bool = False) -> None:
+def check_size(
+    world: World, runs: int, episodes: int | None, curves: bool = False, tables: bool = False, steps: int | None = None
+) -> None:
     """Refuse work past the stated limits."""
+    if episodes and steps:
+        raise InputError("a run has a budget of episodes or of steps; leave one of them out")
+    if steps and runs * steps > MAX_STEPS:
+        raise InputError(f"steps × runs is {runs * steps:,}; the limit is {MAX_STEPS:,}")
+    if steps and curves and runs > MAX_STEP_CURVES:
+        raise InputError(f"{runs:,} curves against steps are too many; the limit is {MAX_STEP_CURVES:,}")
+    episodes = episodes or (0 if steps else DEFAULT_EPISODES)
     if runs > MAX_RUNS:
         raise InputError(f"{runs:,} runs are too many; the limit is {MAX_RUNS:,}")
     if runs * episodes > (limit := MAX_KEPT_NUMBERS if curves else MAX_EPISODES):
@@ -49,83 +62,118 @@ class Experiment:
     curves: bool = False
     tables: bool = False
     policy: Floats | None = None  # [s, a]: to evaluate, in place of the one that the settings name
-    exact: Floats | None = None  # [s]: if given, each run's error is measured after every episode
+    steps: int | None = None  # of each run, in place of episodes
+    metric: str = ""  # to measure at every mark, if the loop does not keep it anyway
+    exact: Floats | None = None  # [stage, s]: what the metric `error` is measured against
 
     def __post_init__(self) -> None:
-        check_size(self.world, self.runs, self.count or DEFAULT_EPISODES, self.curves, self.tables)
+        check_size(self.world, self.runs, self.count, self.curves, self.tables, self.steps)
         LEARNER_SETTINGS["seed"].parse(self.settings.seed + self.runs - 1)
-        if self.settings.method.plans:
-            raise InputError(f"{self.settings.algorithm} plans from the model, so it has no episodes; use solve")
         self.policy = given_policy(self.world, self.settings) if self.policy is None else self.policy
-        self.restart(self.count or DEFAULT_EPISODES)
+        self.restart(FOR_EVER if self.steps else self.count or DEFAULT_EPISODES)
 
     def restart(self, episodes: int) -> None:
         """Drop the runs made so far, to make them again with this count."""
-        sample = Learners(self.world, self.settings, 1, episodes * self.curves)
-        self.episodes, self.code = episodes, sample.code
-        self._batch_runs = min(MAX_BATCH_RUNS, MAX_BATCH_BYTES // sample.bytes_a_run)
-        self._finished: dict[int, Run] = {}
-        self._partial: dict[int, int] = {}  # episodes so far of the runs in hand
+        self.episodes, self.length = episodes, self.steps or episodes
+        self._kept_episodes = episodes if self.curves and not self.steps else 0
+        self._finished: dict[int, tuple[int, Callable[[], list[Run]]]] = {}  # by first run: how many, and the runs
+        self._partial: dict[int, int] = {}  # how far the runs in hand have come
         self._claimed, self._lock = 0, threading.Lock()
+        self._prepare()
+
+    def _prepare(self) -> None:
+        if self.settings.method.plans:
+            raise InputError(f"{self.settings.algorithm} plans from the model, so it has no episodes; use solve")
+        sample = Learners(self.world, self.settings, 1, self._kept_episodes)
+        self.code, self._batch_runs = sample.code, min(MAX_BATCH_RUNS, MAX_BATCH_BYTES // sample.bytes_a_run)
+
+    @property
+    def marks(self) -> Ints:
+        """The counts of steps, or else of episodes, at which its curves have a point."""
+        if not self.curves:
+            return np.zeros(0, np.int64)
+        return step_marks(self.steps) if self.steps else np.arange(1, self.episodes + 1)
 
     @property
     def results(self) -> list[Run]:
         """The finished runs, in order of seed."""
-        return [run for _, run in sorted(self._finished.copy().items())]
+        return [run for _, (_, runs) in sorted(self._finished.copy().items()) for run in runs()]
 
     @property
     def episodes_done(self) -> int:
-        return len(self._finished) * self.episodes + sum(self._partial.copy().values())
+        """Over all the runs. Under a budget of steps, it counts those."""
+        finished = sum(count for count, _ in self._finished.copy().values())
+        return finished * self.length + sum(self._partial.copy().values())
 
     def work(self, jobs: int, stop: threading.Event, pacer: Pacer) -> bool:
-        """Claim some runs and do them. Returns whether there were any. The first goes alone, for an early result."""
+        """Claim some runs and do them. Returns whether there were any."""
         with self._lock:
             first, left = self._claimed, self.runs - self._claimed
-            count = min(left, max(1, min(-(-left // jobs), self._batch_runs if first else 1)))
+            most = self._batch_runs if first or self._readings else 1  # the first goes alone, for an early result
+            count = min(left, max(1, min(-(-(self.runs if self._readings else left) // jobs), most)))
             self._claimed += count
-        if not count:
-            return False
+        if count:
+            self._do(first, count, stop, pacer)
+        return count > 0
 
+    @property
+    def _readings(self) -> list[str]:
+        """What has to be read at every mark."""
+        by_step = TOTALS if self.steps and self.curves else ()
+        return [*by_step, *[self.metric] * (self.metric in ("error", "greedy", "falls"))]
+
+    def _keep(self, first: int, count: int, runs: Callable[[], list[Run]]) -> None:
+        self._finished[first] = count, cache(runs)
+
+    def _do(self, first: int, count: int, stop: threading.Event, pacer: Pacer) -> None:
         seeds = range(self.settings.seed + first, self.settings.seed + first + count)
-        batch = Learners(self.world, self.settings, count, self.episodes * self.curves)
+        batch = Learners(self.world, self.settings, count, self._kept_episodes)
         batch.begin(seeds, self.policy)
-        errors = np.full((count, 0 if self.exact is None else self.episodes), np.nan)
-        kept = 0
-        for finished in self._learn(batch, pacer, errors):
-            runs = runs_of(batch, slice(kept, finished), seeds, self.episodes * self.curves, self.tables, errors)
-            self._finished |= {run.seed: run for run in runs}
-            kept, self._partial[first] = finished, int(batch.counters["episodes"][finished:].sum())
+        measured: dict[str, Floats] = {}
+        done, kept = batch.counters["steps" if self.steps else "episodes"], 0
+        for finished in self._measure(batch, pacer, measured) if self._readings else self._learn(batch, pacer):
+            if finished > kept:
+                runs = runs_of(batch, slice(kept, finished), seeds, self._kept_episodes, self.tables, measured)
+                self._keep(first + kept, finished - kept, runs)
+            kept, self._partial[first] = finished, int(done[finished:].sum())
             if stop.is_set():
                 break
         del self._partial[first]
-        return True
 
-    def _learn(self, batch: Learners, pacer: Pacer, errors: Floats) -> Iterator[int]:
-        """After each stride, yield how many runs are finished. Errors need all the runs to go episode by episode."""
-        episodes, states = batch.counters["episodes"], self.world.mdp.states
-        if self.exact is None:
-            for _ in pacer.strides(batch, partial(batch.advance, FOR_EVER, self.episodes)):
-                yield int(np.count_nonzero((episodes >= self.episodes) | batch.counters["stopped"]))
-            return
-        for episode in range(1, self.episodes + 1):
-            yield from (0 for _ in pacer.strides(batch, partial(batch.advance, FOR_EVER, episode)))
-            error = rms_error(batch.state_values(states), self.exact[states])
-            errors[:, episode - 1] = np.where(episodes == episode, error, np.nan)
-        yield len(episodes)
+    def _learn(self, batch: Learners, pacer: Pacer) -> Iterator[int]:
+        """One run after another. After each stride, yield how many are finished."""
+        done = batch.counters["steps" if self.steps else "episodes"]
+        for _ in pacer.strides(batch, partial(batch.advance, self.steps or FOR_EVER, self.episodes)):
+            yield int(np.count_nonzero((done >= self.length) | batch.counters["stopped"]))
+
+    def _measure(self, batch: Learners, pacer: Pacer, curves: dict[str, Floats]) -> Iterator[int]:
+        """As `_learn`, but all the runs go from mark to mark together, and `curves` is filled in at the end."""
+        marks, done = self.marks, batch.counters["steps" if self.steps else "episodes"]
+        gauges = [gauge(batch, name, self.exact) for name in self._readings]
+        readings = np.empty((len(gauges), len(marks), len(done)))
+        for index, mark in enumerate(marks.tolist()):
+            stops = (mark, FOR_EVER) if self.steps else (FOR_EVER, mark)
+            yield from (0 for _ in pacer.strides(batch, partial(batch.advance, *stops)))
+            for values, read in zip(readings, gauges, strict=True):
+                values[index] = read()
+        readings[:, marks[:, None] > done] = np.nan  # after diverging
+        curves |= dict(zip(self._readings, readings.transpose(0, 2, 1).copy(), strict=True))
+        if self.steps:
+            by_step = curves_by_step(curves, marks)
+            curves.clear()
+            curves |= by_step
+        elif "falls" in curves:
+            curves["falls"] = np.diff(curves["falls"], prepend=0)
+        yield len(done)
 
     def training(self) -> Training:
         """The runs finished so far."""
-        world, settings, runs = self.world, self.settings, self.results
+        world, settings, runs, is_automatic = self.world, self.settings, self.results, not (self.count or self.steps)
         remarks = [slow_remark(settings, self.code.failure), unsuited(world, settings)]
-        remarks.append("" if self.count else count_remark(self.episodes))
-        if diverged := [run for run in runs if run.diverged]:
-            first = diverged[0]
-            undefined = bool(first.table.size and np.isnan(first.table[world.mdp.states]).any())
-            which = f"{len(diverged):,} of {len(runs):,} runs diverged. With seed {first.seed}, " * (len(runs) > 1)
-            remarks.append(which + why_diverged(settings, first.steps, undefined))
-        elif runs and runs[0].table.size and runs[0].final_return:
+        remarks.append(count_remark(self.episodes) * is_automatic)
+        if runs and runs[0].table.size and runs[0].final_return and not runs[0].diverged:
             remarks.append(untouched(world, settings, runs[0].table))
-        return Training(world, settings, runs, remarks, not self.count)
+        return Training(world, settings, runs, remarks, is_automatic, self.marks)
 
 
 def run_experiments(
@@ -138,7 +186,7 @@ def run_experiments(
     halt = stop or threading.Event()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = max(1, min(jobs or cores, 256, sum(each.runs for each in experiments)))
-    small = sum(each.runs * each.episodes for each in experiments) <= 1000
+    small = sum(each.runs * (each.steps // 20 if each.steps else each.episodes) for each in experiments) <= 1000
 
     if not small:
         share_compiling({each.code: (each.world, each.settings) for each in experiments}, workers)

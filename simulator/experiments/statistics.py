@@ -21,6 +21,17 @@ def estimate(samples: Floats) -> Estimate:
     return Estimate(samples.mean(axis=0) if count else unknown, margin)
 
 
+def estimate_of_finite(samples: Floats) -> Estimate:
+    """As `estimate`, over the samples that are finite."""
+    finite = np.isfinite(samples)
+    counts = finite.sum(axis=0)
+    t = np.array([np.nan, np.nan, *(critical_t(n - 1) if n in counts else 0 for n in range(2, len(samples) + 1))])
+    with np.errstate(all="ignore"):
+        mean = np.where(finite, samples, 0).sum(axis=0) / counts
+        variance = np.square(np.where(finite, samples - mean, 0)).sum(axis=0) / (counts - 1)
+        return Estimate(mean, t[counts] * np.sqrt(variance / counts))
+
+
 @cache
 def critical_t(freedom: int) -> float:
     """The t with P(|T| < t) = 95%, by bisection. That chance is a finite series in the angle atan(t / √freedom)."""

@@ -68,7 +68,9 @@ def _total(world: World, rewards: Floats, steps: Floats) -> Curve:
     """The reward so far against steps, as far as every run has gone. A change of the world is kept well in view."""
     changes = [each.count for each in world.stages if each.unit == "steps"]
     x = np.linspace(0, min(steps[:, -1].min(), 3 * max(changes, default=np.inf)), TOTAL_POINTS)
-    return _curve(x, np.array([np.interp(x, np.r_[0, at], np.r_[0, paid]) for at, paid in zip(steps, rewards, strict=True)]))
+    return _curve(
+        x, np.array([np.interp(x, np.r_[0, at], np.r_[0, paid]) for at, paid in zip(steps, rewards, strict=True)])
+    )
 
 
 def _result(world: World, run: Run) -> str:

@@ -61,6 +61,12 @@ def _skipped(runner: Runner) -> str:
 
 
 def why_diverged(settings: Settings, steps: int, undefined: bool) -> str:
+    return (
+        f"{settings.method.title} diverged after {counted(steps, 'step')}. {cause_of_divergence(settings, undefined)}"
+    )
+
+
+def cause_of_divergence(settings: Settings, undefined: bool) -> str:
     method = settings.method
     if not method.built_in and undefined:
         cause = "The rule wrote NaN: look for 0/0, inf - inf, or the root or logarithm of a negative number."
@@ -70,7 +76,7 @@ def why_diverged(settings: Settings, steps: int, undefined: bool) -> str:
         cause = "Accumulating traces multiply the step size. Lower α or λ, or use replacing traces."
     else:
         cause = "Shared features feed each update back into its own target. Lower α or γ, or use finer features."
-    return f"{method.title} diverged after {counted(steps, 'step')}. {cause}"
+    return cause
 
 
 def untouched(world: World, settings: Settings, table: Floats) -> str:

@@ -26,6 +26,8 @@ class Solved:
     solution: Solution
     epsilon: float = 0.0
     evaluated: Floats | None = None  # [s, a]: the policy, if one was given
+    sweeps: int | None = None  # if a planner found it
+    rough_error: float | None = None  # if that stopped at a tolerance
 
     @property
     def level(self) -> Level:
@@ -33,23 +35,44 @@ class Solved:
         assert isinstance(self.world, Level)
         return self.world
 
-    @cached_property
+    @property
     def values(self) -> Floats:
         """[row, column]: NaN on rocks and pits, and ±inf (NaN if it could be either) where no finite value exists."""
-        values = self.world.laid_out(self.solution.v)
-        return np.where(self.world.terminals & np.isnan(values), 0.0, values)
+        values: Floats = self.values_by_holding[0]
+        return values
 
     @property
     def q(self) -> Floats:
         """[row, column, action]."""
-        return self.world.laid_out(self.solution.q)
+        q: Floats = self.q_by_holding[0]
+        return q
 
     @property
     def best(self) -> Mask:
         """[row, column, action]: the best actions, ties and all."""
-        acts = ~self.world.terminals & np.isfinite(self.values)
-        best: Mask = self.world.laid_out(self.solution.best) & acts[..., None]
+        best: Mask = self.best_by_holding[0]
         return best
+
+    @cached_property
+    def values_by_holding(self) -> Floats:
+        """This and the next two have a first axis of holdings. In holding 0 nothing is collected."""
+        values = self.world.by_holding(self.solution.v)
+        return np.where(self.world.terminals & np.isnan(values), 0.0, values)
+
+    @property
+    def q_by_holding(self) -> Floats:
+        return self.world.by_holding(self.solution.q)
+
+    @cached_property
+    def best_by_holding(self) -> Mask:
+        acts = ~self.world.terminals & np.isfinite(self.values_by_holding)
+        best: Mask = self.world.by_holding(self.solution.best) & acts[..., None]
+        return best
+
+    @property
+    def error(self) -> float:
+        """A bound on the error of every finite value."""
+        return self.solution.error if self.rough_error is None else self.rough_error
 
     @property
     def start_value(self) -> float:
@@ -67,7 +90,7 @@ class Solved:
     @property
     def best_value(self) -> float:
         """The start value of the optimal policy."""
-        is_optimal = self.evaluated is None and not self.epsilon
+        is_optimal = self.evaluated is None and not self.epsilon and self.rough_error is None
         return self.start_value if is_optimal else best_value_of(self.world, self.gamma)
 
     @property

@@ -2,27 +2,64 @@
 
 import math
 
-from simulator.experiments.comparison import METRICS, Comparison
+import numpy as np
+
+from simulator.experiments.comparison import Comparison, Variant
+from simulator.experiments.metrics import METRICS
 from simulator.experiments.statistics import Estimate
 from simulator.explain.verdict import ends_text, is_best, mean_outcome
-from simulator.formatting import counted, number, percent
+from simulator.formatting import number, percent
 from simulator.reports.header import comparison_header
 from simulator.reports.text import columns, paragraphs
 
 
 def comparison_text(comparison: Comparison) -> str:
-    rows = [["", "runs", *(METRICS[name] for name in comparison.metrics)]]
+    effort = ["sweeps", "iterations", "backups", "settled"] * comparison.has_planners
+    rows = [["", "runs", *(METRICS[name].heading for name in comparison.metrics), *effort]]
     for variant in comparison.variants:
         scores = [_with_margin(variant.score(name, comparison.last)) for name in comparison.metrics]
-        rows.append([variant.label(), f"{sum(not run.diverged for run in variant.training.runs):,}", *scores])
-    heading = f"{comparison.world.title}: {counted(comparison.episodes, 'episode')} a run"
-    scored = f"Means over episodes {comparison.last.start + 1:,} to {comparison.last.stop:,}"
+        runs = f"{sum(not run.diverged for run in variant.training.runs):,}"
+        rows.append([variant.label(), runs, *scores, *_planning_effort(variant)[: len(effort)]])
+    length = comparison.steps or comparison.episodes
+    units = " or ".join(unit + "s" * (length != 1) for unit in comparison.unit.split(" or "))
+    heading = f"{comparison.world.title}: {'up to ' * (not comparison.has_learners)}{length:,} {units} a run"
     return paragraphs(
         f"{heading}\n{comparison_header(comparison)}",
-        f"{scored}, with 95% confidence intervals over the runs:\n{columns(rows, left=1)}",
+        "\n".join(filter(None, [_scored(comparison), columns(rows, left=1), _left_out(comparison)])),
         _targets(comparison),
         _verdicts(comparison),
     )
+
+
+def _scored(comparison: Comparison) -> str:
+    if not comparison.has_learners:
+        return "Where each planner ended:"
+    first, last = comparison.bounds(comparison.last)
+    at_end = [METRICS[name].heading for name in comparison.metrics if comparison.variants[0].is_total(name)]
+    at_end += ["planners"] * comparison.has_planners
+    span = f"{'steps' if comparison.steps else 'episodes'} {first:,} to {last:,}"
+    aside = f" ({' and '.join(at_end)} at the end)" * bool(at_end)
+    return f"Means over {span}{aside}, with 95% confidence intervals over the runs:"
+
+
+def _planning_effort(variant: Variant) -> list[str]:
+    runs = variant.training.runs
+    if not variant.training.settings.method.plans:
+        return [""] * 4
+    means = np.mean([(run.episodes, run.iterations, run.steps, run.settled) for run in runs], axis=0).tolist()
+    return [*map(number, means[:3]), percent(means[3])]
+
+
+def _left_out(comparison: Comparison) -> str:
+    if comparison.metric != "greedy":
+        return ""
+    curves = {each.label(): each.curves("greedy")[:, comparison.last] for each in comparison.variants}
+    shares = [
+        f"{label} {percent(1 - np.isfinite(each).mean())}"
+        for label, each in curves.items()
+        if not np.isfinite(each).all()
+    ]
+    return f"Greedy policies with no finite value are left out: {'; '.join(shares)}." * bool(shares)
 
 
 def _targets(comparison: Comparison) -> str:
@@ -37,7 +74,7 @@ def _verdicts(comparison: Comparison) -> str:
     is_partial = False
     for variant in comparison.variants:
         training = variant.training
-        if not (outcomes := [run.outcome for run in training.runs if not run.diverged and run.outcome]):
+        if not (outcomes := [run.outcome for run in training.stage_runs if not run.diverged and run.outcome]):
             continue
         finishing = [each for each in outcomes if math.isfinite(each.steps)] or outcomes
         mark = "*" * (len(finishing) < len(outcomes))

@@ -13,8 +13,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from algorithms.mdp import Floats
+from algorithms.memory import Ints
 from simulator import __version__
-from simulator.experiments.comparison import METRICS, Comparison, Variant
+from simulator.experiments.comparison import Comparison, Variant, mean_of
+from simulator.experiments.metrics import METRICS, round_numbers
 from simulator.experiments.statistics import Estimate, estimate
 from simulator.formatting import counted
 from simulator.reports.header import comparison_header
@@ -24,7 +26,10 @@ from simulator.session.choices import readable
 COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")  # Okabe and Ito's
 DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^Dv"
-MAX_POINTS = 2000
+MAX_POINTS, LEAST_POINTS = 2000, 40  # of a curve; the second if it is smoothed by default
+NOISY = 0.012  # a curve is noisy if a typical point is off its neighbours by this share of the curves' height
+RUNAWAY = 20  # times the size of a sweep's middle score
+OWN_COLOURS = {"q-learning": 0, "sarsa": 1}  # orange and blue, as in the window
 
 # Users' titles stay text: never mathematics, and never outlines.
 _STYLE: Any = {
@@ -43,8 +48,14 @@ def draw(comparison: Comparison, look: Look) -> Figure:
     look.check(comparison)
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(7.5, 5), dpi=160, layout="constrained")
-        axes = figure.subplots()
+        curves = [each.curves("greedy") for each in comparison.variants if comparison.metric == "greedy"]
+        if look.plot == "curves" and not all(np.isfinite(each).all() for each in curves):
+            axes, below = figure.subplots(2, sharex=True, height_ratios=(4, 1))
+            _finite_shares(below, comparison, look)
+        else:
+            axes = figure.subplots()
         {"curves": _curves, "sweep": _sweep, "timeline": _timeline}[look.plot](axes, comparison, look)
+        axes.label_outer()
         axes.set_title(textwrap.fill(textwrap.shorten(look.title or comparison.world.title, 160), 70))
         if look.ylim:
             axes.set_ylim(*look.ylim)
@@ -63,25 +74,78 @@ def write_figure(figure: Figure, path: Path) -> None:
 
 
 def _curves(axes: Axes, comparison: Comparison, look: Look) -> None:
-    width = min(max(look.smooth, math.ceil(comparison.episodes / MAX_POINTS)), comparison.episodes)
-    starts = np.arange(0, comparison.episodes, width)
-    sizes = np.diff(starts, append=comparison.episodes)
-    for index, variant in enumerate(comparison.variants):
-        blocks = np.add.reduceat(variant.curves(comparison.metric), starts, axis=1) / sizes
-        pen = _pen(index, marked=len(starts) == 1)
-        _plot(axes, _label(comparison, [variant]), starts + (sizes + 1) / 2, estimate(blocks), pen)
-    axes.set(xlabel="Episode" + f" (means of {width:,})" * (width > 1), ylabel=_quantity(comparison))
+    metric, marks = comparison.metric, comparison.marks
+    starts, middles, label = _blocks(comparison, look)
+    for variant, pen in _shown(comparison, marked=len(starts) == 1):
+        is_mean = not (variant.is_total(metric) or variant.training.settings.method.plans)
+        x = middles if is_mean else marks[np.append(starts[1:], len(marks)) - 1]
+        means = mean_of(metric, variant.blocks(metric, starts, len(marks)))
+        if metric == "change":  # on a logarithmic axis, which has no place for a sweep that changes nothing
+            changed = means.mean > 0
+            x, means = x[changed], Estimate(means.mean[changed], means.margin[changed])
+        _plot(axes, _label(comparison, [variant]), x, means, pen)
+    axes.set(xlabel=label, ylabel=_quantity(comparison))
+    if metric == "change" and any(len(line.get_xydata()) for line in axes.lines):  # type: ignore[arg-type]
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("")
     axes.margins(x=0.01)
     axes.locator_params(axis="x", integer=True)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+
+
+def _finite_shares(axes: Axes, comparison: Comparison, look: Look) -> None:
+    """Under the greedy policies' value: the share of them that has one."""
+    starts, middles, label = _blocks(comparison, look)
+    for variant, pen in _shown(comparison):
+        shares = np.add.reduceat(np.isfinite(variant.curves("greedy")).mean(axis=0), starts)
+        axes.plot(middles, 100 * shares / np.diff(starts, append=len(comparison.marks)), **pen)
+    axes.set(xlabel=label, ylabel="% with a\nfinite value", ylim=(-5, 105))
+
+
+def _blocks(comparison: Comparison, look: Look) -> tuple[Ints, Floats, str]:
+    """The first mark of each point, its middle, and a label for the axis that tells of any smoothing."""
+    marks, metric = comparison.marks, comparison.metric
+    gap, least = int(marks[0]), math.ceil(len(marks) / MAX_POINTS)
+    is_level = not comparison.has_learners or comparison.variants[0].is_total(metric)
+    wanted = 1 if is_level else math.ceil(look.smooth / gap) if look.smooth else _calming_width(comparison)
+    width = min(max(wanted, least), len(marks))
+    starts = np.arange(0, len(marks), width)
+    middles = (marks[starts] + marks[np.append(starts[1:], len(marks)) - 1]) / 2
+    smoothed = f" ({'' if look.smooth else 'smoothed: '}means of {width * gap:,})" * (width > 1 and not is_level)
+    return starts, middles, comparison.unit.capitalize() + smoothed
+
+
+def _calming_width(comparison: Comparison) -> int:
+    """The fewest marks to a point that leave no curve noisy, or else the most that leave enough points."""
+    count, metric = len(comparison.marks), comparison.metric
+    means = [mean_of(metric, each.curves(metric)).mean for each, _ in _shown(comparison)]
+    means = [each[np.isfinite(each)] for each in means if np.isfinite(each).sum() >= 2 * LEAST_POINTS]
+    if not means:
+        return 1
+    height = np.ptp(np.percentile(np.concatenate(means), (5, 95)))
+    jitter = max(np.median(np.abs(np.diff(each, 2))) / 2 for each in means)
+    widths = [*itertools.takewhile(lambda width: count >= width * LEAST_POINTS, round_numbers())]
+    return next((width for width in widths if jitter / math.sqrt(width) <= NOISY * height), widths[-1])
+
+
+def _shown(comparison: Comparison, marked: bool = False) -> list[tuple[Variant, dict[str, Any]]]:
+    """The variants with a run that did not diverge, and their pens."""
+    variants = [each for each in comparison.variants if not all(run.diverged for run in each.training.runs)]
+    return list(zip(variants, _pens(variants, marked), strict=True))
 
 
 def _timeline(axes: Axes, comparison: Comparison, look: Look) -> None:
-    episodes = np.unique(np.linspace(0, comparison.episodes, MAX_POINTS).round().astype(int))
-    for index, variant in enumerate(comparison.variants):
-        elapsed = np.pad(variant.curves("steps").cumsum(axis=1), ((0, 0), (1, 0)))
-        (mean, margin), pen = estimate(elapsed[:, episodes]), _pen(index)
-        axes.plot(mean, episodes, label=variant.label(), **pen)
-        axes.fill_betweenx(episodes, mean - margin, mean + margin, color=pen["color"], alpha=0.2, linewidth=0)
+    marks = comparison.marks
+    points = np.unique(np.linspace(0, len(marks), MAX_POINTS).round().astype(int))
+    for variant, pen in _shown(comparison):
+        totals = np.pad(variant.curves("episodes" if comparison.steps else "steps").cumsum(axis=1), ((0, 0), (1, 0)))
+        if comparison.steps:
+            _plot(axes, variant.label(), np.append(0, marks), estimate(totals), pen)
+            continue
+        mean, margin = estimate(totals[:, points])
+        axes.plot(mean, points, label=variant.label(), **pen)
+        axes.fill_betweenx(points, mean - margin, mean + margin, color=pen["color"], alpha=0.2, linewidth=0)
     axes.set(xlabel="Time steps", ylabel="Episodes finished")
 
 
@@ -89,23 +153,27 @@ def _sweep(axes: Axes, comparison: Comparison, look: Look) -> None:
     name = look.swept(comparison)
     values = list(dict.fromkeys(each.varied[name] for each in comparison.variants if name in each.varied))
     by_word = any(isinstance(value, str) for value in values)
-    spans = [comparison.last, *([slice(0, min(look.first, comparison.episodes))] if look.first else [])]
+    spans = [comparison.last, *([comparison.first(look.first)] if look.first else [])]
     families: dict[str, list[Variant]] = {}
     for variant in comparison.variants:
         families.setdefault(variant.label(without=name), []).append(variant)
 
-    for (index, family), span in itertools.product(enumerate(families.values()), spans):
+    pens = _pens([family[0] for family in families.values()], marked=True)
+    for (family, own_pen), span in itertools.product(zip(families.values(), pens, strict=True), spans):
         label = _label(comparison, family, without=name)
         # An algorithm that the setting does not apply to is level across all its values.
         at = {each.varied[name]: each for each in family if name in each.varied} or dict.fromkeys(values, family[0])
         x = list(at) if by_word else sorted(at)
         scores = Estimate(*np.array([at[value].score(comparison.metric, span) for value in x]).T)
-        pen = _pen(index, marked=True) | {"linestyle": "-" if span is spans[0] else ":"}
+        pen = own_pen | {"linestyle": "-" if span is spans[0] else ":"}
         places = np.array([values.index(value) for value in x] if by_word else x, float)
-        _plot(axes, f"{label}, {_episodes(span)}" if look.first else label, places, scores, pen)
+        _plot(axes, f"{label}, {_covered(comparison, span)}" if look.first else label, places, scores, pen)
     if by_word:
         axes.set_xticks(range(len(values)), map(readable, values))
-    axes.set(xlabel=name, ylabel=_quantity(comparison) + ("" if look.first else f", {_episodes(comparison.last)}"))
+    axes.set(
+        xlabel=name, ylabel=_quantity(comparison) + ("" if look.first else f", {_covered(comparison, comparison.last)}")
+    )
+    _fit_to_lines(axes)
 
 
 def _label(comparison: Comparison, family: list[Variant], without: str = "") -> str:
@@ -120,21 +188,47 @@ def _plot(axes: Axes, label: str, x: Floats, y: Estimate, pen: dict[str, Any]) -
     axes.fill_between(x, y.mean - y.margin, y.mean + y.margin, color=pen["color"], alpha=0.2, linewidth=0)
 
 
-def _pen(index: int, marked: bool = False) -> dict[str, Any]:
-    """Colour is never the only difference between lines."""
-    pen = {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)], "linewidth": 1.4}
-    return pen | ({"marker": MARKERS[index % len(MARKERS)], "markersize": 4.5} if marked else {})
+def _fit_to_lines(axes: Axes) -> None:
+    """A wide band may run off the figure rather than flatten the lines, and so may a point that has run away."""
+    y = np.concatenate([np.asarray(line.get_ydata(), float) for line in axes.lines])
+    y = y[np.isfinite(y)]
+    if not len(y) or not np.ptp(y):
+        return
+    near = y[np.abs(y) <= RUNAWAY * np.median(np.abs(y))] if np.median(np.abs(y)) else y
+    low, high, room = near.min(), near.max(), 0.25 * np.ptp(near) or 0.25 * np.abs(near).max() or 1
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(max(bottom, low - room), min(top, high + room))
+    if beyond := len(y) - len(near):
+        remark = f"{counted(beyond, 'point')} off the scale"
+        axes.annotate(remark, (1, 1), xycoords="axes fraction", ha="right", va="bottom", fontsize=7, color="0.35")
 
 
-def _episodes(span: slice) -> str:
-    return f"episodes {span.start + 1:,}–{span.stop:,}"
+def _pens(variants: list[Variant], marked: bool) -> list[dict[str, Any]]:
+    """One for each line. Colour is never the only difference between two."""
+    algorithms = [each.training.settings.algorithm for each in variants]
+    own = {algorithms.index(name): index for name, index in OWN_COLOURS.items() if name in algorithms}
+    others = (index for index in itertools.count() if index not in own.values())
+    pens = []
+    for index in (own[line] if line in own else next(others) for line in range(len(variants))):
+        pen = {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)], "linewidth": 1.4}
+        pens.append(pen | ({"marker": MARKERS[index % len(MARKERS)], "markersize": 4.5} if marked else {}))
+    return pens
+
+
+def _covered(comparison: Comparison, span: slice) -> str:
+    first, last = comparison.bounds(span)
+    unit = "step" if comparison.steps else "episode"
+    if not comparison.has_learners:
+        return "at the end" if span == comparison.last else f"at {comparison.unit} {last:,}"
+    return (
+        f"at {unit} {last:,}" if comparison.variants[0].is_total(comparison.metric) else f"{unit}s {first:,}–{last:,}"
+    )
 
 
 def _quantity(comparison: Comparison) -> str:
-    name = METRICS[comparison.metric]
-    if comparison.metric != "error":
-        return f"{name.capitalize()} per episode"
-    return name + ", each against its own target" * comparison.targets_differ
+    if comparison.metric == "falls" and comparison.steps:
+        return "Falls so far"
+    return METRICS[comparison.metric].axis + ", each against its own target" * comparison.targets_differ
 
 
 def _caption(comparison: Comparison) -> str:
@@ -142,4 +236,6 @@ def _caption(comparison: Comparison) -> str:
     runs = counted(comparison.runs, "run") if comparison.complete else "the runs finished before an interruption"
     lost = sum(run.diverged for each in comparison.variants for run in each.training.runs)
     summary = f"Means and 95% confidence bands over {runs}" + f", leaving out {lost:,} that diverged" * bool(lost)
+    if all(len(each.training.runs) == 1 for each in comparison.variants) and comparison.complete:
+        summary = "One run each"
     return f"{summary}. Cliffwalk {__version__}.\n{comparison_header(comparison, 140)}"

@@ -12,7 +12,7 @@ class Look(NamedTuple):
     plot: str = "curves"
     title: str = ""  # the level's, if empty
     ylim: tuple[float, float] | None = None
-    smooth: int = 1  # episodes in each point of a curve
+    smooth: int | None = None  # episodes or steps in each point of a curve; by default, enough to calm a noisy one
     first: int = 0  # a sweep also shows the score over so many first episodes
 
     def swept(self, comparison: Comparison) -> str:
@@ -24,6 +24,8 @@ class Look(NamedTuple):
             raise InputError(f"plot must be one of {', '.join(PLOTS)}, not {self.plot!r}")
         if self.plot == "sweep" and not comparison.swept:
             raise InputError("a sweep needs a setting with several values, as in --alpha 0.1 0.5 0.9")
+        if self.plot == "timeline" and comparison.has_planners:
+            raise InputError("a timeline shows episodes, and a planner has none; leave out --plot")
         if self.first and self.plot != "sweep":
             raise InputError("first applies to a sweep alone; add --plot sweep")
         if self.ylim and not self.ylim[0] < self.ylim[1]:

@@ -9,31 +9,49 @@ from simulator.explain.verdict import path_text, verdict_rows
 from simulator.formatting import counted, number, percent
 from simulator.judging.targets import policy_name
 from simulator.reports.header import settings_header
-from simulator.reports.text import columns, is_printable, paragraphs, path_map, value_map, visits_map
+from simulator.reports.text import columns, is_printable, paragraphs, path_map, value_maps, visits_map, policy_maps, q_table, chosen_actions, iterations_text
 from simulator.session.learners import FINAL_EPISODES
 from simulator.session.paths import is_typical
 from simulator.world.tiles import PIT
 
 
-def training_text(training: Training, tables: bool) -> str:
+def training_text(training: Training, tables: bool, by_steps: bool = False) -> str:
     level, method, runs = training.level, training.settings.method, training.runs
     length = counted(max(run.episodes for run in runs), "sweep" if method.plans else "episode")
+    if by_steps:
+        length = counted(max(run.steps for run in runs), "backup" if method.plans else "step")
     heading = f"{level.title}: {method.title}, {f'{len(runs):,} runs of ' * (len(runs) > 1)}{length}"
-    shows_values = (tables or method.family != "control") and runs[0].table.size and is_printable(level)
-    mean = "Mean values over the runs:\n" * (len(runs) > 1)
-    value_text = value_map(level, training.v.mean(axis=0)) if shows_values else ""
+    heading += f", ending on map {training.stage + 1}" * (training.stage > 0)
     route, rows = _route(training)
-    if outcomes := [run.outcome for run in runs if run.outcome]:
+    if outcomes := [run.outcome for run in training.stage_runs if run.outcome]:
         rows += [("evaluated", policy_name(training.settings))] * (method.target == "policy")
         rows += verdict_rows(level, outcomes, training.best_value)
     header = settings_header([training])
-    tables_text = columns(rows, left=2), _summary(training)
-    return paragraphs(f"{heading}\n{header}", route, value_text and mean + value_text, *tables_text)
+    tables_text = columns(rows, left=2), _summary(training, by_steps)
+    return paragraphs(f"{heading}\n{header}", *_tables(training, tables), route, *tables_text)
+
+
+def _tables(training: Training, wanted: bool) -> list[str]:
+    """The values, where they are the result or are wanted, and the first run's whole policy."""
+    level, method, runs, parts = training.level, training.settings.method, training.runs, []
+    if not is_printable(level):
+        return []
+    if (wanted or method.family != "control") and runs[0].table.size:
+        mean = "Mean values over the runs:\n" * (len(runs) > 1)
+        parts.append(mean + value_maps(level, training.v_by_holding.mean(axis=0)))
+    if wanted and runs[0].table.size and not method.has_state_values:
+        q = np.mean([run.table for run in runs], axis=0)
+        parts.append(q_table(level, q, "Mean action values" if len(runs) > 1 else "Action values"))
+    if method.target != "policy" and (wanted or len(runs) == 1):
+        run = training.stage_runs[0]
+        heading = "The greedy policy" + f" of seed {run.seed}" * (len(runs) > 1)
+        parts.append(f"{heading}:\n{policy_maps(level, chosen_actions(level, run.policy.actions))}")
+    return parts
 
 
 def _route(training: Training, most_paths: int = 5) -> tuple[str, list[tuple[str, str]]]:
     """A map of the commonest greedy path, and the kinds of path. If most are not typical, one policy's visits."""
-    level, runs, evaluates = training.level, training.runs, training.settings.method.target == "policy"
+    level, runs, evaluates = training.level, training.stage_runs, training.settings.method.target == "policy"
     typical = [run for run in runs if evaluates or is_typical(level, run.path, run.outcome)]
     if 2 * len(typical) < len(runs):
         return f"Seed {runs[0].seed}. " * (len(runs) > 1) + visits_map(level, runs[0].policy.actions), []
@@ -43,10 +61,11 @@ def _route(training: Training, most_paths: int = 5) -> tuple[str, list[tuple[str
     paths = Counter(path_text(level, run.path) for run in told).most_common()
     shares = [text + f" ({percent(n / len(runs))} of runs)" * (len(runs) > 1) for text, n in paths]
     shares[most_paths:] = [f"and {len(paths) - most_paths:,} other kinds"] * (len(paths) > most_paths)
-    return path_map(level, commonest), [("" if index else "greedy path", text) for index, text in enumerate(shares)]
+    heading = "The greedy path:\n" * is_printable(level)
+    return heading + path_map(level, commonest), [("" if index else "greedy path", text) for index, text in enumerate(shares)]
 
 
-def _summary(training: Training) -> str:
+def _summary(training: Training, by_steps: bool) -> str:
     """What learning took."""
     runs, plans, rows = training.runs, training.settings.method.plans, []
     each = " a run" * (len(runs) > 1)
@@ -57,5 +76,9 @@ def _summary(training: Training) -> str:
         rows.append(("falls", number(sum(run.falls for run in runs) / len(runs)) + each))
     if capped := sum(run.capped for run in runs):
         rows.append(("capped episodes", number(capped / len(runs)) + each))
+    if plans:
+        rows.append(("iterations", iterations_text(runs[0].iterations, runs[0].episodes) + " in the first run" * (len(runs) > 1)))
+    elif by_steps:
+        rows.append(("episodes", number(sum(run.episodes for run in runs) / len(runs)) + each))
     rows.append(("backups" if plans else "steps", f"{sum(run.steps for run in runs):,}" + " in all" * (len(runs) > 1)))
     return columns(rows, left=2)

@@ -109,10 +109,9 @@ class World(ABC):
         rows, columns = self.shape
         return [divmod(state % (rows * columns), columns) for state in states.tolist()]
 
-    def laid_out(self, table: NDArray[Any]) -> NDArray[Any]:
-        """[s, ...] as users see it: the states in which nothing is held, in `table_shape`."""
-        rows, columns = self.shape
-        return table[: rows * columns].reshape(*self.table_shape, *table.shape[1:])
+    def by_holding(self, table: NDArray[Any]) -> NDArray[Any]:
+        """[s, ...] as users see it: for each holding, in `table_shape`."""
+        return table.reshape(self.layers, *self.table_shape, *table.shape[1:])
 
     def summed_by_cell(self, amounts: Mapping[int, float]) -> dict[Cell, float]:
         """Amounts by state, such as the chances of ending there, added up over the holdings."""

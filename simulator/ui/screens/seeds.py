@@ -12,17 +12,17 @@ from functools import partial
 from pygame import Rect
 
 from algorithms.exact.solve import BEYOND_EXACT
-from simulator.experiments.pacer import Pacer
-from simulator.explain.charts import CHARTS, chart_after, episode_charts
-from simulator.formatting import counted, percent
-from simulator.judging.targets import Target, target_of
-from simulator.ui.board.creatures import colours_of
 from simulator.background import submit
 from simulator.errors import InputError
 from simulator.experiments.experiment import Experiment, run_experiments
+from simulator.experiments.pacer import Pacer
 from simulator.experiments.survey import Survey, survey
+from simulator.explain.charts import CHARTS, chart_after, episode_charts
 from simulator.explain.names import names
+from simulator.formatting import counted, percent
+from simulator.judging.targets import Target, target_of
 from simulator.ui.board.board import Scene
+from simulator.ui.board.creatures import colours_of
 from simulator.ui.board.routes import Traffic
 from simulator.ui.drawing.widgets import Key, Painter, Ui, columns, take_left, take_right, take_top
 from simulator.ui.panels.chart import Series, draw_chart, draw_heading, draw_marks
@@ -164,7 +164,9 @@ class ManySeeds(Mode):
             ui.fill(ui.theme.accent, take_left(bar, round(bar.width * done)), 3)
 
     def _draw_routes(self, ui: Ui, rect: Rect) -> None:
-        inside = ui.panel(rect, f"{'Greedy policies' if self.controls else 'Estimates'} after {self.episodes:,} episodes")
+        inside = ui.panel(
+            rect, f"{'Greedy policies' if self.controls else 'Estimates'} after {self.episodes:,} episodes"
+        )
         self._draw_progress(ui, inside)
         for slot, column in zip(self.experiments, columns(inside, [1] * len(self.experiments), ui.px(18)), strict=True):
             self._draw_column(slot, ui, column)
