@@ -104,11 +104,8 @@ def notice(*lines: str) -> None:
         print(f"note: {line}", file=sys.stderr)
 
 
-def choose(args: argparse.Namespace, rival: bool = False, idle: bool = True) -> Choice:
-    """Read the level or snapshot and apply the flags. With `rival`, a flag may be for the second runner alone.
-
-    `idle` asks for a notice of each flag that has no effect on the algorithm.
-    """
+def choose(args: argparse.Namespace, rival: bool = False) -> Choice:
+    """Read the level or snapshot and apply the flags. With `rival`, a flag may be for the second runner alone."""
     given = parse_choices(flags(args))
     choice = _resumed(args, given) if hasattr(args, "resume") else None
     if choice is None:
@@ -117,7 +114,6 @@ def choose(args: argparse.Namespace, rival: bool = False, idle: bool = True) -> 
     notice(*remarks(choice.level, choice.settings.gamma))
     notice(policy_notice(choice.level, choice.settings))
     if hasattr(args, "resume"):  # solve has no learner for a setting to be idle in
-        if idle:
         notice(*idle_notices(given, [choice.settings, choice.settings.rival()] if rival else [choice.settings]))
     return choice
 

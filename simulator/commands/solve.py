@@ -15,7 +15,17 @@ from simulator.judging.solving import Solved
 from simulator.reports.header import rules_header
 from simulator.reports.records import by_holding, names_record, outcome_record
 from simulator.reports.strict_json import json_text, nullable
-from simulator.reports.text import columns, is_printable, paragraphs, path_map, policy_maps, q_table, value_maps, visits_map, iterations_text
+from simulator.reports.text import (
+    columns,
+    is_printable,
+    iterations_text,
+    paragraphs,
+    path_map,
+    policy_maps,
+    q_table,
+    value_maps,
+    visits_map,
+)
 from simulator.session.choices import rule_values
 from simulator.session.paths import is_typical
 from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS
@@ -34,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    level, settings, given, *_ = choose(args, idle=False)
+    level, settings, given, *_ = choose(args)
     level = level.stage(args.stage)
     epsilon = float(LEARNER_SETTINGS["epsilon"].parse(args.epsilon))
     tolerance = given.get("tolerance", "auto")  # the level's own is for its planners
@@ -77,7 +87,9 @@ def _text(found: Solved, tables: bool) -> str:
     typical = is_greedy and is_typical(level, found.path, found.outcome)
     if not is_printable(level):
         return paragraphs(heading, path_map(level), _summary(found, typical))
-    arrows = "The actions that are greedy in those values:\n" * (not is_greedy) + policy_maps(level, found.best_by_holding)
+    arrows = "The actions that are greedy in those values:\n" * (not is_greedy) + policy_maps(
+        level, found.best_by_holding
+    )
     maps = [value_maps(level, found.values_by_holding), arrows, q_table(level, found.solution.q) if tables else ""]
     if is_greedy and not typical:
         maps.append(visits_map(level, found.policy))

@@ -16,7 +16,7 @@ from simulator.session.paths import GreedyPath
 from simulator.settings import Value
 from simulator.world.format.writing import map_symbols
 from simulator.world.level import Level
-from simulator.world.tiles import GRASS, TERMINAL
+from simulator.world.tiles import GRASS
 
 LONGEST_PRINTED_SIDE = 100
 MAX_PRINTED_HOLDINGS = 16

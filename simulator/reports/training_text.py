@@ -9,7 +9,18 @@ from simulator.explain.verdict import path_text, verdict_rows
 from simulator.formatting import counted, number, percent
 from simulator.judging.targets import policy_name
 from simulator.reports.header import settings_header
-from simulator.reports.text import columns, is_printable, paragraphs, path_map, value_maps, visits_map, policy_maps, q_table, chosen_actions, iterations_text
+from simulator.reports.text import (
+    chosen_actions,
+    columns,
+    is_printable,
+    iterations_text,
+    paragraphs,
+    path_map,
+    policy_maps,
+    q_table,
+    value_maps,
+    visits_map,
+)
 from simulator.session.learners import FINAL_EPISODES
 from simulator.session.paths import is_typical
 from simulator.world.tiles import PIT
@@ -62,7 +73,9 @@ def _route(training: Training, most_paths: int = 5) -> tuple[str, list[tuple[str
     shares = [text + f" ({percent(n / len(runs))} of runs)" * (len(runs) > 1) for text, n in paths]
     shares[most_paths:] = [f"and {len(paths) - most_paths:,} other kinds"] * (len(paths) > most_paths)
     heading = "The greedy path:\n" * is_printable(level)
-    return heading + path_map(level, commonest), [("" if index else "greedy path", text) for index, text in enumerate(shares)]
+    return heading + path_map(level, commonest), [
+        ("" if index else "greedy path", text) for index, text in enumerate(shares)
+    ]
 
 
 def _summary(training: Training, by_steps: bool) -> str:
@@ -77,7 +90,12 @@ def _summary(training: Training, by_steps: bool) -> str:
     if capped := sum(run.capped for run in runs):
         rows.append(("capped episodes", number(capped / len(runs)) + each))
     if plans:
-        rows.append(("iterations", iterations_text(runs[0].iterations, runs[0].episodes) + " in the first run" * (len(runs) > 1)))
+        rows.append(
+            (
+                "iterations",
+                iterations_text(runs[0].iterations, runs[0].episodes) + " in the first run" * (len(runs) > 1),
+            )
+        )
     elif by_steps:
         rows.append(("episodes", number(sum(run.episodes for run in runs) / len(runs)) + each))
     rows.append(("backups" if plans else "steps", f"{sum(run.steps for run in runs):,}" + " in all" * (len(runs) > 1)))
