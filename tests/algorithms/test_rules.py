@@ -17,6 +17,8 @@ from algorithms.learning.shared.exploration import (
     softmax_odds,
     weighted_choice,
 )
+from algorithms.learning.shared.queue import pop, push
+from algorithms.memory import Pairs
 from algorithms.rng import Rng, seeded, uniform
 
 EVENLY = (np.arange(1200) + 0.5) / 1200
@@ -82,6 +84,26 @@ def test_schedules_fall_by_what_they_count():
     assert schedules.scheduled(schedules.Schedule(0.4, schedules.BY_TIME, 10), episodes=10, visits=99) == 0.2
     assert [schedules.scheduled(schedules.ONE_OVER_K, 99, visits) for visits in (0, 1, 3)] == [1, 1 / 2, 1 / 4]
     assert [schedules.scheduled(schedules.DECAY, 99, visits) for visits in (0, 100, 10**6)] == [0.5, 0.25, 0.02]
+
+
+def test_schedules_fall_linearly_or_by_a_factor_to_their_floor():
+    linear = schedules.Schedule(1.0, schedules.LINEARLY, floor=0.2, pace=4)
+    assert [schedules.scheduled(linear, k, 99) for k in (0, 1, 4, 9)] == pytest.approx([1, 0.8, 0.2, 0.2])
+    factor = schedules.Schedule(0.8, schedules.BY_FACTOR, floor=0.15, pace=0.5)
+    assert [schedules.scheduled(factor, k, 99) for k in (0, 1, 2, 3, 10**9)] == [0.8, 0.4, 0.2, 0.15, 0.15]
+
+
+def test_the_queue_gives_the_highest_priority_first_and_holds_each_pair_once():
+    random, slot, expected = np.random.default_rng(0), np.full((10, 4), -1), {}
+    queue = Pairs(np.zeros(1, int), *np.zeros((2, 40), int), *np.zeros((2, 40)))
+    for _ in range(3000):
+        if expected and random.random() < 0.35:
+            assert max(expected.values()) == expected.pop(pop(queue, slot))
+        else:
+            pair, priority = divmod(int(random.integers(40)), 4), float(random.integers(30))
+            push(queue, slot, *pair, priority)
+            expected[pair] = max(expected.get(pair, 0), priority)
+        assert queue.size[0] == len(expected) == (slot >= 0).sum()
 
 
 def assert_uniform(triples):

@@ -5,8 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from algorithms.exact.solve import solve
 from simulator.session.hyperparameters import features_for
 from simulator.world.format.parse import parse_level
+from simulator.world.loading import load_level
 from tests.session.support import YARD, experience_of, runner_on, table_of
 
 pytestmark = pytest.mark.usefixtures("plain")
@@ -87,29 +89,152 @@ def test_traces(algorithm, traces, features):
 
 def n_step_return(q, steps):
     last = steps[-1]
-    future = 0 if last.done else q[last.s_next, last.a_next]
+    future = 0 if last.done else q[last.s_next, last.a_next or 0]
     return sum(GAMMA**k * step.r for k, step in enumerate(steps)) + GAMMA ** len(steps) * future
 
 
 @pytest.mark.parametrize("n", [1, 3, 50])
-def test_n_step_sarsa(n):
-    learner, episodes = episodes_of("n-step-sarsa", n_steps=n)
-    q = np.full((STATES, 4), INITIAL)
+@pytest.mark.parametrize(("algorithm", "columns"), [("n-step-sarsa", 4), ("n-step-td", 1)])
+def test_n_step_methods(algorithm, columns, n):
+    learner, episodes = episodes_of(algorithm, n_steps=n)
+    q = np.full((STATES, columns), INITIAL)
     for episode in episodes:
         for tau, step in enumerate(episode):
-            q[step.s, step.a] += ALPHA * (n_step_return(q, episode[tau : tau + n]) - q[step.s, step.a])
+            entry = step.s, step.a % columns
+            q[entry] += ALPHA * (n_step_return(q, episode[tau : tau + n]) - q[entry])
     assert table_of(learner) == pytest.approx(q)
 
 
-def test_monte_carlo_averages_first_visit_returns():
-    learner, episodes = episodes_of("monte-carlo", alpha="1/k")
-    q, returns = np.full((STATES, 4), INITIAL), {}
+@pytest.mark.parametrize(
+    ("algorithm", "columns", "settings"),
+    [
+        ("monte-carlo", 4, {"alpha": "1/k"}),
+        ("mc-prediction", 1, {"alpha": "decay"}),
+        ("mc-prediction", 1, {"alpha": "decay", "returns": "every-visit"}),
+    ],
+)
+def test_monte_carlo_averages_returns(algorithm, columns, settings):
+    learner, episodes = episodes_of(algorithm, **settings)
+    q, returns = np.full((STATES, columns), INITIAL), {}
     for episode in episodes:
-        pairs, before = [(step.s, step.a) for step in episode], q.copy()
-        for pair in set(pairs):
-            returns.setdefault(pair, []).append(n_step_return(before, episode[pairs.index(pair) :]))
-            q[pair] = np.mean(returns[pair])
+        entries, before = [(step.s, step.a % columns) for step in episode], q.copy()
+        for t, entry in enumerate(entries):
+            if "returns" in settings or entries.index(entry) == t:
+                returns.setdefault(entry, []).append(n_step_return(before, episode[t:]))
+                q[entry] = np.mean(returns[entry])
     assert table_of(learner) == pytest.approx(q)
+
+
+def test_off_policy_monte_carlo_is_weighted_importance_sampling():
+    """From low first values, and with whole episodes, it is the book's box with ties shared."""
+    learner = runner_on(YARD, "off-policy-mc", epsilon=0.5, initial_q=-1000, max_steps=10_000)
+    q, c, episode = np.full((STATES, 4), -1000.0), np.zeros((STATES, 4)), []
+
+    def pi(step):
+        best = q[step.s] == q[step.s].max()
+        return best[step.a] / best.sum()
+
+    for step in experience_of(learner, 1500):
+        episode.append((step, 0.5 / 4 + 0.5 * pi(step)))
+        if step.done:
+            g, w = 0, 1
+            for past, b in reversed(episode):
+                g = past.r + GAMMA * g
+                c[past.s, past.a] += w
+                q[past.s, past.a] += w / c[past.s, past.a] * (g - q[past.s, past.a])
+                if not (w := w * pi(past) / b):
+                    break
+            episode = []
+    assert table_of(learner) == pytest.approx(q) and (c > 0).sum() > 20
+
+
+@pytest.mark.parametrize("features", ["table", "tiles", "coordinates"])
+def test_true_online_sarsa_is_the_online_lambda_return(features):
+    """After each step the episode is redone, with λ-returns that stop there (section 12.4)."""
+    learner, episodes = episodes_of("true-online-sarsa-lambda", features=features)
+    basis = features_for(YARD, learner.settings)
+    x, w = dense(basis), np.outer(basis.unit_weights, np.full(4, INITIAL))
+    for episode in episodes:
+        first, estimates = w, []
+        for horizon, newest in enumerate(episode, 1):
+            estimates.append(0 if newest.done else x[newest.s_next] @ w[:, newest.a_next])
+            returns = [estimates[-1]]
+            for step, estimate in zip(episode[:horizon][::-1], estimates[::-1], strict=True):
+                returns.insert(0, step.r + GAMMA * ((1 - LAMBDA) * estimate + LAMBDA * returns[0]))
+            w = first.copy()
+            for step, g in zip(episode[:horizon], returns, strict=False):
+                w[:, step.a] += ALPHA * (g - x[step.s] @ w[:, step.a]) * x[step.s]
+    assert table_of(learner) == pytest.approx(x @ w)
+
+
+@pytest.mark.parametrize("baseline", ["off", "on"])
+def test_reinforce(baseline):
+    learner, episodes = episodes_of("reinforce", baseline=baseline, policy_scaling="off", policy_alpha=0.1)
+    theta, v = np.zeros((STATES, 4)), np.full((STATES, 1), INITIAL)
+    for episode in episodes:
+        before, states = v.copy(), [step.s for step in episode]
+        for t, step in reversed([*enumerate(episode)]):
+            g = n_step_return(before, episode[t:])
+            gradient = np.eye(4)[step.a] - softmax(2 * theta[step.s])
+            theta[step.s] += 0.1 * GAMMA**t * (g - before[step.s] * (baseline == "on")) * gradient
+            v[step.s] += ALPHA * (g - v[step.s]) * (states.index(step.s) == t)
+    assert learner.preferences(YARD.all_states) == pytest.approx(theta)
+    assert table_of(learner) == pytest.approx(v)
+
+
+@pytest.mark.parametrize("algorithm", ["reinforce", "actor-critic"])
+def test_a_policy_gradient_learns_the_same_from_rewards_of_any_size(algorithm):
+    levels = (parse_level(f"step: {-size}\npit: {-8 * size}\nterminal: {size}\n\n...\nSXT") for size in (1, 128))
+    small, large = (runner_on(level, algorithm) for level in levels)
+    assert small.advance(1000) == large.advance(1000)
+    theta = small.preferences(small.mdp.states)
+    assert theta.all() and large.preferences(small.mdp.states) == pytest.approx(theta)
+
+
+def test_expected_sarsa_under_ucb():
+    learner, episodes = episodes_of("expected-sarsa", exploration="ucb", ucb_c=1.5)
+    q, n = np.full((STATES, 4), INITIAL), np.zeros((STATES, 4))
+
+    def best(s):
+        bounds = np.where(n[s] > 0, q[s] + 1.5 * np.sqrt(np.log(max(n[s].sum(), 1)) / np.maximum(n[s], 1)), np.inf)
+        return bounds == bounds.max()
+
+    for step in (step for episode in episodes for step in episode):
+        assert best(step.s)[step.a]
+        n[step.s, step.a] += 1
+        future = 0 if step.done else q[step.s_next, best(step.s_next)].mean()
+        q[step.s, step.a] += ALPHA * (step.r + GAMMA * future - q[step.s, step.a])
+    assert table_of(learner) == pytest.approx(q)
+
+
+def test_prioritized_sweeping_ends_at_the_optimal_values():
+    level = load_level("dyna-maze")
+    learner = runner_on(level, "prioritized-sweeping", alpha=1, theta=0, epsilon=1)
+    learner.advance(8000)
+    states = level.mdp.states
+    assert learner.estimates(states) == pytest.approx(solve(level.mdp, 0.95).q[states], abs=1e-12)
+    assert not learner.view("queue", states).any()
+
+
+def test_prioritized_sweeping_follows_a_model_that_keeps_changing():
+    """Slips rewrite the model. Still, no error above θ may be left out of the queue."""
+    learner, model = runner_on(YARD, "prioritized-sweeping", alpha=1, epsilon=1, planning_steps=3), {}
+    for _ in range(600):
+        (step,) = experience_of(learner, 1)
+        model[step.s, step.a] = step
+        q, queued = table_of(learner), learner.view("queue", YARD.all_states)
+        for pair, last in model.items():
+            error = abs(last.r + (0 if last.done else GAMMA * q[last.s_next].max()) - q[pair])
+            assert error <= 0.0001 or queued[pair]
+
+
+def test_dyna_q_plus_plans_with_untried_actions_and_a_bonus():
+    level = parse_level("gamma: 0\nstep: 0\n\nS . . 8")
+    learner = runner_on(level, "dyna-q-plus", alpha=1, initial_q=-9, planning_steps=300, kappa=0.5)
+    for s in (0, 1):
+        learner.drive(s, 1, 1, s + 1, 0.0)
+    learner.drive(2, 0, 0, 2, 0.0)
+    assert table_of(learner)[1] == pytest.approx(0.5 * np.sqrt([2, 1, 2, 2]))
 
 
 def test_double_q_picks_with_one_table_and_values_with_the_other():
@@ -131,7 +256,7 @@ def test_double_q_picks_with_one_table_and_values_with_the_other():
 def test_dyna_q_plans_its_way_to_the_values_of_one_walk():
     learner = runner_on(parse_level("gamma: 0.5\n\nS . . 8"), "dyna-q", alpha=1, initial_q=-9, planning_steps=200)
     for s in range(3):
-        learner.drive(s, 1, 1, s + 1)
+        learner.drive(s, 1, 1, s + 1, 8 if s == 2 else -1)
     assert table_of(learner)[:3].tolist() == [[-9, value, -9, -9] for value in (0.5, 3, 8)]
 
 
@@ -142,7 +267,10 @@ def test_dyna_q_plans_its_way_to_the_values_of_one_walk():
         *((name, {"features": "one-hot"}, name) for name in (*FUTURES, *ONE_STEP)),
         ("n-step-sarsa", {"n_steps": 1}, "sarsa"),
         ("n-step-sarsa", {"n_steps": 1000, "max_steps": 1}, "sarsa"),
+        ("n-step-td", {"n_steps": 1}, "td0"),
+        ("true-online-sarsa-lambda", {"features": "one-hot"}, "true-online-sarsa-lambda"),
         ("dyna-q", {"planning_steps": 0}, "q-learning"),
+        ("dyna-q-plus", {"planning_steps": 0}, "q-learning"),
         ("expected-sarsa", {"epsilon": 0}, "q-learning"),
     ],
 )
@@ -151,12 +279,12 @@ def test_identities_on_the_same_experience(algorithm, settings, same_as):
     pair = runner_on(YARD, algorithm, **settings), runner_on(YARD, same_as, **cap)
     for step in experience_of(runner_on(YARD, "q-learning", epsilon=0.5, **cap), 400):
         for learner in pair:
-            learner.drive(step.s, step.a, step.outcome, step.s_next)
+            learner.drive(step.s, step.a, step.outcome, step.s_next, step.r)
     assert len(np.unique(table_of(pair[0]))) > 5
     assert np.array_equal(*map(table_of, pair))
 
 
-@pytest.mark.parametrize("algorithm", ["sarsa", "n-step-sarsa", "sarsa-lambda"])
+@pytest.mark.parametrize("algorithm", ["sarsa", "n-step-sarsa", "sarsa-lambda", "true-online-sarsa-lambda"])
 def test_sarsa_takes_the_action_that_it_updated_with(algorithm):
     _, episodes = episodes_of(algorithm)
     assert all(step.a_next == following.a for episode in episodes for step, following in pairwise(episode))
@@ -171,7 +299,7 @@ def test_q_learning_chooses_after_updating():
 
 def test_a_capped_episode_bootstraps_and_is_counted():
     learner = runner_on(parse_level("S..T"), "q-learning", alpha=1, initial_q=50, max_steps=1)
-    learner.drive(0, 1, 1, 1)
+    learner.drive(0, 1, 1, 1, -1)
     assert (table_of(learner)[0, 1], learner.counters.capped, learner.counters.episodes, learner.position) == (
         49,
         1,

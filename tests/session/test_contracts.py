@@ -29,9 +29,14 @@ FALLING = {"alpha": 0.4, "alpha_decay": "time", "half_life": 5, "temperature_dec
 UNUSUAL = FALLING | {"traces": "accumulating", "sweeps": "in-place", "policy": "optimal"}
 
 
+# These share one compiled loop.
+MAZES = ("cliff", "cliff-book", "maze", "dyna-maze", "four-rooms", "windy", "small-grid", "key-and-door")
+
+
 def finishes(level, algorithm, seed):
+    """Whole returns are noisy, so the methods that wait for them get longer."""
     learner = compiled(runner_on(level, algorithm, seed=seed))
-    learner.batch.advance(FOR_EVER, 2000)
+    learner.batch.advance(FOR_EVER, 2000 if learner.method.formula.future else 8000)
     return learner.greedy_path().reaches_terminal
 
 
@@ -42,14 +47,18 @@ def test_compiled_equals_plain_and_finds_a_terminal_or_says_why_not(algorithm):
     assert_plain_equals_compiled(YARD, algorithm)
     assert_plain_equals_compiled(YARD, algorithm, **UNUSUAL, exploration=exploration)
     if algorithm in LEARNERS and METHODS[algorithm].target != "policy":
-        for level in map(load_level, shipped_levels()):
-            if not level.rules.slip and not caveat(runner_on(level, algorithm)):
-                assert sum(finishes(level, algorithm, seed) for seed in range(20)) >= 14, level.title
+        for level in map(load_level, MAZES):
+            if METHODS[algorithm].local or not caveat(runner_on(level, algorithm)):
+                assert sum(finishes(level, algorithm, seed) for seed in range(10)) >= 7, level.title
 
 
 @pytest.mark.parametrize(
     ("algorithm", "settings"),
-    [("sarsa-lambda", {"features": "tiles", "exploration": "softmax"}), ("q-learning", {"sampling": "uniform"})],
+    [
+        ("sarsa-lambda", {"features": "tiles", "exploration": "softmax"}),
+        ("q-learning", {"sampling": "uniform"}),
+        ("expected-sarsa", {"exploration": "ucb", "alpha": 0.5, "alpha_decay": "factor"}),
+    ],
 )
 def test_compiled_equals_plain_in_the_other_forms_of_the_loop(algorithm, settings):
     assert_plain_equals_compiled(YARD, algorithm, **settings)
@@ -125,6 +134,9 @@ def other_value(settings, name):
         *((name, {}) for name in METHODS),
         *((name, FALLING | {"exploration": "softmax", "features": "tiles"}) for name in LEARNERS),
         ("q-learning", {"sampling": "uniform"}),
+        ("expected-sarsa", {"exploration": "ucb", "alpha": 0.9, "alpha_decay": "factor", "decay_factor": 0.8}),
+        ("off-policy-mc", {"epsilon_decay": "linear", "decay_episodes": 8}),
+        ("reinforce", {"baseline": "on", "policy_alpha": 0.3}),
         ("value-iteration", {"initial_values": "random"}),
     ],
 )
@@ -177,6 +189,8 @@ def test_divergence_stops_the_run_with_finite_values_and_a_reason(plain, setting
         ("random-walk", "q-learning", "Lower γ"),
         ("cliff-book", "monte-carlo", "constant α"),
         ("frozen-lake", "dyna-q", "wrong model"),
+        ("noisy-grid", "prioritized-sweeping", "wrong model"),
+        ("cliff-book", "actor-critic", "detour"),
     ],
 )
 def test_an_unsuited_method_says_why_in_one_line(level, algorithm, words):

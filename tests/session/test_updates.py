@@ -101,7 +101,12 @@ def check_backup(planner):
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"exploration": "softmax", "traces": "accumulating", "alpha": 0.2}, {"features": "tiles"}]
+    "settings",
+    [
+        {},
+        {"exploration": "softmax", "traces": "accumulating", "alpha": 0.2},
+        {"features": "tiles", "exploration": "ucb", "baseline": "on"},
+    ],
 )
 @pytest.mark.parametrize("algorithm", LEARNERS)
 def test_an_update_adds_up(plain, algorithm, settings):
