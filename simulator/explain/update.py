@@ -66,6 +66,15 @@ def what_happened(world: World, step: Step, how: int) -> tuple[str, str]:
     return f"{said}{ending}.", _HOW[how] + " The step cap ends the episode." * step.capped
 
 
+def update_in_words(world: World, update: Update) -> tuple[str, str]:
+    """`what_happened`, or which other move the update is about."""
+    headline, reason = what_happened(world, update.step, update.how)
+    if not (write := update.write) or (write.s == update.step.s and write.a in (NONE, update.step.a)):
+        return headline, reason
+    move = "" if write.a == NONE else f"{world.actions[write.a].name} at "
+    return headline, f"The update is for {move}{place(world.cell(write.s))}."
+
+
 def target_in_symbols(formula: Formula) -> Line:
     line: Line = [("= ", "ink"), *marked(formula.rewards, r"R[₀-₉ₙ]*", "reward")]
     if formula.future:
@@ -136,7 +145,7 @@ def working_of(update: Update, hidden: bool = False) -> Working:
         return Working(name, symbols, None, remarks)
     move = _move(update, rounding, hidden)
     if math.isnan(update.target):
-        return Working(name, symbols, move, remarks)
+        return Working(name, symbols, move, [[(f"The rule is {formula.change}.", "quiet")], *remarks])
 
     future: Line = []
     if formula.future:

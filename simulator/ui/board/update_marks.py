@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.mdp import NONE
-from algorithms.update import Backup, Update
+from algorithms.update import Backup, Reward, Update
 from simulator.explain.numbers import brief
 from simulator.explain.rounding import factor
 from simulator.explain.update import UNKNOWN, policy_change, rounding_of, travelled, value_on_the_way
@@ -127,28 +127,38 @@ def callouts_of(
     if update.a_next != NONE:
         wanted.append(Callout("next", colour, grid.smallest_type, grid.anchor(step.s_next, update.a_next), reach=2))
 
-    down, right = world.direction_of(step.outcome)
-    beside = (0.5 * right, 0.36) if not down else (0.3, 0.5 * down) if not right else (0.5 * right, 0.5 * down)
-    paid = grid.point(landing, (0, 0.3)) if step.fell else _in_view(grid.view, grid.point(step.s, beside))
-    if len(update.rewards) <= 1:
-        wanted.append(Callout(f"R {brief(step.r, signed=True)}", theme.REWARD, small, paid))
     if (change := policy_change(update)) and not hidden:
         wanted.append(Callout(change[1], theme.CHANCE, small, grid.anchor(change[0].s, change[0].a)))
-    if len(update.rewards) > 1:
-        ends = [*(each.s for each in update.rewards[1:]), step.s if update.more_rewards else landing]
-        paying = [(each, end) for each, end in zip(update.rewards, ends, strict=True) if each.r]
-        for reward, end in sorted(paying, key=lambda pair: -abs(pair[0].r * pair[0].weight))[:MAX_REWARDS]:
-            at = _midway(world, grid, reward.s, reward.a, end)
-            wanted.append(Callout(brief(reward.r, signed=True), theme.REWARD, small, at, reach=1.2))
+    wanted += _reward_callouts(world, grid, update, landing, small)
 
     radius = max(6.0, CREATURE * grid.view.size)
     clear = [(grid.view.centre(s), radius) for s in {landing, step.s_next, *creatures}]
     return placed(wanted, grid.view, clear)
 
 
+def _reward_callouts(world: World, grid: Grid, update: Update, landing: int, size: float) -> list[Callout]:
+    """One reward lies beside its move, or in the pit. Of a sum, those that count most lie on their steps."""
+    step, rewards = update.step, update.rewards
+    if len(rewards) <= 1:
+        s, a, r, _ = rewards[0] if rewards else Reward(step.s, step.a, step.r)
+        is_last = (s, a) == (step.s, step.a)
+        down, right = world.direction_of(step.outcome if is_last else a)
+        beside = (0.5 * right, 0.5 * down) if down and right else (0.3, 0.62 * down) if down else (0.5 * right, 0.36)
+        at = grid.point(landing, (0, 0.3)) if is_last and step.fell else _in_view(grid.view, grid.point(s, beside))
+        return [Callout(f"R {brief(r, signed=True)}", theme.REWARD, size, at)]
+    ends = [*(each.s for each in rewards[1:]), rewards[-1].s if update.more_rewards else landing]
+    paying = [(each, end) for each, end in zip(rewards, ends, strict=True) if each.r]
+    callouts: dict[Point, Callout] = {}
+    for each, end in sorted(paying, key=lambda pair: -abs(pair[0].r * pair[0].weight))[:MAX_REWARDS]:
+        at = _midway(world, grid, each.s, each.a, end)
+        callouts.setdefault(at, Callout(brief(each.r, signed=True), theme.REWARD, size, at, reach=1.2))
+    return list(callouts.values())
+
+
 def _in_view(view: View, point: Point) -> Point:
-    """A point on the map's outer edge, moved just inside."""
-    x, y = (min(max(at, 1), end - 1) if -1 <= at <= end + 1 else at for at, end in zip(point, view[1:3], strict=True))
+    """A point just outside the map, moved onto its edge."""
+    near, ends = view.size / 4, (view.width, view.height)
+    x, y = (min(max(at, 0), end) if -near <= at <= end + near else at for at, end in zip(point, ends, strict=True))
     return x, y
 
 
@@ -195,19 +205,22 @@ def _draw_light(canvas: Canvas, grid: Grid, light: Light, standing: Point, fille
 
 
 def _flashes(update: Update, along: float) -> list[Light]:
-    """The further writes light up one after another, brightly if they changed anything."""
+    """The further writes light up one after another, brightly if they changed anything. A queue glows faintly."""
     writes = [each for each in update.other_writes if each.table != "θ" or each.new > each.old][:MAX_GLOWS]
     lit: dict[tuple[int, int], Light] = {}
     for each in writes[: round(along * len(writes))]:
         if each.new != each.old or (each.s, each.a) not in lit:
             colour = theme.CHANCE if each.table == "θ" else theme.WRITTEN
             lit[each.s, each.a] = Light(each.s, each.a, colour, 1.0 if each.new != each.old else 0.3)
-    return list(lit.values())
+    queued = [Light(each.s, each.a, theme.CHANCE, 0.6) for each in update.waiting[:MAX_GLOWS] if update.write]
+    return [*queued, *lit.values()]
 
 
 def _draw_episode(canvas: Canvas, world: World, grid: Grid, update: Update) -> None:
     """The steps whose rewards are summed, or that wait for their update."""
-    steps, colour = (update.rewards, theme.REWARD) if len(update.rewards) > 1 else (update.waiting, theme.WRITTEN)
+    steps, colour = (update.rewards, theme.REWARD) if update.write else (update.waiting, theme.WRITTEN)
+    if update.write and len(steps) == 1:
+        return
     states = [each.s for each in steps] + [update.step.s_next] * (not update.more_rewards)
     width = max(1.5, grid.view.size * 0.035)
     for s, s_next in dict.fromkeys(pairwise(states)):

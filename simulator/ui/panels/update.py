@@ -14,9 +14,9 @@ from simulator.explain.update import (
     rivals_update,
     target_in_symbols,
     travelled,
+    update_in_words,
     update_to_show,
     value_on_the_way,
-    what_happened,
     working_of,
 )
 from simulator.ui.drawing.widgets import Ui, take_bottom, take_right, take_top
@@ -50,7 +50,7 @@ def draw_update(
     working = working_of(update, hidden)
     notes = [*working.notes[:1], aside, *working.notes[1:]] if aside and not wide else working.notes
     notes = [aside, *notes] if aside and wide else notes
-    _draw_words(ui, words or what_happened(world, update.step, update.how), room, size, wide)
+    _draw_words(ui, words or update_in_words(world, update), room, size, wide)
     now = working.move.new if hidden and working.move else value_on_the_way(update, phase)
     _draw_working(ui, working, notes, travelled(phase), now, room, size, wide)
 
