@@ -12,6 +12,7 @@ from algorithms.methods import METHODS
 from simulator.experiments.training import train
 from simulator.explain.update import other_rule, rule_in_numbers
 from simulator.ui.board.walker import pose_of
+from simulator.ui.state.screen import Mode
 from simulator.ui.window.events import key_name
 from simulator.ui.window.keys import key_groups
 from simulator.ui.window.loop import title_of
@@ -69,9 +70,9 @@ def test_step_finish_and_restart(user):
 
 def test_the_mouse_can_do_what_the_keys_do(user):
     user.click_on("SARSA")
-    user.click_on("all keys").click_on("larger type")
+    user.click_on("everything else").click_on("larger type")
     assert user.app.display.large_type
-    user.click_on("all keys").click_on("one step")
+    user.click_on("everything else").click_on("one step")
     assert user.session.tick == 1
     user.press("h")
     assert all(user.sees(key.help[:12]) for group in key_groups(user.app).values() for key in group[::4])
@@ -202,8 +203,8 @@ def test_a_held_key_repeats_but_not_into_another_screen(user):
 
 def test_the_header_names_the_sweep_that_the_values_come_from(open_window):
     user = open_window("book").press("return", "return")
-    assert user.sees("sweep 2 ")
-    assert user.press("n").sees("sweep 3 ")
+    assert user.sees("sweep 2")
+    assert user.press("n").sees("sweep 3")
 
 
 def test_leaving_a_terminal_has_one_outcome(open_window):
@@ -218,6 +219,47 @@ def test_the_exact_legend_names_only_what_the_cells_show(user):
     user.resize((600, 400))
     assert user.sees("Cells: errors.")
     assert not user.press("p").sees("Dotted")
+
+
+def test_the_stage_shows_less_and_larger_and_comes_round(user):
+    def parts():
+        return bool(user.window.boards.rects), user.sees("target"), user.sees("Return of"), user.sees("levels")
+
+    user.learn(3000).press("n")
+    seen = [parts(), *(user.press("s") and parts() for _ in range(4))]
+    everything, equation, alone, chart = (1, 1, 1, 1), (1, 1, 0, 0), (1, 0, 0, 0), (0, 0, 1, 0)
+    assert seen == [everything, equation, alone, chart, everything]
+
+
+def test_a_mode_can_replace_the_bars_and_the_panels(user):
+    class Slide(Mode):
+        def heading(self):
+            return "A heading", "A caption"
+
+        def footer(self):
+            return lambda ui, rect: ui.label("A footer", rect.midleft, 14)
+
+        def panels(self):
+            return [lambda ui, rect: ui.panel(rect, "A question")]
+
+    user.app.open(Slide())
+    assert all(map(user.sees, ("A heading", "A caption", "A footer", "A question")))
+    assert not any(map(user.sees, ("steps/s", "Get from", "levels")))
+
+
+def test_only_the_controls_that_apply_are_shown(open_window):
+    user = open_window("book")
+    assert (user.sees("ε"), user.press("tab").sees("ε 0.")) == (False, True)
+
+
+def test_the_menus_reach_every_entry(open_window):
+    user = open_window(size=(900, 600)).press("u")
+    for key in "al":
+        menu, seen = user.press(key).app.dialog, set()
+        for _ in menu.items:
+            seen |= {word for word, _, _ in user.press("right").words()}
+        assert {item.name for item in menu.items} <= seen
+        user.press("escape")
 
 
 def test_escape_leaves_full_screen_before_it_quits(user):

@@ -44,10 +44,11 @@ def test_options_change_the_run_live_and_mark_the_chart(user):
 
 
 def test_options_list_only_what_applies(user):
-    assert not user.press("o").sees("temperature")
+    assert not user.press("o").sees("Temperature")
     user.click_on("epsilon-greedy")
-    assert user.sees("temperature")
-    assert not user.sees("epsilon-decay")
+    assert user.sees("Temperature")
+    assert not user.sees("ε falls with")
+    assert user.click_on("Temperature").sees("--temperature")
 
 
 def test_a_learners_policy_can_be_evaluated(user):
@@ -71,7 +72,10 @@ def test_back_and_forward_restore_the_same_bits_across_changes(user):
 def test_a_click_on_the_chart_goes_to_that_episode_and_a_change_goes_on_from_there(user):
     user.learn(3000).press("space")
     chart = next(
-        hit.rect for hit in user.window._regions["chart"].hits if "episode" in hit.hint and "Click" in hit.hint
+        hit.rect
+        for region in user.window._regions.values()
+        for hit in region.hits
+        if "episode" in hit.hint and "Click" in hit.hint
     )
     episodes = max(runner.counters.episodes for runner in user.session.runners)
     user.click(chart.center)
@@ -84,9 +88,11 @@ def test_a_click_on_the_chart_goes_to_that_episode_and_a_change_goes_on_from_the
 def test_pointing_at_a_cell_gives_values_visits_and_chances(user):
     user.press("d", "right", "d")
     user.move(user.at(3, 0))
-    heading, (_, q, visits, chances) = cell_facts(user.app.runner, None, user.app.pointed)
-    assert heading.startswith("[3, 0] start")
-    assert (q[2], visits[1:], chances[1:]) == ("50.000000", ["0", "1", "0", "0"], ["32.5%", "2.5%", "32.5%", "32.5%"])
+    facts = cell_facts(user.app.runner, None, 36)
+    _, q, visits, chances = facts.table
+    assert (facts.heading, facts.best, user.sees("50.00")) == ("[3, 0] start", (0, 2, 3), True)
+    assert (q[2], visits[1:], chances[1:]) == ("50.00", ("0", "1", "0", "0"), ("32.5%", "2.5%", "32.5%", "32.5%"))
+    assert user.window._frame._covered[1].center == user.at(3, 0)
 
 
 def test_many_seeds_agree_with_train(user, monkeypatch):
@@ -112,6 +118,22 @@ def test_both_learners_update_from_driven_moves(open_window):
     user.press("up", "down")
     assert (q_learning[36, 0], sarsa[36, 0]) == (-0.75, -1.125)
     assert user.wait(5).session.tick == 4
+
+
+@pytest.mark.parametrize(
+    ("moves", "keys", "clicks", "end"),
+    [
+        (2, "right up right left", [(0, 2), (2, 4)], (2, 3)),
+        (8, "9 9 down 1", [(1, 3), (1, 3)], (1, 3)),
+        (9, "5 3", [(3, 2), (1, 4)], (2, 3)),
+    ],
+)
+def test_driving_with_other_moves(open_window, own_level, moves, keys, clicks, end):
+    own_level.write_text(f"moves: {moves}\n\n.....\n.....\n.S...\n....T\n", encoding="utf-8")
+    user = open_window(own_level).press("d", *keys.split())
+    for cell in clicks:
+        user.click(user.at(*cell))
+    assert (user.session.level.cell(user.app.runner.position), user.app.runner.settings.epsilon) == (end, 0.1)
 
 
 def test_a_planner_cannot_be_driven(open_window):
@@ -195,7 +217,9 @@ def test_side_by_side_names_each_learners_own_target(user):
 def test_the_tooltip_leaves_a_planners_sums_in_sight(open_window):
     user = open_window("book").press("return", "return")
     user.move(user.at(0, 3))
-    assert not user.window._tooltip._covered[1].colliderect(user.window._layout.panels)
+    assert not user.window._card._covered
+    user.press("x").until(lambda: all(user.app.answers))
+    assert not user.window._card._covered[1].colliderect(user.window._layout.panels)
 
 
 @pytest.mark.parametrize("body", ["while True: pass", "update(q, s, a)", "1 / 0"])

@@ -11,7 +11,7 @@ from simulator.ui.drawing.widgets import Action, Key, Ui, columns, take_bottom, 
 from simulator.ui.state.screen import Dialog
 
 WIDTH, COLUMN, HEADING, FOOT, GAP = 1256, 200, 30, 58, 8
-ROW, CARD = 30, 104  # an item's height, and its least with a picture
+ROW, CARD = 30, 112  # an item's height, and its least with a picture
 AROUND = 58 + FOOT + GAP  # the height of all but the list
 
 

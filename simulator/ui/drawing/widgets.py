@@ -102,10 +102,6 @@ class Ui:
         self.canvas.text(text, at, pixels, colour or self.theme.ink, bold, anchor)
         return text_width(text, pixels, bold)
 
-    def steady_size(self, lines: Sequence[Line], size: float, room: int) -> int:
-        """The size in pixels at which all these lines fit."""
-        return self.type_px(size)
-
     def spans(self, line: Line, at: Point, pixels: int) -> None:
         """One line in several colours."""
         x = at[0]

@@ -1,11 +1,12 @@
 """The strips above and below the map: controls, captions and keys."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
 from pygame import Rect
 
-from simulator.explain.names import describe, exploration_setting, exploring, progress, sentence
+from simulator.explain.names import exploration_setting, exploring, progress, sentence
 from simulator.explain.standing import standing
 from simulator.session.runner import Runner
 from simulator.ui.board.creatures import colours_of, draw_creature
@@ -43,7 +44,7 @@ def draw_header(data: PanelData, speed: str, paused: bool, keys: Mapping[str, Ke
     _draw_title_and_tabs(data, keys, ui, rect, sum(width + gap for width, _ in chosen))
     for width, paint in chosen:
         paint(ui, take_left(rect, width, gap))
-    _draw_facts(ui, rect, data.runner)
+    _draw_progress(ui, rect, data.runner, with_exploring=controls[0] not in chosen)
 
 
 def draw_stage_header(data: PanelData, keys: Mapping[str, Key], ui: Ui, rect: Rect) -> None:
@@ -51,7 +52,7 @@ def draw_stage_header(data: PanelData, keys: Mapping[str, Key], ui: Ui, rect: Re
     back = keys["S"]._replace(label="stage")
     draw_footer([back], ui, take_right(rect, ui.px(76), ui.px(20)))
     _draw_title_and_tabs(data, keys, ui, rect, 0)
-    _draw_facts(ui, rect, data.runner)
+    _draw_progress(ui, rect, data.runner, with_exploring=True)
 
 
 def draw_heading(heading: str, caption: str, ui: Ui, rect: Rect) -> None:
@@ -93,12 +94,12 @@ def _hint(key: Key) -> str:
     return f"{sentence(key.help)} ({key.cap})"
 
 
-def _draw_facts(ui: Ui, room: Rect, runner: Runner) -> None:
-    """The progress and the main settings, as many as fit."""
-    shown = [name for name in ("gamma", "alpha") if name in runner.settings.applicable]
-    facts = [*(describe(name, runner.settings.get(name)) for name in shown), progress(runner)]
-    text = ui.first_fitting(["    ".join(facts[first:]) for first in range(len(facts))], 14, room.width)
-    ui.label(text, room.midright, 14, ui.theme.quiet, anchor="right")
+def _draw_progress(ui: Ui, room: Rect, runner: Runner, with_exploring: bool) -> None:
+    """`with_exploring` adds ε, for a bar that has no control to show it."""
+    settings, wordings = runner.settings, [progress(runner)]
+    if with_exploring and exploration_setting(settings) in settings.applicable:
+        wordings.insert(0, f"{exploring(settings)}    {progress(runner)}")
+    ui.label(ui.first_fitting(wordings, 14, room.width), room.midright, 14, ui.theme.quiet, anchor="right")
 
 
 def draw_caption(data: PanelData, slot: int, with_standing: bool, ui: Ui, rect: Rect) -> None:
@@ -106,8 +107,11 @@ def draw_caption(data: PanelData, slot: int, with_standing: bool, ui: Ui, rect: 
     colour = ui.theme.legible(colours_of(data.session.runners)[slot])
     taken = ui.label(name, rect.midleft, 14, colour, room=rect.width, bold=True) + ui.px(10)
     if with_standing:
-        text = standing(runner, data.verdicts[slot])
-        ui.label(text, (rect.left + taken, rect.centery), 13, ui.theme.quiet, room=rect.width - taken)
+        clauses = re.split(r"(?=[,;] )", standing(runner, data.verdicts[slot]))
+        wordings = ["".join(clauses[:kept]) for kept in range(len(clauses), 0, -1)]
+        ui.label(
+            ui.first_fitting(wordings, 13, rect.width - taken), (rect.left + taken, rect.centery), 13, ui.theme.quiet
+        )
 
 
 def draw_footer(listed: Sequence[Key], ui: Ui, rect: Rect) -> None:

@@ -63,7 +63,7 @@ def arrange(needs: Needs) -> Layout:
 
     gap, caption, ruler = px(GAP), px(CAPTION) if boards > 1 else 0, px(RULER)
     body = Rect((0, 0), size).inflate(-min(2 * px(MARGIN), size[0] // 2), -min(2 * px(EDGE), size[1] // 2))
-    header = take_top(body, px(HEADING if heading else HEADER), px(2))
+    header = take_top(body, px(HEADING if heading else HEADER), px(4))
     note = take_top(body, px(NOTE) * (not heading))
     footer = take_bottom(body, px(FOOTER) * has_footer, px(8))
     drawer_rect = take_right(body, min(px(drawer), body.width * 3 // 5), gap * bool(drawer))

@@ -108,7 +108,7 @@ class Window:
         if app.dialog:
             self._draw_dialog(fresh)
         self._draw_message(layout)
-        self._draw_tooltip()
+        self._draw_tooltip(has_update="update" in panels)
 
     def take_changes(self) -> list[Rect]:
         changed, self._changed = self._changed, []
@@ -240,7 +240,7 @@ class Window:
         if app.message.text:
             self._message_hit = Hit(rect, app.clear_message)
 
-    def _draw_tooltip(self) -> None:
+    def _draw_tooltip(self, has_update: bool) -> None:
         app, ui, mode = self.app, self.ui, self.app.mode
         wanted = not (app.dialog or self._hovered) and (mode is None or (mode.shows_run and not mode.takes_cells))
         place = self.boards.locate(ui.pointer) if wanted else None
@@ -248,10 +248,14 @@ class Window:
             self._changed += self._frame.hide() + self._card.hide()
             return
         runner, cell = app.session.runners[place.slot], self.boards.rect_of(place).clip(self.boards.rects[place.slot])
+        self._changed += self._frame.draw(ui, cell, tooltip.draw_cell_frame, None)
         state = runner.world.state_at(place.cell, runner.world.holding_of(runner.position or 0))
+        explained = has_update and runner is app.runner and runner.method.plans and runner.mdp.acts_in(state)
+        if explained and not app.answers[place.slot]:  # a card would only hide the outcomes that the map shows
+            self._changed += self._card.hide()
+            return
         facts = cell_facts(runner, app.answers[place.slot], state)
         card = tooltip.place_facts(ui, facts, cell, self._layout.boards[-1].right)
-        self._changed += self._frame.draw(ui, cell, tooltip.draw_cell_frame, None)
         self._changed += self._card.draw(ui, card, partial(tooltip.draw_facts, facts), facts)
 
     def _draw_dialog(self, fresh: bool) -> None:
