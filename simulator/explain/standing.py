@@ -7,12 +7,12 @@ from typing import NamedTuple
 from algorithms.mdp import FALL
 from simulator.explain.names import names, sentence
 from simulator.explain.numbers import brief, count
-from simulator.explain.task import goal_name, has_pits, terminal_name
+from simulator.explain.task import goal_name, has_lesser_exits, has_pits, terminal_name
 from simulator.explain.verdict import effort, is_best, path_text, prediction_line, verdict_line, worth_text
 from simulator.formatting import counted, percent
 from simulator.judging.targets import policy_name
 from simulator.judging.verdicts import Verdict
-from simulator.session.paths import is_only_path
+from simulator.session.paths import is_only_path, mostly_slips
 from simulator.session.runner import Runner
 from simulator.world.tiles import TERMINAL
 
@@ -64,7 +64,7 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
         exact = [f"The exact value is {brief(verdict.outcome.value, 3)}."] if verdict else []
         return Summary(f"values the start at {brief(_start_value(runner), 3)}", [*exact, progress])
     if _is_lost(runner, verdict):
-        return Summary(f"has no way to {goal_name(level) or 'finish'} yet", [progress])
+        return Summary(f"has no path to {goal_name(level) or 'the end'} yet", [progress])
     if verdict is None:
         return Summary("has a path", [f"Greedy path: {path_text(level, runner.greedy_path())}.", progress])
 
@@ -72,13 +72,13 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
     best, worth = is_best(found.value, verdict.best_value), sentence(worth_text(found.value, verdict.best_value)) + "."
     if not found.ends:
         return Summary("earns the most there is" if best else "could earn more", [worth, progress])
-    if len(found.ends) > 1 or math.isinf(found.steps):
+    if math.isinf(found.steps) or (has_lesser_exits(level) and not (is_only_path(level) and best)):
         deed = _chances(runner, verdict)
     elif share is not None and (share >= ON_THE_EDGE or share == 0):
         deed = "takes the edge" if share else "keeps its distance"
     else:
         way = "path" if is_only_path(level) else "policy"
-        deed = f"finds {'the best' if best else 'a poorer'} {way}"
+        deed = f"finds the best {way}" if best else "finds a way"
     if is_only_path(level):
         length = f"Greedy path: {counted(runner.greedy_path().steps, 'step')}{', the best' * best}."
         return Summary(deed, [length, progress, *[worth] * (not best)])
@@ -92,25 +92,28 @@ def _chances(runner: Runner, verdict: Verdict) -> str:
     if any(tile.kind != TERMINAL for tile in tiles.values()):
         return f"finishes {percent(verdict.outcome.finishes)} of the time"
     chance = sum(verdict.outcome.ends[s] for s, tile in tiles.items() if terminal_name(level, tile) == goal)
-    return f"reaches {goal} {percent(chance)} of the time"
+    return f"reaches {goal} {percent(chance)} of the time" if chance else f"does not reach {goal}"
 
 
 def _is_lost(runner: Runner, verdict: Verdict | None) -> bool:
-    """Whether its greedy policy never finishes, for want of learning."""
-    if verdict is None:
-        return not runner.greedy_path().reaches_terminal
-    can_end = bool(goal_name(runner.level)) or runner.level.rules.ends == "items"
-    return can_end and not verdict.outcome.ends and not is_best(verdict.outcome.value, verdict.best_value)
+    """Whether it has yet to learn a way to the end. Slips may get it there all the same, but that is only luck."""
+    if not (goal_name(runner.level) or runner.level.rules.ends == "items"):
+        return False
+    if verdict and is_best(verdict.outcome.value, verdict.best_value):
+        return False
+    if verdict and mostly_slips(runner.mdp):
+        return not verdict.outcome.ends or bool(runner.best_actions(runner.mdp.starts).all())
+    return not runner.greedy_path().reaches_terminal
 
 
 def _progress(runner: Runner) -> str:
     counters = runner.counters
     done = _counted(counters.episodes, runner.unit)
     if runner.method.plans:
-        return f"Settled in {done}." if runner.stopped else f"{done} so far."
+        return f"Settled in {done}." if runner.stopped else f"It is in sweep {counters.episodes + 1:,}."
     if counters.falls:
         return f"While exploring it fell {_counted(counters.falls, 'time')}."
-    return f"It has had {done + ' and ' if counters.episodes else ''}{_counted(counters.steps, 'step')}."
+    return f"It has had {done if counters.episodes else _counted(counters.steps, 'step')}."
 
 
 def _result(runner: Runner, verdict: Verdict | None) -> str:

@@ -36,7 +36,7 @@ def caption(beat: Beat, runners: Sequence[Runner], shown: int, layer: str) -> st
             return change_of_map(front) or _faster(front)
         case "result":
             return change_of_map(front) or _contrast(runners)
-    return numbers_mean(front, name, layer)
+    return _numbers(front, name, layer)
 
 
 def is_event(runner: Runner) -> bool:
@@ -51,11 +51,11 @@ def is_event(runner: Runner) -> bool:
     return written is not None and written.new != written.old
 
 
-def numbers_mean(runner: Runner, name: str, layer: str) -> str:
-    reward = f"the total{', discounted' * (runner.settings.gamma < 1)} reward that {name} expects"
+def _numbers(runner: Runner, name: str, layer: str) -> str:
+    reward = f"the total {'discounted ' * (runner.settings.gamma < 1)}reward that it expects"
     if layer == "q":
-        return f"A number is a Q-value: {reward} if it leaves the cell that way."
-    return f"A number is a value: {reward} from that cell on." if layer == "v" else ""
+        return f"{name} has a number for each move, its Q-value: {reward} if it goes that way."
+    return f"{name} has a number for each cell, its value: {reward} from there on." if layer == "v" else ""
 
 
 def change_of_map(runner: Runner) -> str:
@@ -98,10 +98,10 @@ def _first_guess(runner: Runner) -> str:
     if runner.method.plans and settings.initial_values == "random":
         return f"Every {thing} starts with a random guess of its worth. The sweeps correct any start."
     guess = 0.0 if runner.method.plans else initial_value(runner.full_world, settings)
-    start = f"Every {thing} is first guessed to be worth {brief(guess)}"
+    start = f"At first it guesses that every {thing} is worth {brief(guess)}"
     if guess > 0 and guess >= runner.full_world.best_ending and runner.method.target != "policy":
-        return f"{start}. That is hopeful on purpose: untried moves look good, so they get tried."
-    why = "as the settings ask" if guess else "since nothing is known yet"
+        return f"{start}. Such high hopes make it try every move."
+    why = "as the settings ask" if guess else "since it knows nothing yet"
     return f"{start}, {why}. The grass stays plain until that changes."
 
 
@@ -117,7 +117,7 @@ def _event(runner: Runner, name: str) -> str:
     update, step, level = runner.last_update(), runner.last_step(), runner.level
     if isinstance(update, Backup):
         cell = place(level.cell(update.s))
-        return f"Looking one move ahead from {cell}, {name} {_moves('its value', update.old, update.new)}."
+        return f"{name} looks one move ahead from {cell}, and {_moves('the value there', update.old, update.new)}."
     assert step is not None
     if step.fell:
         happened = f"{name} fell! That {pays([step.r])} and leads back to S"
@@ -128,7 +128,7 @@ def _event(runner: Runner, name: str) -> str:
         happened = f"{name} {where}, which {pays([step.r])}"
     if not (update and (write := update.write) and write.s == step.s and write.new != write.old):
         return f"{happened}."
-    move = "" if runner.method.has_state_values else f"going {level.actions[write.a].name} from "
+    move = "" if runner.method.has_state_values else f"going {level.actions[write.a].name} at "
     return f"{happened}. It {_moves(f'its guess for {move}{place(level.cell(write.s))}', write.old, write.new)}."
 
 
@@ -139,10 +139,10 @@ def _moves(what: str, old: float, new: float) -> str:
 
 def _faster(runner: Runner) -> str:
     if runner.method.plans and runner.stopped:
-        return f"The values settled after {counted(runner.counters.episodes, 'sweep')}. The other one needs longer."
+        return f"After {counted(runner.counters.episodes, 'sweep')} the values have settled."
     if runner.method.plans:
         return "Now faster: the same look ahead, sweep after sweep, until no value changes."
-    return "Now faster: the same small correction, over and over. Each guess improves the ones that lead to it."
+    return "Now faster: the same small corrections, episode after episode. Watch the numbers settle."
 
 
 def _contrast(runners: Sequence[Runner]) -> str:
@@ -156,7 +156,7 @@ def _contrast(runners: Sequence[Runner]) -> str:
         explores = wary.method.target == "exploring" and bold.method.target == "optimal" and wary.exploration()
         if explores and exposed is not None and sheltered is not None and exposed > 2 * sheltered:
             return (
-                f"Both try a random move now and then. {titles[other]} allows for that; "
+                f"Both try a random move now and then. {titles[other]} allows for that. "
                 f"{titles[one]} learns as if it never would."
             )
     return ""

@@ -12,7 +12,7 @@ from simulator.world.level import Level
 from simulator.world.tiles import CHEST, DOOR, GRASS, ITEM, JUMP, KEY, KINDS, PIT, START, TERMINAL, Tile
 
 MAX_AMOUNTS = 3  # named one by one; more are given as a range
-MOVE_WORDS = {2: "it moves only left and right", 8: "it moves like a king", 9: "it moves like a king or stays"}
+MOVE_WORDS = {2: "moves go only left or right", 8: "moves may be diagonal", 9: "moves may be diagonal or stay put"}
 
 
 def task_lines(level: Level, settings: Settings) -> list[str]:
@@ -31,6 +31,10 @@ def _lines(level: Level, policy: str, gamma: float) -> list[str]:
 
 def has_pits(level: Level) -> bool:
     return bool(_tiles(level, PIT))
+
+
+def has_lesser_exits(level: Level) -> bool:
+    return len({_reward(level, tile) for tile in _tiles(level, TERMINAL)}) > 1
 
 
 def goal_name(level: Level) -> str:

@@ -30,7 +30,7 @@ def draw_curves(
         has_chart = name == "value" or name in offered_charts(runner, display.exact)
         if has_chart and runner.unit == front.unit:  # sweeps and episodes share no axis
             x, y = curve(name, runner, session.whole_history(slot), targets[slot])
-            present = runner.counters[counter] if session.in_the_past else math.inf
+            present = getattr(runner.counters, counter) if session.in_the_past else math.inf
             series.append(Series(data.names[slot], ui.theme.legible(colours[slot]), x, y, faint_after=present))
             answers.append(targets[slot])
     draw_heading(ui, inside, chart_title(name, front, answers), offered, name, partial(setattr, display, "chart"))
@@ -44,7 +44,7 @@ def draw_curves(
     ui.clickable(axes.rect, go_there, f"Click to go to that {front.unit}")
     draw_marks(ui, axes, sorted(_changes(data, history, counter)))
     if session.in_the_past:
-        x = min(float(axes.across(np.array(front.counters[counter], float))), axes.rect.right)
+        x = min(float(axes.across(np.array(getattr(front.counters, counter), float))), axes.rect.right)
         ui.canvas.line(ui.theme.ink, (x, axes.rect.top), (x, axes.rect.bottom), ui.px(2))
 
 

@@ -69,7 +69,7 @@ class Pace:
     phase: float = 1.0  # how much of the last step has been shown
     _owed: float = 0.0  # the part of a step left over from earlier frames
     _beat_began: float = 0.0  # seconds into the tour
-    _stage: int = 0
+    _stage: int = 0  # the latest that it has stopped for
     _check: Future[str] | None = None
     _checked_at: float = -math.inf  # seconds into the tour
 
@@ -117,10 +117,10 @@ class Pace:
 
     def _follow_beats(self, now: float, stage: int) -> None:
         if stage > self._stage and self.beat == "faster":
-            self.beat, self._beat_began = "change", now
+            self.beat, self._beat_began, self._stage = "change", now, stage
         while now >= (end := self._beat_began + BEATS[self.beat].seconds):
             self.beat, self._beat_began = BEATS[self.beat].then, end
-        timing, self._stage = BEATS[self.beat], stage
+        timing = BEATS[self.beat]
         speed = min(TOUR_OPENING * 2 ** min((now - self._beat_began) / timing.doubling, 64), timing.fastest)
         self.speed = speed if speed <= SPEEDS[-2] else math.inf
         self.summing_up = self.beat in ("faster", "change")

@@ -32,7 +32,7 @@ def note_of(app: App, data: PanelData, view: View) -> Span:
     run, beat = (session.runners, display.shown, display.layer_for(session.runners)), app.pace.telling
     if told := (beat and caption(beat, *run)) or change_of_map(app.runner):
         return told, "ink"
-    return _own_note(session.setup, app.document.on_disk) or caption("numbers", *run), "quiet"
+    return _own_note(session.setup, app.document.on_disk) or caption("numbers", *run), "ink" if beat else "quiet"
 
 
 @lru_cache(maxsize=1)
