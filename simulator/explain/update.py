@@ -47,7 +47,7 @@ class Working(NamedTuple):
     name: str
     steps: list[Line]
     move: Move | None
-    notes: list[Line]
+    notes: list[Line]  # the most important first
 
 
 def what_happened(world: World, step: Step, how: int) -> tuple[str, str]:
@@ -138,6 +138,8 @@ def value_on_the_way(update: Update, phase: float) -> str:
 def working_of(update: Update, hidden: bool = False) -> Working:
     """If `hidden`, the target and the new value are question marks."""
     formula, rounding = update.formula, rounding_of(update)
+    if len(update.rewards) > 1 and not update.reads:  # the episode has ended
+        formula = formula._replace(future="")
     name = "target" if formula.rewards == "R" else "G"
     remarks: list[Line] = [[(update.remark, "quiet")]] if update.remark and not hidden else []
     symbols = [target_in_symbols(formula)] if formula.rewards else []
@@ -192,8 +194,7 @@ def _move(update: Update, rounding: Rounding, hidden: bool) -> Move:
     elif share is None and not hidden:
         words = "is already there:"
     elif _moves_by_alpha(update):
-        about = "" if rounding.agrees(_worked_new(update, rounding), new) else "about "
-        words = f"moves {about}α = {alpha} of the way:"
+        words = f"moves α {rounding.sign(_worked_new(update, rounding), new)} {alpha} of the way:"
     else:
         words = f"moves towards it (α = {alpha}):"
     caption: Line = [(update.write.table, "written"), (f" {words}", "ink")]
@@ -246,7 +247,7 @@ def update_to_show(runner: Runner, pointed: Cell | None, foresee: bool = False) 
         and not update.step.capped
         and (other := runner.update_under(sarsa.METHOD))
     ):
-        return update._replace(a_next=other.a_next)
+        return update._replace(a_next=other.a_next) if len(update.reads) == 1 else update
     if pointed is None or not runner.method.plans:
         return update
     s = runner.world.state_at(pointed)

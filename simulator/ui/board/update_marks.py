@@ -26,7 +26,8 @@ from simulator.world.world import World
 ARRIVED = 0.4  # the phase by which the creature has made its move
 CREATURE = 0.25  # the radius, in cells, that is kept clear for it
 MAX_GLOWS = 400
-MAX_REWARDS = 6  # that get a callout
+MAX_ARROWS = 30  # a longer episode is drawn as a dashed line
+MAX_REWARDS = 4  # that get a callout
 
 
 class Light(NamedTuple):
@@ -122,7 +123,8 @@ def callouts_of(
     else:
         for each in sorted(reads, key=lambda each: -each.weight):
             weight = factor(float(f"{each.weight:.3f}"))
-            wanted.append(Callout(weight, theme.CHANCE, small, grid.anchor(each.s, each.a), reach=1.2))
+            reach = 1.5 + 3 * each.weight
+            wanted.append(Callout(weight, theme.CHANCE, small, grid.anchor(each.s, each.a), reach))
 
     if update.a_next != NONE:
         wanted.append(Callout("next", colour, grid.smallest_type, grid.anchor(step.s_next, update.a_next), reach=2))
@@ -226,7 +228,11 @@ def _draw_episode(canvas: Canvas, world: World, grid: Grid, update: Update) -> N
     for s, s_next in dict.fromkeys(pairwise(states)):
         if _leads_on(world, s, s_next):
             start, end = grid.view.centre(s), grid.view.centre(s_next)
-            arrow(canvas, colour, [between(start, end, 0.3), between(start, end, 0.7)], width)
+            points = [between(start, end, 0.3), between(start, end, 0.7)]
+            if len(steps) <= MAX_ARROWS:
+                arrow(canvas, colour, points, width)
+            else:
+                canvas.stroke(colour, points, width)
 
 
 def _draw_flow(canvas: Canvas, grid: Grid, callouts: Sequence[Callout], along: float) -> None:

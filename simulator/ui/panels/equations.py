@@ -76,9 +76,15 @@ def _shorter_forms(steps: Sequence[Line], complete: bool) -> Iterator[Sequence[L
         yield steps[-1:]
 
 
+def _indented(ui: Ui, row: Line, size: float, width: int) -> Line:
+    longer: Line = [("    ", "ink"), *row]
+    return longer if line_width(ui, longer, size) <= width else row
+
+
 def _draw_steps(ui: Ui, name: str, steps: Sequence[Line], room: Rect, size: float) -> bool:
     indent, height = ui.width(f"{name} ", size), ui.line_height(size)
     rows = [row for step in steps for row in wrap(ui, step, size, room.width - indent, AT_SIGNS)]
+    rows = [_indented(ui, row, size, room.width - indent) if row[0][0].startswith("+") else row for row in rows]
     if len(rows) * height > room.height or any(line_width(ui, row, size) > room.width - indent for row in rows):
         return False
     for index, row in enumerate(rows):

@@ -48,8 +48,8 @@ def draw_update(
         draw_backup(ui, world, update, room, size, wide, hidden)
         return
     working = working_of(update, hidden)
-    notes = [*working.notes[:1], aside, *working.notes[1:]] if aside and not wide else working.notes
-    notes = [aside, *notes] if aside and wide else notes
+    first = len(update.reads) > 1  # the sum behind the value that was read belongs to the equation
+    notes = [*working.notes[:first], aside or [], *working.notes[first:]]
     _draw_words(ui, words or update_in_words(world, update), room, size, wide)
     now = working.move.new if hidden and working.move else value_on_the_way(update, phase)
     _draw_working(ui, working, notes, travelled(phase), now, room, size, wide)
@@ -115,7 +115,7 @@ def _draw_working(
         room.height += below
         take_top(room, gap)
         draw_slider(ui, working.move, along, now, take_top(room, height, gap), size)
-    for note in notes:
+    for note in filter(None, notes):
         if draw_text(ui, note, room, small) or draw_text(ui, note, room, 0):
             take_top(room, ui.px(3) * (not wide))
 
