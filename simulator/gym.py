@@ -1,5 +1,7 @@
 """Any level as a Gymnasium environment: `gymnasium.make("simulator.gym:Cliffwalk-v0", level="cliff")`."""
 
+import math
+import time
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, SupportsFloat
@@ -30,9 +32,10 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
     The steps and episodes that bring on a later map are counted from the last reset with a seed.
     """
 
-    metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 4}  # noqa: RUF012
     stage = 0  # the map in force, counted from 1
     _has_moved = False  # in this episode; one with no step does not count
+    _shown_at = -math.inf  # when the last frame went to the window
 
     def __init__(
         self, level: LevelLike = "cliff", render_mode: str | None = None, legend: Sequence[str] = (), **rules: Value
@@ -51,6 +54,10 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
     def P(self) -> dict[int, dict[int, list[Transition]]]:  # noqa: N802
         """P[s][a] on the present map, as in Gymnasium's toy-text environments. A random reward is given by its mean."""
         return {s: {a: self.transitions(s, a) for a in range(self.mdp.actions)} for s in range(self.mdp.size)}
+
+    @property
+    def initial_state_distrib(self) -> Floats:
+        return np.bincount(self.mdp.starts, minlength=self.mdp.size) / len(self.mdp.starts)
 
     def transitions(self, s: int, a: int) -> list[Transition]:
         return [transition for transition, _ in self._branches(s, a)]
@@ -94,7 +101,12 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
 
             self._viewer, self._viewed = Viewer(self._present_map(holding)), (self.stage, holding)
         s = self.level.state_at(cell)
-        return self._viewer.frame(s) if self.render_mode == "rgb_array" else self._viewer.show(s)
+        if self.render_mode == "rgb_array":
+            return self._viewer.frame(s)
+        time.sleep(max(0.0, self._shown_at + 1 / self.metadata["render_fps"] - time.monotonic()))
+        self._shown_at = time.monotonic()
+        self._viewer.show(s)
+        return None
 
     def close(self) -> None:
         if self._viewer is not None:

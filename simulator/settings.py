@@ -305,6 +305,11 @@ class Settings(_Group):
         return self.in_effect.features not in ("table", "one-hot")
 
     @property
+    def has_given_policy(self) -> bool:
+        """Whether it evaluates a policy from a file or an array. Its arrows and path are then that policy's."""
+        return self.in_effect.policy not in LEARNER_SETTINGS["policy"].words
+
+    @property
     def method(self) -> Method:
         return find_method(self.algorithm)
 

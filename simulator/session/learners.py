@@ -131,7 +131,8 @@ class Learners(Batch):
 
     def preferences(self, states: Indices) -> Floats:
         """[run, state, action]: numbers whose largest mark the greedy actions."""
-        return self.rows(self.method.greedy_in, states) if self.method.greedy_in else self.action_values(states)
+        name = "policy" if self.settings.has_given_policy else self.method.greedy_in
+        return self.rows(name, states) if name else self.action_values(states)
 
     def final_returns(self) -> Floats:
         """[run]: the mean undiscounted return of the last 100 episodes; NaN before the first one ends."""

@@ -68,6 +68,8 @@ class Planner(Runner):
         return self.plan.q.take(states, axis=0)
 
     def preferences(self, states: Indices) -> Floats:
+        if self.settings.has_given_policy and self.policy is not None:
+            return self.policy[states]
         if self.stopped:
             marked: Floats = np.eye(self.mdp.actions)[self._settled_actions()[states]]
             return marked
@@ -75,7 +77,7 @@ class Planner(Runner):
         return rows
 
     def best_actions(self, states: Indices) -> Mask:
-        if self.method.greedy_in and not self.stopped:
+        if self.settings.has_given_policy or (self.method.greedy_in and not self.stopped):
             return super().best_actions(states)
         q = self.action_values(states)
         top = row_max(q)[:, None]

@@ -44,7 +44,7 @@ def _chances(rows: Floats) -> Floats:
     sums_to_1 = np.abs(rows.clip(0, 2).sum(axis=1) - 1) <= SLACK
     if len(wrong := np.flatnonzero(~(is_mask | sums_to_1) | (rows < 0).any(axis=1))):
         raise InputError(
-            f"the policy's chances in state {wrong[0]} are {rows[wrong[0]].tolist()}, and must be at least 0 and sum to 1; "
-            "for the greedy policy of a table of values, give q.argmax(axis=-1)"
+            f"the policy's chances in state {wrong[0]} are {rows[wrong[0]].tolist()}, "
+            "and must be at least 0 and sum to 1; for the greedy policy of a table of values, give q.argmax(axis=-1)"
         )
     return rows

@@ -24,6 +24,7 @@ def _dejavu() -> Path | None:
 @lru_cache(maxsize=96)
 def _font(size: int, bold: bool) -> pygame.font.Font:
     pygame.font.init()
+    pygame.register_quit(_font.cache_clear)  # other code may call pygame.quit(), and that closes every font
     if folder := _dejavu():
         return pygame.font.Font(folder / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"), max(size, 4))
     return pygame.font.Font(None, round(max(size, 4) * (1.54 if bold else 1.42)))

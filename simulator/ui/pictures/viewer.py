@@ -30,12 +30,18 @@ class Viewer:
         return pixels_of(self._surface(state))
 
     def show(self, state: int) -> None:
-        self._window = self._window or open_display((self.view.width, self.view.height))
+        if self._window is None or not self._owns_display():
+            self._window = open_display((self.view.width, self.view.height))
         pygame.event.pump()
         self._window.blit(self._surface(state), (0, 0))
         pygame.display.flip()
 
     def close(self) -> None:
-        if self._window:
-            self._window = None
+        if self._owns_display():
             pygame.display.quit()
+        self._window = None
+
+    def _owns_display(self) -> bool:
+        """Another environment may have closed it, or resized it for itself."""
+        shown = pygame.display.get_surface()
+        return shown is not None and shown is self._window and shown.get_size() == (self.view.width, self.view.height)

@@ -60,12 +60,15 @@ def _from_json(text: str) -> str:
         found: Any = json.loads(text)
         if isinstance(found, dict):
             found = found.get("runs", [found])[0]["policy"]
-        cells = [[each if isinstance(each, str) else "/".join(each) for each in row] for row in found]
-        return "\n".join(
-            row if isinstance(row, str) else ";".join(c) + ";" for row, c in zip(found, cells, strict=True)
-        )
+        return "\n".join(map(_joined, found))
     except (ValueError, LookupError, TypeError, RecursionError):
         return text
+
+
+def _joined(row: Any) -> str:
+    if isinstance(row, str):
+        return row
+    return "".join((cell if isinstance(cell, str) else "/".join(cell)) + " ;" if cell else ". ;" for cell in row)
 
 
 def _maps(text: str, level: Level) -> list[list[_Row]]:

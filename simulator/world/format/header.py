@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -32,8 +32,15 @@ _TWO_CELLS = re.compile(rf"({_KEY}) *+[{DELIMITERS}]\s*+")
 _KIND = re.compile(rf"((?ai:{'|'.join(KIND_NAMES)}))(?![^\W\d])[\s,;]*")
 _LONG_SYMBOL = re.compile(rf"([^\s#]\S{{1,29}}?) *+[:=：＝][,;]?\s*+(?={_KIND.pattern})")
 _FORMAT = Setting("format", 0, "version of the level format", limits=(1, 10**9), whole=True)
-# Without a colon these may begin a title, as in "Walls, pits and rocks".
-_EVERYDAY_WORDS = ("walls", "moves", "bump", "slip-to", "gusts", "ends")
+# What version 1.0 knew. A line with no colon that begins with any other key was a title there, and still is.
+_FIRST_KEYS = """title note format wind step pit terminal slip payout algorithm versus seed gamma exploration epsilon
+epsilon-decay temperature temperature-decay alpha alpha-decay half-life lambda traces n-steps planning-steps
+evaluation-episodes sampling policy features block-size tilings initial-q max-steps sweeps initial-values""".split()  # noqa: SIM905
+_FIRST_WORDS = """arrival exit q-learning sarsa expected-sarsa double-q n-step-sarsa monte-carlo dyna-q q-lambda
+sarsa-lambda td0 td-lambda td-policy-iteration policy-evaluation value-iteration q-iteration
+policy-iteration auto epsilon-greedy softmax none time visits decay 1/k replacing accumulating
+episodes uniform random optimal learner table one-hot blocks tiles coordinates synchronous in-place
+zero""".split()  # noqa: SIM905
 
 
 class Entry(NamedTuple):
@@ -71,10 +78,6 @@ def find_entry(line: Line) -> Entry | None:
         match = _TWO_CELLS.match(text)
         if not match or len(match[1]) == 1 or key_name(match[1]) not in KEYS:
             return None
-        name = key_name(match[1])
-        as_prose = match[0].endswith(", ")  # a spreadsheet leaves no space, and may well capitalise a key
-        if name in _EVERYDAY_WORDS and _may_be_title(match[1] if as_prose else name, text[match.end() :]):
-            return None
     rest = text[match.end() :]
     key = match[1] if long or (len(match[1]) == 1 and _KIND.match(rest)) else key_name(match[1])
     # A title may hold a #, so only a wide gap starts a comment there.
@@ -106,30 +109,46 @@ def key_name(typed: str) -> str:
     return re.sub(r"[\s_-]+", "-", typed.lower()).strip("-").ljust(2, "-")
 
 
-def nearest_key(key: str, cutoff: float = 0.6) -> str | None:
-    return _OTHER_NAMES.get(key) or next(iter(difflib.get_close_matches(key, KEYS, 1, cutoff)), None)
+def nearest_key(key: str, cutoff: float = 0.6, keys: Sequence[str] = KEYS) -> str | None:
+    return _OTHER_NAMES.get(key) or next(iter(difflib.get_close_matches(key, keys, 1, cutoff)), None)
 
 
 def refuse_setting_without_colon(line: Line) -> None:
     """`slip 0.2` must not pass for a title."""
+    if found := _without_colon(line, _FIRST_KEYS):
+        raise line.refusal(f"a setting needs a colon; write {excerpt(found)}", len(line.unquoted.split()[0]))
+
+
+def title_notice(line: Line) -> str:
+    """`moves 8` does pass for a title, as it always has."""
+    found = _without_colon(line, [key for key in KEYS if key not in _FIRST_KEYS], cutoff=1)
+    return found and f"{excerpt(line.unquoted)} is the title; if it is meant as a setting, write {excerpt(found)}"
+
+
+def _without_colon(line: Line, keys: Sequence[str], cutoff: float = 0.8) -> str:
+    """The setting that the line would be with a colon, if any."""
     words = line.unquoted[:200].split()
     for count in range(1, min(len(words), 3)):
-        key, value = nearest_key(key_name(" ".join(words[:count])), 0.8), " ".join(words[count:])
-        if key in _EVERYDAY_WORDS and _may_be_title("-".join(words[:count]), value):
-            continue
-        if key and (all(map(looks_numeric, words[count:])) or value.lower() in _words_of(key)):
-            raise line.refusal(f"a setting needs a colon; write {excerpt(f'{key}: {value}')}", len(words[0]))
+        key, value = nearest_key(key_name(" ".join(words[:count])), cutoff, keys), " ".join(words[count:])
+        known = value.lower() in _words_of(key or "") and (key not in _FIRST_KEYS or value.lower() in _FIRST_WORDS)
+        if key and (all(map(looks_numeric, words[count:])) or known):
+            return f"{key}: {value}"
+    return ""
 
 
-def _may_be_title(key: str, value: str) -> bool:
-    """Whether a line with no colon, which begins with this word, is not surely a setting. `Moves 2` is not."""
-    if key not in _EVERYDAY_WORDS:
-        return True
+def may_be_title(entry: Entry, literally: bool) -> bool:
+    """Whether a top line of two cells, such as "Walls, pits and rocks", is not surely a setting.
+
+    A spreadsheet leaves no space after its comma.
+    """
+    before = entry.line.unquoted[: entry.offset]
+    if entry.key in _FIRST_KEYS or entry.is_legend or _ENTRY.match(before):
+        return False
     try:
-        (MAP_KEYS.get(key) or ALL_SETTINGS[key]).parse(unquote(value))
+        _read_value(entry, Header())
     except InputError:
         return True
-    return False
+    return literally or before.endswith(" ")
 
 
 def one_line(text: str) -> str:

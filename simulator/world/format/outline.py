@@ -11,7 +11,15 @@ from itertools import pairwise
 
 from simulator.errors import InputError
 from simulator.world.format.floor import as_characters
-from simulator.world.format.header import KEYS, Entry, Header, find_entry, read_header, refuse_setting_without_colon
+from simulator.world.format.header import (
+    KEYS,
+    Entry,
+    Header,
+    find_entry,
+    may_be_title,
+    read_header,
+    refuse_setting_without_colon,
+)
 from simulator.world.format.lines import PADDING, Line, filled_lines, split_lines
 from simulator.world.format.lists import find_list
 from simulator.world.format.stages import Heading, find_headings
@@ -111,6 +119,8 @@ def _sized(lines: list[Line], blanks: list[Line]) -> Outline | None:
 
 def _with_floor(outline: Outline, blanks: list[Line]) -> Outline:
     symbols, title = outline.symbols, outline.title
+    if (lake := _lake_if_it_is(outline)).is_lake and not all(map(symbols.spell, outline.rows)):
+        return lake  # its floor is F
     if title and _shares_unknown_symbols(title, outline.rows, symbols):
         outline = replace(outline, title=None, rows=[title, *outline.rows])
     rows = outline.rows
@@ -151,7 +161,7 @@ def _lake_if_it_is(outline: Outline) -> Outline:
 
 
 def _plain(lines: list[Line], literally: bool = False) -> Outline:
-    entries, others = _split_off_entries(lines)
+    entries, others = _split_off_entries(lines, literally)
     header = read_header(entries)
     usual = Symbols(defined_tiles(header.legend), () if literally else BORROWED_TILES, literally)
     symbols = Symbols(LAKE_TILES) if not header.legend and _is_lake(others, usual) else usual
@@ -161,7 +171,10 @@ def _plain(lines: list[Line], literally: bool = False) -> Outline:
         raise lines[-1].refusal("the file has no map; add rows such as S..T below this line")
     legend = {entry.line.number for entry in entries if entry.is_legend}  # it may have been pasted above the title
     top = next((line for line in lines if not _has_hash(line) and line.number not in legend), model)
-    is_titled = top.number < model.number and top in others and _is_title(top, model, symbols)
+    # G is a symbol only where the map has one, so that it does not make a row of "Gusts".
+    has_goal = any("G" in line.text.upper() for line in others if line is not top and not _has_hash(line))
+    in_title = symbols if has_goal or symbols.spell(top) else Symbols(symbols.defined)
+    is_titled = top.number < model.number and top in others and _is_title(top, model, in_title)
     if is_titled:
         refuse_setting_without_colon(top)
         others.remove(top)
@@ -189,8 +202,11 @@ def _plain(lines: list[Line], literally: bool = False) -> Outline:
     return _lake_if_it_is(outline) if literally else outline
 
 
-def _split_off_entries(lines: list[Line]) -> tuple[list[Entry], list[Line]]:
+def _split_off_entries(lines: list[Line], literally: bool = False) -> tuple[list[Entry], list[Line]]:
     found = [find_entry(line) for line in lines]
+    top = next((i for i, entry in enumerate(found) if not (_has_hash(lines[i]) or (entry and entry.is_legend))), 0)
+    if lines and (entry := found[top]) and may_be_title(entry, literally):
+        found[top] = None
     # With = or : in the legend, a row such as S==T has the shape of a setting.
     signs = {entry.key for entry in found if entry and entry.names_kind}
     characters = {*signs, *map(str.swapcase, signs), *Symbols(DEFAULT_TILES).tiles, *PADDING, *"0123456789+-"}

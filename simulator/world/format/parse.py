@@ -9,7 +9,7 @@ import numpy as np
 from simulator.errors import InputError
 from simulator.settings import Rules
 from simulator.world.format.grid import read_grid, refuse_column_numbers
-from simulator.world.format.header import SPACE, find_entry, one_line, read_header
+from simulator.world.format.header import SPACE, find_entry, one_line, read_header, title_notice
 from simulator.world.format.lines import Line, excerpt, filled_lines, split_lines
 from simulator.world.format.outline import Outline, read_outline
 from simulator.world.format.proposal import UnknownSymbolsError, doubtful_tiles, refusal_over
@@ -82,7 +82,7 @@ def _level(outline: Outline, text: str, source: str, trusts_numbers: bool = Fals
     first, *others = np.split(cells, len(outline.headings) + 1)
     later = tuple(LaterMap(unit, after, each) for (_, unit, after), each in zip(outline.headings, others, strict=True))
     values = {**LAKE_VALUES, **header.values} if outline.is_lake else header.values
-    notices = _notices(outline)
+    notices = (*_notices(outline), *filter(None, [outline.title and title_notice(outline.title)]))
     try:
         level = Level(title, first, tiles, Rules().changed(values), note=note, text=text, later=later)
         level = replace(level, notices=notices, **header.map_values).changed(values)
