@@ -63,8 +63,18 @@ def add_options(
             dest=f"setting {name}",
             metavar="WORD" if setting.limits is None else "N",
             help=f"{setting.help}: {setting.allowed}{own} (default: {show_value(setting.default)})",
-            **how,
+            **(how | _switch(how) if setting.words == ("off", "on") else how),
         )
+
+
+def _switch(how: dict[str, Any]) -> dict[str, Any]:
+    """A setting that is off or on may be given bare, for on."""
+    return {"nargs": "*", "action": _ExtendOrOn} if "nargs" in how else {"nargs": "?", "const": "on"}
+
+
+class _ExtendOrOn(argparse.Action):
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option: str | None = None) -> None:
+        setattr(namespace, self.dest, [*(getattr(namespace, self.dest) or []), *(values or ["on"])])
 
 
 def _legend_line(text: str) -> str:

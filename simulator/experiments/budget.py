@@ -15,6 +15,7 @@ DEFAULT_EPISODES = 500
 STEP_BUDGET = 2_000_000_000  # for all the runs of one command
 STEPS_A_STATE, EVALUATION_STEPS_A_STATE = 200_000, 10_000_000  # for one run that improves a policy, or evaluates one
 STEPS_FOR_DEFAULT_EPISODES = 10_000_000  # what a run may spend on those, however many runs share the budget
+STUCK_ROUNDS = 4  # a method that only climbs is given up once so many counts in a row find the same policy
 PLAIN_COST = 400  # how many times slower a step is in plain Python
 
 
@@ -67,16 +68,19 @@ def learn_enough(
         return runner.stopped or is_past_changes(runner.full_world, runner.counters.steps, runner.counters.episodes)
 
     count, few_failed_before = DEFAULT_EPISODES, False
+    rounds: list[list[float]] = []  # the values of the unfinished policies, after each doubling
     while True:
         by_default = count == DEFAULT_EPISODES
         for runner in runners:
             if not advance(runner, count, by_default):
                 count = max_episodes = runner.counters.episodes - episodes_before
-        failed = sum(not (each.stopped or check_on(each.world).passes(each.report())) for each in runners)
-        if not all(map(has_met_changes, runners)):
-            failed = len(runners)
-        few_failed = failed <= NOISY_SHARE * len(runners)
-        if not failed or (few_failed and few_failed_before) or count >= max_episodes:
+        judged = [(check_on(runner.world), runner.report()) for runner in runners if not runner.stopped]
+        failed = [(check, policy) for check, policy in judged if not check.passes(policy)]
+        few_failed = len(failed) <= NOISY_SHARE * len(runners)
+        rounds.append([each.outcome.value for check, each in failed if check.is_local_best(each) and each.outcome])
+        stuck = len(rounds[-1]) == len(failed) and rounds[-STUCK_ROUNDS:].count(rounds[-1]) == STUCK_ROUNDS
+        is_over = not failed or stuck or (few_failed and few_failed_before)
+        if (is_over and all(map(has_met_changes, runners))) or count >= max_episodes:
             return Need(count, few_failed and count >= DEFAULT_EPISODES)
         count, few_failed_before = min(2 * count, max_episodes), few_failed
 

@@ -9,13 +9,14 @@ import numpy as np
 from algorithms.exact.outcome import Outcome, outcome
 from algorithms.exact.solve import BEYOND_EXACT
 from simulator.formatting import counted, number
-from simulator.judging.targets import Target, best_value_of, rms_error, start_value
+from simulator.judging.targets import Target, best_value_of, lasting_epsilon, rms_error, start_value
 from simulator.session.reported import ReportedPolicy
 from simulator.settings import Settings
 from simulator.world.world import World
 
 TOLERANCE = 0.05  # of the size of the exact values, and of the chance of ending
 LONG_EPISODE = 1000  # steps
+EXPLORES_BY = {"epsilon-greedy": "epsilon", "softmax": "temperature", "ucb": "ucb-c"}
 NOISY_SHARE = 0.4  # of many runs, so many may be unfinished by chance
 
 
@@ -26,7 +27,8 @@ class FinishCheck:
         self._world, self._settings, used, method = world, settings, settings.in_effect, settings.method
         self._evaluates = method.target == "policy"
         # A method that allows for its own exploring may take a detour, as SARSA does on the cliff.
-        epsilon = used.epsilon if method.target == "exploring" or not method.built_in else 0.0
+        epsilon = lasting_epsilon(used) or used.epsilon
+        epsilon = epsilon if method.target == "exploring" or not method.built_in else 0.0
         given = np.asarray(policy.actions, np.float64) if self._evaluates else None
         self._start = math.nan
         with suppress(*BEYOND_EXACT):
@@ -45,6 +47,10 @@ class FinishCheck:
         if found is None:
             return True
         return found.value >= self._start - margin - 1e-12 and found.finishes >= self._finishes - TOLERANCE
+
+    def is_local_best(self, policy: ReportedPolicy) -> bool:
+        """Whether a method that only climbs has found a way to the end, which it may never leave."""
+        return self._settings.method.local and policy.outcome is not None and policy.outcome.finishes > 1 - TOLERANCE
 
     def shortfall(self, policies: Sequence[ReportedPolicy], episodes: int) -> str:
         """How far these runs are from the exact answer, and what to change. Nothing if they are finished."""
@@ -84,6 +90,8 @@ class FinishCheck:
         used = self._settings.in_effect
         if used.method.plans:
             return "Give it more sweeps, or use solve."
+        if self.is_local_best(policy):
+            return "A policy gradient keeps the first good way that it finds. Q-learning would go on to the best."
         if not self._evaluates and used.gamma == 1 and policy.outcome and _rarely_stuck(policy.outcome):
             return "It loops in cells that it rarely sees. With a gamma such as 0.999 those count for little."
         if used.features not in ("table", "one-hot"):
@@ -103,7 +111,7 @@ class FinishCheck:
         elif not self._world.mdp.deterministic or used.method.target == "exploring":
             change = "lower alpha to average out the noise"
         else:
-            change = f"raise {'temperature' if used.exploration == 'softmax' else 'epsilon'} to explore more"
+            change = f"raise {EXPLORES_BY[used.exploration]} to explore more"
         return f"Give it more episodes, or {change}."
 
 

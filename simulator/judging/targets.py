@@ -51,6 +51,11 @@ def policy_name(settings: Settings) -> str:
     return f"{whose} policy"
 
 
+def lasting_epsilon(used: Settings) -> float:
+    """What ε is in the end."""
+    return used.epsilon if used.epsilon_decay == "none" else min(used.epsilon_floor, used.epsilon)
+
+
 def target_of(runner: Runner) -> Target:
     used, method = runner.settings.in_effect, runner.method
     star = "V*" if method.has_state_values else "Q*"
@@ -59,12 +64,13 @@ def target_of(runner: Runner) -> Target:
         description, policy = f"the values of {policy_name(used)}", runner.policy
     elif method.target == "optimal":
         description = f"the optimal values, {star}"
-    elif used.epsilon_decay != "none" or used.temperature_decay != "none":
+    elif used.exploration != "epsilon-greedy" and (used.temperature_decay == "none" or used.temperature_floor):
+        description = f"{star}, since {'UCB' if used.exploration == 'ucb' else 'softmax'} has no single exact target"
+    elif used.temperature_decay != "none" or (used.epsilon_decay != "none" and not lasting_epsilon(used)):
         description = f"{star}, the limit as exploration dies away"
-    elif used.exploration == "softmax":
-        description = f"{star}, since softmax has no single exact target"
     else:
-        description, epsilon = f"the best ε-greedy policy at ε {used.epsilon:g}", used.epsilon
+        epsilon = lasting_epsilon(used)
+        description = f"the best ε-greedy policy at ε {epsilon:g}"
     if used.features not in ("table", "one-hot"):
         description += ", which these features can only approximate"
     if not method.built_in:

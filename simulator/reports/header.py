@@ -24,6 +24,9 @@ QUIET = {
     "epsilon-decay",
     "temperature-decay",
     "alpha-decay",
+    "alpha-floor",
+    "epsilon-floor",
+    "temperature-floor",
 }
 PAID_BY = {"step": (GRASS, START), "pit": (PIT,), "terminal": (TERMINAL,)}
 TITLES = {"initial-q": "initial Q"}
