@@ -191,7 +191,7 @@ def test_an_old_map_does_not_overwrite_a_newer_file(open_window, own_level, way_
         user.press("r")
     rewrite(user, own_level, NEWER)
     if way_back == "chart":
-        user.click(next(hit.rect for hit in user.window._regions["chart"].hits if "Click" in hit.hint).center)
+        user.click(user.chart().center)
         user.until(lambda: user.app.goal is None)
     user.press(*{"b": "b e", "chart": "e", "undo": "e ctrl+z", "restart": "ctrl+z"}[way_back].split())
     if way_back == "restart":

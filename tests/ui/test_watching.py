@@ -221,6 +221,11 @@ def test_the_exact_legend_names_only_what_the_cells_show(user):
     assert not user.press("p").sees("Dotted")
 
 
+def test_the_pseudocode_is_shown_on_request(user):
+    assert all(map(user.press("shift+a").sees, user.app.runner.method.pseudocode))
+    assert user.press("shift+a").app.dialog is None
+
+
 def test_the_stage_shows_less_and_larger_and_comes_round(user):
     def parts():
         return bool(user.window.boards.rects), user.sees("target"), user.sees("Return of"), user.sees("levels")

@@ -71,14 +71,8 @@ def test_back_and_forward_restore_the_same_bits_across_changes(user):
 
 def test_a_click_on_the_chart_goes_to_that_episode_and_a_change_goes_on_from_there(user):
     user.learn(3000).press("space")
-    chart = next(
-        hit.rect
-        for region in user.window._regions.values()
-        for hit in region.hits
-        if "episode" in hit.hint and "Click" in hit.hint
-    )
     episodes = max(runner.counters.episodes for runner in user.session.runners)
-    user.click(chart.center)
+    user.click(user.chart().center)
     user.until(lambda: user.app.goal is None)
     assert user.app.runner.counters.episodes == pytest.approx(episodes / 2, abs=1)
     assert (user.app.runner.counters.episode_steps, user.session.in_the_past) == (0, True)
@@ -92,7 +86,7 @@ def test_pointing_at_a_cell_gives_values_visits_and_chances(user):
     _, q, visits, chances = facts.table
     assert (facts.heading, facts.best, user.sees("50.00")) == ("[3, 0] start", (0, 2, 3), True)
     assert (q[2], visits[1:], chances[1:]) == ("50.00", ("0", "1", "0", "0"), ("32.5%", "2.5%", "32.5%", "32.5%"))
-    assert user.window._frame._covered[1].center == user.at(3, 0)
+    assert user.window._frame._covered[1].collidepoint(user.at(3, 0))
 
 
 def test_many_seeds_agree_with_train(user, monkeypatch):

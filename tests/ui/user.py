@@ -77,6 +77,11 @@ class User:
         left, top = boards.rects[self.app.display.shown].topleft
         return round(left + x), round(top + y)
 
+    def chart(self):
+        """The part of the chart in which a click goes to a moment."""
+        hits = [hit for region in self.window._regions.values() for hit in region.hits]
+        return next(hit.rect for hit in hits if hit.hint.startswith("Click"))
+
     def scroll(self, up):
         self.send(pygame.MOUSEWHEEL, x=0, y=up)
 

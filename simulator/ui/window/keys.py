@@ -6,6 +6,7 @@ from functools import partial
 from simulator.ui.actions import files, playback, settings, view
 from simulator.ui.board.overlays import Layer
 from simulator.ui.dialogs.help import Help
+from simulator.ui.dialogs.pseudocode import Pseudocode
 from simulator.ui.drawing.widgets import Key
 from simulator.ui.screens.drive import Drive
 from simulator.ui.screens.editor import Editor
@@ -71,6 +72,7 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
         ),
         "Do": (
             key("A", "a", "algorithms", "choose the algorithm", settings.show_algorithms),
+            key("Shift+A", "shift+a", "", "its pseudocode", lambda app: app.ask(Pseudocode(app.runner.method))),
             key("L", "l", "levels", "choose the level", files.show_levels),
             mode("O", "", "options", Options),
             mode("E", "", "edit the level", Editor),
