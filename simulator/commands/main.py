@@ -87,6 +87,10 @@ def _run(words: list[str]) -> int:
     purpose, example = COMMANDS[name]
     parser = Parser(f"cliffwalk {name}", description=purpose, epilog=f"example: {example}", allow_abbrev=False)
     command.add_arguments(parser)
+    if {"-h", "--help"} & {*words}:
+        from simulator.commands.options import hide_rare_settings
+
+        hide_rare_settings(parser, words, *["versus"] * (name in ("window", "render")))
     # A leading space stops argparse from taking a number such as -1e3 for a flag.
     args, unknown = parser.parse_known_args([f" {word}" if re.match(r"-[.,]?[0-9]", word) else word for word in words])
     if unknown:
@@ -107,7 +111,13 @@ def _refuse_near_command(word: str) -> None:
 
 
 def _nearest_flag(word: str, parser: Parser) -> str:
-    typed, names = word.partition("=")[0].lstrip("-"), re.findall(r"^ .*?--([\w-]+)", parser.format_help(), re.M)
+    from simulator.session.choices import OTHER_NAMES
+
+    typed, names = (
+        word.partition("=")[0].lstrip("-"),
+        re.findall(r"^  (?:-\w.*?)?--([\w-]+)", parser.format_help(), re.M),
+    )
+    typed = OTHER_NAMES.get(typed.replace("_", "-"), typed)
     meant = difflib.get_close_matches(typed, names, 1, 0.7) or [name for name in names if name.startswith(typed)]
     return f"; did you mean --{meant[0]}" if meant and typed else ""
 

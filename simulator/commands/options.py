@@ -2,11 +2,13 @@
 
 import argparse
 import os
+import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from algorithms.methods import METHODS
 from simulator.errors import InputError
 from simulator.session.choices import configure, idle_notices, parse_choices, parse_count
 from simulator.session.policy_files import policy_notice
@@ -18,6 +20,7 @@ from simulator.world.reach import remarks
 if TYPE_CHECKING:
     from simulator.session.timeline import Session
 
+COMMON_SETTINGS = ("step", "pit", "terminal", "slip", "algorithm", "seed", "gamma", "epsilon", "alpha", "initial-q")
 EPISODES_DEFAULT = "(default: 500, or more while the result is unfinished)"
 
 
@@ -54,6 +57,9 @@ def add_options(
     if resume:
         parser.add_argument("--resume", type=Path, metavar="FILE", help="go on from a snapshot")
     rules, learner = parser.add_argument_group("the level's rules"), parser.add_argument_group("learner options")
+    if names is ALL_SETTINGS:
+        parser.add_argument("--help-all", action="help", help="show every setting")
+        learner.description = "--algorithm NAME --help adds the settings of that algorithm, and --help-all shows all."
     for name in names:
         setting = ALL_SETTINGS[name]
         own = ", or your own rule's .py file" if name in ("algorithm", "versus") else ""
@@ -65,6 +71,15 @@ def add_options(
             help=f"{setting.help}: {setting.allowed}{own} (default: {show_value(setting.default)})",
             **(how | _switch(how) if setting.words == ("off", "on") else how),
         )
+
+
+def hide_rare_settings(parser: argparse.ArgumentParser, words: Sequence[str], *also: str) -> None:
+    """Leave in the help the common settings, and those of the algorithms that the command line names."""
+    named = {part for word in words for part in re.split("[,=]", word.lower())} & METHODS.keys()
+    shown = {*COMMON_SETTINGS, *also, *(name for each in named for name in METHODS[each].setting_names)}
+    if "--help-all" not in words and "--help-all" in parser._option_string_actions:
+        for name in ALL_SETTINGS.keys() - shown:
+            parser._option_string_actions[f"--{name}"].help = argparse.SUPPRESS
 
 
 def _switch(how: dict[str, Any]) -> dict[str, Any]:

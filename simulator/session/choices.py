@@ -24,11 +24,19 @@ from simulator.world.world import World
 
 W = TypeVar("W", bound=World)
 
+# What other courses and tools call our settings.
+OTHER_NAMES = {
+    **dict.fromkeys(("discount", "discount-factor", "discount-rate"), "gamma"),
+    **dict.fromkeys(("noise", "slippery", "is-slippery"), "slip"),
+    **dict.fromkeys(("learning-rate", "lr", "step-size"), "alpha"),
+    **dict.fromkeys(("living-reward", "livingReward", "step-reward"), "step"),
+}
+
 
 def parse_choice(name: str, given: Value) -> Value:
     """Unlike a level or a snapshot, a user may name a Python file as an algorithm."""
     if name not in ALL_SETTINGS:
-        close = difflib.get_close_matches(name, ALL_SETTINGS, 1)
+        close = difflib.get_close_matches(OTHER_NAMES.get(name, name), ALL_SETTINGS, 1)
         raise InputError(f"there is no setting {name!r}" + (f"; did you mean {close[0]}?" if close else ""))
     if name in ("algorithm", "versus") and str(given).lower().endswith(".py"):
         from simulator.own_code.own_rule import load_rule
