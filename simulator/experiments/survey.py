@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from algorithms.mdp import END, Floats, Indices
 from simulator.experiments.run import Run
 from simulator.experiments.statistics import estimate
-from simulator.explain.numbers import round_up
+from simulator.explain.numbers import brief, round_up
 from simulator.session.paths import is_only_path, mostly_slips, stream_of
 from simulator.world.world import World
 
@@ -37,18 +36,17 @@ class Survey(NamedTuple):
 def survey(world: World, runs: Sequence[Run]) -> Survey:
     """Runs whose errors were measured are judged by those, and others by their greedy policies."""
     first, worlds = runs[0], [world, *(each.world for each in world.stages)]
-    reached = takewhile(lambda each: getattr(first, each.unit) >= each.count, world.stages)
-    stage, episodes = len([*reached]), np.arange(1.0, len(first.returns) + 1)
-    endings = Counter(_result(worlds[stage], run) for run in runs)
+    stage, episodes = first.stage, np.arange(1.0, len(first.returns) + 1)
+    endings = Counter(_result(worlds[run.stage], run) for run in runs)
     routes = [(name, count / len(runs)) for name, count in endings.most_common()]
-    if len(first.errors):
-        curves = {"error": _curve(episodes, np.array([run.errors for run in runs]))}
+    if "error" in first.measured:
+        curves = {"error": _curve(episodes, np.array([run.measured["error"] for run in runs]))}
         return Survey(len(runs), stage, routes, np.zeros((0, 2), np.uint32), [], curves)
     returns, lengths = np.array([run.returns for run in runs]), np.array([run.lengths for run in runs], np.float64)
     curves = {
         "return": _curve(episodes, _smoothed(returns)),
         "steps": _curve(episodes, lengths),
-        "total": _total(world, returns.cumsum(axis=1), lengths.cumsum(axis=1)),
+        "cumulative": _total(world, returns.cumsum(axis=1), lengths.cumsum(axis=1)),
     }
     return Survey(len(runs), stage, routes, *_traffic(worlds[stage], runs), curves)
 
@@ -76,8 +74,9 @@ def _total(world: World, rewards: Floats, steps: Floats) -> Curve:
 def _result(world: World, run: Run) -> str:
     if run.diverged:
         return "diverged"
-    if len(run.errors):
-        return f"error up to {round_up(run.errors[-1]):g}" if run.errors[-1] > 0 else "no error"
+    if "error" in run.measured:
+        error = run.measured["error"][-1]
+        return f"error up to {round_up(error):g}" if 0 < error < np.inf else f"error {brief(error)}"
     if is_only_path(world) and run.path.reaches_terminal:
         return str(run.path)
     if run.outcome and (run.outcome.steps < np.inf or not (world.mdp.event == END).any()):

@@ -31,7 +31,7 @@ CHARTS = {
     "greedy": Chart("Return of the greedy path"),
     "falls": Chart("Falls in an episode", from_zero=True),
     "steps": Chart("Steps in an episode", from_zero=True),
-    "total": Chart("Reward so far", by_steps=True),
+    "cumulative": Chart("Reward so far", by_steps=True),
     "change": Chart("Largest change in a sweep", logarithmic=True),
     "value": Chart("Mean value of a cell"),
     "error": Chart("RMS error of the values", from_zero=True),
@@ -44,13 +44,13 @@ def episode_charts(level: Level) -> list[str]:
     """Those that say something about a learner's episodes on this level, the most telling first."""
     ends = level.kinds == TERMINAL
     if not ends.any() and level.rules.ends != "items":
-        return ["return", "total", *["falls"] * has_pits(level)]
+        return ["return", "cumulative", *["falls"] * has_pits(level)]
     on_the_way = np.unique(level.rewards[~ends & ~having("blocks", level.kinds)])
     only_length_counts = len(on_the_way) == len(np.unique(level.rewards[ends])) == 1 and level.bump is None
     charts = ["steps"] if only_length_counts else ["return", *["falls"] * has_pits(level), "steps"]
     if level.rules.slip < MOSTLY_SLIPS and (on_the_way.any() or not only_length_counts):
         charts.insert(1, "greedy")
-    return ["total"] * bool(level.later) + charts
+    return ["cumulative"] * bool(level.later) + charts
 
 
 def is_charted_against_exact(runner: Runner) -> bool:
@@ -79,7 +79,7 @@ def curve(chart: str, runner: Runner, history: History, answer: ExactAnswer | No
     episodes = history.column("episodes")
     if chart in _TOTALS:
         return episodes[1:], history.per_episode(_TOTALS[chart], max(1, len(episodes) // 16))
-    if chart == "total":
+    if chart == "cumulative":
         steps, totals, now = history.column("steps"), history.column("total_return"), runner.counters
         if now.steps <= steps[-1]:
             return steps, totals

@@ -57,7 +57,7 @@ def verdict_line(level: Level, path: GreedyPath, found: Outcome, best_value: flo
     digits = _digits(found.value, best_value, 3)
     worth = f"worth {number(found.value, digits)}"
     best = "optimal" if is_best(found.value, best_value) else f"best {number(best_value, digits)}"
-    if is_only_path(level):
+    if is_only_path(level) and path.reaches_terminal:
         discounted = math.isfinite(found.value) and not math.isclose(found.value, path.paid)
         return ", ".join([str(path), *[worth] * discounted, best])
     if not found.ends:

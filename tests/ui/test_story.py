@@ -105,7 +105,7 @@ def test_many_seeds_chart_what_suits_the_level(open_window, monkeypatch, changin
 
     user = open_window(changing)
     found = many_seeds(user, monkeypatch)[0]
-    assert user.sees("Reward so far") and found.curves["total"].mean[-1] > 10
+    assert user.sees("Reward so far") and found.curves["cumulative"].mean[-1] > 10
     assert user.press("g").sees("Steps in an episode")
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 from pygame import Rect
 
 from algorithms.exact.solve import BEYOND_EXACT
@@ -56,7 +57,8 @@ def _run_and_survey(
     try:
         for slot, target in targets.items():
             with suppress(*BEYOND_EXACT):
-                experiments[slot].exact = target.solution().v
+                exact = np.array([target._replace(world=each).solution().v for each in level.all_stages])
+                experiments[slot].exact, experiments[slot].metric = exact, "error"
         # The window is compiling these loops. Until it is done, seeds go one at a time as plain Python.
         going = True
         while going and not stop.is_set() and not all(each.code.decided for each in experiments.values()):
@@ -102,7 +104,7 @@ class ManySeeds(Mode):
         targets = {slot: target_of(each) for slot, each in runners.items() if each.method.target == "policy"}
         self.controls = len(targets) < len(runners)
         self.hint = ROUTES_HINT if self.controls else "Every seed follows the same policy, and makes its own estimates."
-        measured = [each for each in episode_charts(session.level) if each in ("return", "steps", "total")]
+        measured = [each for each in episode_charts(session.level) if each in ("return", "steps", "cumulative")]
         self.charts = measured * self.controls + ["error"] * bool(targets)
         self.work = submit(_run_and_survey, session.level, self.experiments, targets, self.stop, self._latest.append)
 
