@@ -100,6 +100,8 @@ class Method:
     caveat: Callable[[Mdp, Mapping[str, Value]], str] | None = None  # why it may not suit an MDP and settings
     cost: Callable[[Mapping[str, Value]], int] = lambda settings: 1  # of a step, in steps of Q-learning
     built_in: bool = True
+    keywords: tuple[Setting, ...] = ()  # of a user's class: settings that no flag or level knows
+    fingerprint: str = ""  # of a user's code that can be compiled: it changes whenever the machine code would
 
     @property
     def plans(self) -> bool:

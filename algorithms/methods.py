@@ -35,9 +35,15 @@ METHODS: dict[str, Method] = {
     method.name: method for method in (import_module(f"algorithms.{name}").METHOD for name in _MODULES)
 }
 
-# Rules that users have loaded from their own files, by file name. No level or snapshot can add to it.
+# The latest code that users have loaded under each name. No level or snapshot can add to it.
 OWN_METHODS: dict[str, Method] = {}
 
 
+class OwnName(str):
+    """It keeps to the code that was loaded under it, so an earlier run is not changed by a later edit."""
+
+    method: Method
+
+
 def find_method(name: str) -> Method:
-    return METHODS.get(name) or OWN_METHODS[name]
+    return name.method if isinstance(name, OwnName) else METHODS.get(name) or OWN_METHODS[name]

@@ -134,6 +134,31 @@ class _Reward(Setting):
         return RandomReward(numbers[:1], numbers[1]) if numbers[1] else numbers[0]
 
 
+class Keyword(Setting):
+    """A keyword of a user's class. Its default says whether it is a number or a word."""
+
+    @classmethod
+    def of(cls, name: str, default: Value | None, text: str) -> Self:
+        if isinstance(default, bool):
+            return cls(name, str(default).lower(), text, ("false", "true"), restarts=True)
+        if isinstance(default, str):
+            return cls(name, default, text, (default,), restarts=True)
+        stops = tuple(float(f"{(default or 1) * each:.6g}") for each in (0, 0.1, 0.2, 0.5, 1, 2, 5, 10))
+        words, whole = ("none",) * (default is None), COUNTS if isinstance(default, int) else stops
+        return cls(name, "none" if default is None else default, text, words, _ANY, stops=whole, restarts=True)
+
+    def parse(self, given: Value) -> Value:
+        return str(given) if self.words == (self.default,) and not self.limits else super().parse(given)
+
+    def in_python(self, value: Value) -> Value | None:
+        if isinstance(value, str):
+            return value if self.words == (self.default,) and not self.limits else _CONSTANTS.get(value)
+        return int(value) if not isinstance(self.default, float) and float(value).is_integer() else value
+
+
+_CONSTANTS = {"true": True, "false": False, "none": None}
+
+
 class _OneOfStops(Setting):
     @property
     def allowed(self) -> str:
@@ -279,11 +304,18 @@ class Settings(_Group):
     own: tuple[tuple[str, Value], ...] = ()  # the settings that methods declare themselves, where not at the default
 
     def get(self, name: str) -> Value:
+        if name not in ALL_SETTINGS:
+            declared = next((each for each in self.method.keywords if each.name == name), KEYWORDS[name])
+            return dict(self.own).get(name, declared.default)
         return dict(self.own).get(name, _OWN_SETTINGS[name].default) if name in _OWN_SETTINGS else super().get(name)
 
     def changed(self, values: Mapping[str, Value]) -> Self:
-        own = dict(self.own) | {name: value for name, value in values.items() if name in _OWN_SETTINGS}
-        kept = sorted((name, value) for name, value in own.items() if value != _OWN_SETTINGS[name].default)
+        own = dict(self.own) | {
+            name: value for name, value in values.items() if name in _OWN_SETTINGS or name in KEYWORDS
+        }
+        kept = sorted(
+            (name, value) for name, value in own.items() if name in KEYWORDS or value != _OWN_SETTINGS[name].default
+        )
         return replace(super().changed(values), own=tuple(kept))
 
     @property
@@ -335,7 +367,7 @@ class Settings(_Group):
         paces = {"time": "half-life", "visits": "half-life", "linear": "decay-episodes", "factor": "decay-factor"}
         idle = set(method.FALLING) - {paces.get(decay) for decay in decays.values()}
         idle |= {f"{name}-floor" for name, decay in decays.items() if decay == "none"}
-        return tuple(name for name in names if name not in idle)
+        return (*(name for name in names if name not in idle), *(each.name for each in self.method.keywords))
 
     @cached_property
     def in_effect(self) -> "Settings":
@@ -348,7 +380,15 @@ class Settings(_Group):
         return replace(self, algorithm=usual if self.versus == "auto" else self.versus, versus="auto")
 
 
+class _AllSettings(dict[str, Setting]):
+    """Keywords can be looked up in it, but are not listed."""
+
+    def __missing__(self, name: str) -> Setting:
+        return KEYWORDS[name]
+
+
+KEYWORDS: dict[str, Keyword] = {}  # of the classes that users have loaded
 RULE_SETTINGS = Rules.table()
 _OWN_SETTINGS = {each.name: Setting(*each) for listed in METHODS.values() for each in listed.own_settings}
 LEARNER_SETTINGS = Settings.table() | _OWN_SETTINGS
-ALL_SETTINGS = RULE_SETTINGS | LEARNER_SETTINGS
+ALL_SETTINGS = _AllSettings(RULE_SETTINGS | LEARNER_SETTINGS)

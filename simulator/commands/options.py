@@ -62,7 +62,7 @@ def add_options(
         learner.description = "--algorithm NAME --help adds the settings of that algorithm, and --help-all shows all."
     for name in names:
         setting = ALL_SETTINGS[name]
-        own = ", or your own rule's .py file" if name in ("algorithm", "versus") else ""
+        own = ", or a .py file of your own" if name in ("algorithm", "versus") else ""
         own += ", or a file of arrows or a saved run" * (name == "policy")
         (rules if name in RULE_SETTINGS else learner).add_argument(
             f"--{name}",
@@ -71,6 +71,17 @@ def add_options(
             help=f"{setting.help}: {setting.allowed}{own} (default: {show_value(setting.default)})",
             **(how | _switch(how) if setting.words == ("off", "on") else how),
         )
+    if "algorithm" in names:
+        text = "a keyword of your own Agent class" + ", or a list as in bonus=0,0.1,1" * bool(how)
+        learner.add_argument("--set", type=_assignment, action="append", default=[], metavar="NAME=VALUE", help=text)
+        parser.set_defaults(takes_lists=bool(how))
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, _, value = map(str.strip, text.partition("="))
+    if not (name and value):
+        raise argparse.ArgumentTypeError(f"{text!r} is not of the form bonus=0.1")
+    return name.strip("_").replace("_", "-"), value
 
 
 def hide_rare_settings(parser: argparse.ArgumentParser, words: Sequence[str], *also: str) -> None:
@@ -101,6 +112,8 @@ def _legend_line(text: str) -> str:
 def flags(args: argparse.Namespace) -> dict[str, Any]:
     """The settings that were given, as typed."""
     typed = {name: getattr(args, f"setting {name}", None) for name in ALL_SETTINGS}
+    for name, value in getattr(args, "set", ()):
+        typed[name] = [*(typed.get(name) or ()), value] if args.takes_lists else value
     return {name: text for name, text in typed.items() if text is not None}
 
 
@@ -139,7 +152,10 @@ def choose(args: argparse.Namespace, rival: bool = False) -> Choice:
     notice(*remarks(choice.level, choice.settings.gamma))
     notice(policy_notice(choice.level, choice.settings))
     if hasattr(args, "resume"):  # solve has no learner for a setting to be idle in
-        notice(*idle_notices(given, [choice.settings, choice.settings.rival()] if rival else [choice.settings]))
+        others = [choice.settings.rival()] * rival
+        if getattr(args, "against", None):
+            others.append(choice.settings.changed({"algorithm": args.against}))
+        notice(*idle_notices(given, [choice.settings, *others]))
     return choice
 
 

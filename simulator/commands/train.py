@@ -25,6 +25,7 @@ from simulator.experiments.rule_check import REFERENCES
 from simulator.experiments.training import teacher_for, train, train_runner
 from simulator.files import WriteError
 from simulator.formatting import counted
+from simulator.own_code.own_method import why_unsaved
 from simulator.reports.outputs import check_output, write_or_rename
 from simulator.reports.records import training_record
 from simulator.reports.strict_json import json_text
@@ -44,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--runs", type=count(), default=1, metavar="N", help="run i has seed + i (default: 1)")
     add("--save", type=Path, metavar="FILE", help=f"keep the run as a snapshot, such as run{SUFFIX}")
     add("--force", action="store_true", help="let --save replace another run's snapshot")
-    add("--against", choices=REFERENCES, help="find the first update in which your own rule differs from this one")
+    add("--against", choices=REFERENCES, help="find where your own code first differs from this method")
     add("--tables", action="store_true", help="also print the learned values and the whole policy")
     add_jobs(parser)
     add_json(parser)
@@ -87,6 +88,8 @@ def _print(training: Training, args: argparse.Namespace) -> None:
 
 
 def _check_save(path: Path, choice: Choice, args: argparse.Namespace) -> None:
+    if reason := why_unsaved(choice.settings.method):
+        raise InputError(f"{reason}; leave out --save, and repeat the run by its seed")
     goes_on = choice.resumed and path.exists() and path.samefile(choice.path)
     check_output(path, () if goes_on else inputs(args), args.legend)
     if goes_on or not path.exists() or not path.stat().st_size:

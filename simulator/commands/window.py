@@ -5,6 +5,7 @@ import re
 
 from simulator.commands.options import add_options, choose, flags, notice
 from simulator.errors import InputError
+from simulator.own_code.own_method import why_unsaved
 from simulator.session.choices import parse_choices
 from simulator.world.format.proposal import UnknownSymbolsError
 from simulator.world.loading import find_level
@@ -42,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
     from simulator.ui.state.app import App, slow_start_notice
     from simulator.ui.window.loop import run_window
 
+    notice(*{why_unsaved(each.method) for each in (choice.settings, choice.settings.rival())})
     if not choice.resumed:
         notice(slow_start_notice(choice.level, (choice.settings, choice.settings.rival())))
     run_window(App(choice.session(), document, Display(choice.shown, theme=args.theme)), args.size)

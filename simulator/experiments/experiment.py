@@ -3,8 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, partial
+from dataclasses import dataclass, fields, replace
+from functools import cache, cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from algorithms.mdp import Floats
 from algorithms.memory import Ints
 from simulator.background import submit, wait_for
 from simulator.errors import InputError
+from simulator.experiments import processes
 from simulator.experiments.budget import DEFAULT_EPISODES, count_remark
 from simulator.experiments.gauges import TOTALS, curves_by_step, gauge
 from simulator.experiments.metrics import step_marks
@@ -20,7 +22,7 @@ from simulator.experiments.pacer import PLAIN_SECONDS, Pacer
 from simulator.experiments.results import Training, slow_remark
 from simulator.experiments.run import Run, runs_of
 from simulator.explain.caveats import unsuited, untouched
-from simulator.session.create_runner import given_policy
+from simulator.session.create_runner import given_policy, learner_type
 from simulator.session.learners import Learners
 from simulator.session.second_core import share_compiling
 from simulator.settings import LEARNER_SETTINGS, Settings
@@ -84,7 +86,7 @@ class Experiment:
     def _prepare(self) -> None:
         if self.settings.method.plans:
             raise InputError(f"{self.settings.algorithm} plans from the model, so it has no episodes; use solve")
-        sample = Learners(self.world, self.settings, 1, self._kept_episodes)
+        sample = learner_type(self.settings).batch_type(self.world, self.settings, 1, self._kept_episodes)
         self.code, self._batch_runs = sample.code, min(MAX_BATCH_RUNS, MAX_BATCH_BYTES // sample.bytes_a_run)
 
     @property
@@ -113,7 +115,7 @@ class Experiment:
             count = min(left, max(1, min(-(-(self.runs if self._readings else left) // jobs), most)))
             self._claimed += count
         if count:
-            self._do(first, count, stop, pacer)
+            self._do(first, count, jobs, stop, pacer)
         return count > 0
 
     @property
@@ -125,9 +127,9 @@ class Experiment:
     def _keep(self, first: int, count: int, runs: Callable[[], list[Run]]) -> None:
         self._finished[first] = count, cache(runs)
 
-    def _do(self, first: int, count: int, stop: threading.Event, pacer: Pacer) -> None:
+    def _do(self, first: int, count: int, jobs: int, stop: threading.Event, pacer: Pacer) -> None:
         seeds = range(self.settings.seed + first, self.settings.seed + first + count)
-        batch = Learners(self.world, self.settings, count, self._kept_episodes)
+        batch = learner_type(self.settings).batch_type(self.world, self.settings, count, self._kept_episodes)
         batch.begin(seeds, self.policy)
         measured: dict[str, Floats] = {}
         done, kept = batch.counters["steps" if self.steps else "episodes"], 0
@@ -138,7 +140,26 @@ class Experiment:
             kept, self._partial[first] = finished, int(done[finished:].sum())
             if stop.is_set():
                 break
+            if jobs > 1 and self._is_worth_processes(pacer):
+                self._partial[first] = 0
+                self._work_elsewhere(seeds[kept:], jobs, stop)
+                break
         del self._partial[first]
+
+    def _is_worth_processes(self, pacer: Pacer) -> bool:
+        """Threads take turns at plain Python, so a user's code that proves slow is sent away."""
+        plain = self.code.failure and not self.settings.method.built_in
+        return bool(plain and pacer.seconds > processes.WORTH_SECONDS and self._packed)
+
+    @cached_property
+    def _packed(self) -> bytes | None:
+        inputs = {each.name: getattr(self, each.name) for each in fields(self)}
+        return processes.packed(partial(_runs_elsewhere, inputs, self.code.failure))
+
+    def _work_elsewhere(self, seeds: range, jobs: int, stop: threading.Event) -> None:
+        assert self._packed
+        for runs in processes.in_parts(self._packed, seeds, self.episodes, jobs, stop):
+            self._keep(runs[0].seed - self.settings.seed, len(runs), runs.copy)
 
     def _learn(self, batch: Learners, pacer: Pacer) -> Iterator[int]:
         """One run after another. After each stride, yield how many are finished."""
@@ -174,6 +195,14 @@ class Experiment:
         if runs and runs[0].table.size and runs[0].final_return and not runs[0].diverged:
             remarks.append(untouched(world, settings, runs[0].table))
         return Training(world, settings, runs, remarks, is_automatic, self.marks)
+
+
+def _runs_elsewhere(inputs: dict[str, Any], failure: str, seeds: range, episodes: int) -> list[Run]:
+    experiment = Experiment(**inputs | {"settings": replace(inputs["settings"], seed=seeds[0]), "runs": len(seeds)})
+    experiment.restart(episodes)
+    experiment.code.failure = failure
+    run_experiments([experiment], jobs=1)
+    return experiment.results
 
 
 def run_experiments(

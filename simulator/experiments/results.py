@@ -13,6 +13,7 @@ from simulator.explain.caveats import why_diverged
 from simulator.formatting import counted
 from simulator.judging.finishing import FinishCheck
 from simulator.judging.targets import best_value_of
+from simulator.own_code.own_method import is_always_plain
 from simulator.settings import Settings
 from simulator.world.level import Level
 from simulator.world.world import World
@@ -20,7 +21,11 @@ from simulator.world.world import World
 
 def slow_remark(settings: Settings, failure: str) -> str:
     own = "" if settings.method.built_in else f"{settings.method.title}: "
-    return f"{own}{failure}, so it runs as plain Python, which is slower" if failure else ""
+    return (
+        f"{own}{failure}, so it runs as plain Python, which is slower"
+        if failure and not is_always_plain(settings.method)
+        else ""
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

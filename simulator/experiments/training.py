@@ -15,8 +15,7 @@ from simulator.experiments.planning import PlannerExperiment, most_sweeps, settl
 from simulator.experiments.results import Training, slow_remark
 from simulator.experiments.run import run_of
 from simulator.explain.caveats import caveat
-from simulator.session.create_runner import given_policy, resume, start
-from simulator.session.learner import Learner
+from simulator.session.create_runner import given_policy, learner_type, resume, start
 from simulator.session.runner import Runner
 from simulator.settings import Settings
 from simulator.world.world import World
@@ -112,7 +111,10 @@ def train_experiments(experiments: Sequence[Experiment], jobs: int | None, progr
         if made and is_past and not experiment.training().shortfall:
             return Need(experiment.episodes, True)
         seeds = range(settings.seed, settings.seed + min(experiment.runs, MAX_TRIAL_RUNS))
-        trials = [without_curve(Learner(world, replace(settings, seed=seed), experiment.policy)) for seed in seeds]
+        trials = [
+            without_curve(learner_type(settings)(world, replace(settings, seed=seed), experiment.policy))
+            for seed in seeds
+        ]
         limit = MAX_KEPT_NUMBERS if experiment.curves else MAX_EPISODES
         return learn_enough(trials, lambda done: progress(done, 0), runs, limit // runs)
 

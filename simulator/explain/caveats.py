@@ -1,6 +1,5 @@
 """Plain words for a run that has gone wrong, or a method that does not suit its level."""
 
-import math
 
 import numpy as np
 
@@ -26,8 +25,8 @@ def divergence(runner: Runner) -> str:
     """Why the values ran away, if they did."""
     if runner.method.plans or not runner.stopped:
         return ""
-    write = _last_write(runner)
-    return why_diverged(runner.settings, runner.counters.steps, write is not None and math.isnan(write.new))
+    undefined = bool(np.isnan(runner.state_values(runner.mdp.states)).any())
+    return why_diverged(runner.settings, runner.counters.steps, undefined)
 
 
 def caveat(runner: Runner) -> str:
@@ -82,7 +81,7 @@ def cause_of_divergence(settings: Settings, undefined: bool) -> str:
 def untouched(world: World, settings: Settings, table: Floats) -> str:
     """For a user's rule that has been paid rewards: whether it left its table as it began."""
     method = settings.method
-    if method.built_in or not np.all((table == initial_value(world, settings)) | np.isnan(table)):
+    if method.built_in or method.greedy_in or not np.all((table == initial_value(world, settings)) | np.isnan(table)):
         return ""
     entry = "v[s]" if method.has_state_values else "q[s, a]"
     return f"{method.title} has changed no value. It must assign to {entry}; what it returns is ignored."

@@ -1,1 +1,1 @@
-"""Loads the code that a user has written, and keeps it from harming the run."""
+"""Turns a user's `update`, `Agent` or `sweep` into a method, and keeps its mistakes from harming the run."""

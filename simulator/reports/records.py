@@ -17,7 +17,7 @@ from simulator.experiments.run import Run
 from simulator.experiments.statistics import Estimate
 from simulator.reports.strict_json import nullable
 from simulator.session.choices import values_in_effect
-from simulator.settings import ALL_SETTINGS, Value, show_value
+from simulator.settings import ALL_SETTINGS, KEYWORDS, Value, show_value
 from simulator.world.format.writing import level_text
 from simulator.world.level import Level
 from simulator.world.world import World
@@ -96,7 +96,9 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
 
 def write_csv(comparison: Comparison, path: Path, per: str) -> None:
     """One row for each variant and mark, or for each variant and run. Every row carries its settings."""
-    names = [name for name in ALL_SETTINGS if any(name in variant.values for variant in comparison.variants)]
+    names = [
+        name for name in (*ALL_SETTINGS, *KEYWORDS) if any(name in variant.values for variant in comparison.variants)
+    ]
     rows_of = _run_rows if per == "run" else _episode_rows
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)

@@ -26,7 +26,8 @@ class Checkpoint(NamedTuple):
 
     @property
     def size(self) -> int:
-        return sum(array.nbytes for state in self.states for array in state.arrays.values())
+        programs = sum(state.program.size for state in self.states if state.program)
+        return programs + sum(array.nbytes for state in self.states for array in state.arrays.values())
 
 
 class Checkpoints:

@@ -4,15 +4,18 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
-from algorithms.methods import OWN_METHODS
+from algorithms.methods import OWN_METHODS, OwnName, find_method
 from simulator.errors import InputError
+from simulator.own_code.loading import load_algorithm
+from simulator.own_code.own_method import OwnMethod
 from simulator.session.policy_files import parse_policy, read_policy
 from simulator.settings import (
     ALL_SETTINGS,
     LEARNER_SETTINGS,
     RULE_SETTINGS,
+    Keyword,
     RandomReward,
     Setting,
     Settings,
@@ -33,28 +36,45 @@ OTHER_NAMES = {
 }
 
 
-def parse_choice(name: str, given: Value) -> Value:
-    """Unlike a level or a snapshot, a user may name a Python file as an algorithm."""
+ALGORITHMS = ("algorithm", "versus")
+
+
+def parse_choice(name: str, given: Any) -> Value:
+    """Unlike a level or a snapshot, a user may give a Python file, a function or a class as an algorithm."""
     if name not in ALL_SETTINGS:
         close = difflib.get_close_matches(OTHER_NAMES.get(name, name), ALL_SETTINGS, 1)
         raise InputError(f"there is no setting {name!r}" + (f"; did you mean {close[0]}?" if close else ""))
-    if name in ("algorithm", "versus") and str(given).lower().endswith(".py"):
-        from simulator.own_code.own_rule import load_rule
-
-        return load_rule(str(given))
+    if name in ALGORITHMS and isinstance(given, OwnName):
+        return given
+    if name in ALGORITHMS and (callable(given) or str(given).lower().endswith(".py")):
+        return load_algorithm(given)
     return parse_policy(given) if name == "policy" else ALL_SETTINGS[name].parse(given)
 
 
-def parse_choices(given: Mapping[str, Value]) -> dict[str, Value]:
-    return {name: parse_choice(name, value) for name, value in given.items()}
+def parse_choices(given: Mapping[str, Any]) -> dict[str, Value]:
+    return {name: value for name, (value,) in parse_lists({name: [value] for name, value in given.items()}).items()}
 
 
-def parse_lists(given: Mapping[str, Sequence[Value]]) -> dict[str, list[Value]]:
-    lists = {name: [parse_choice(name, value) for value in dict.fromkeys(values)] for name, values in given.items()}
+def parse_lists(given: Mapping[str, Sequence[Any]]) -> dict[str, list[Value]]:
+    """The algorithms are read first, as a user's class brings settings of its own."""
+    lists = {
+        name: [parse_choice(name, each) for each in dict.fromkeys(given[name])] for name in ALGORITHMS if name in given
+    }
     for name, count in Counter(lists.get("algorithm", ())).items():
         if count > 1 and name in OWN_METHODS:
-            raise InputError(f"two rules are called {name}; rename one of the files")
-    return lists
+            raise InputError(f"two rules are called {name}; rename one of them")
+    methods = [find_method(each) for names in lists.values() for each in names if isinstance(each, OwnName)]
+    keywords = {each.name.removeprefix("own-"): each for method in methods for each in method.keywords}
+    parsed = {}
+    for typed, values in given.items():
+        name = "lambda" if typed == "lam" else typed
+        if isinstance(keyword := keywords.get(name.lower()), Keyword):
+            parsed[keyword.name] = [keyword.parse(value) for value in values]
+        elif name not in ALL_SETTINGS and keywords:
+            raise InputError(f"there is no setting {name!r}; the keywords of your class are {', '.join(keywords)}")
+        else:
+            parsed[name] = lists.get(name) or [parse_choice(name, value) for value in values]
+    return parsed
 
 
 def parse_count(name: str, given: Value, low: int = 1) -> int:
@@ -63,7 +83,13 @@ def parse_count(name: str, given: Value, low: int = 1) -> int:
 
 
 def configure(world: W, given: Mapping[str, Value]) -> tuple[W, Settings]:
-    """What is given beats the file."""
+    """What is given beats the file, and that beats the defaults of a user's class."""
+    method = world.settings.changed(given).method
+    if isinstance(method, OwnMethod):
+        if isinstance(given.get("alpha"), str) and "alpha" in method.defaults:
+            raise InputError(f"{method.title} takes alpha as one number, so it cannot be {given['alpha']}")
+        unset = [name for name in method.defaults if name not in world.options or isinstance(world.options[name], str)]
+        given = {**{name: method.defaults[name] for name in unset}, **given}
     rules = {name: value for name, value in given.items() if name in RULE_SETTINGS}
     if rules and not isinstance(world, Level):
         raise InputError(f"{next(iter(rules))} is a rule of a level, and {world.title} has none")

@@ -7,7 +7,10 @@ import numpy as np
 from algorithms.exact.solve import Solution, solve
 from algorithms.mdp import Floats
 from simulator.errors import InputError
+from simulator.own_code.own_method import OwnMethod
 from simulator.session.learner import Learner
+from simulator.session.own_learner import AgentLearner, OwnLearner
+from simulator.session.own_planner import OwnPlanner
 from simulator.session.planner import Planner
 from simulator.session.runner import Runner, State, greedy_policy
 from simulator.settings import Settings
@@ -51,12 +54,12 @@ def _optimal_policy(world: World, gamma: float) -> Floats:
 
 
 def start(world: World, settings: Settings, teacher: Runner | None = None) -> Runner:
-    return _kind(settings)(world, settings, given_policy(world, settings, teacher))
+    return kind_of(settings)(world, settings, given_policy(world, settings, teacher))
 
 
 def blank(world: World, settings: Settings) -> Runner:
     """A runner of the right shape, for a State to be put into."""
-    return _kind(settings)(world, settings)
+    return kind_of(settings)(world, settings)
 
 
 def resume(world: World, settings: Settings, state: State) -> Runner:
@@ -74,5 +77,13 @@ def retuned(runner: Runner, world: World, settings: Settings, teacher: Runner | 
     return runner
 
 
-def _kind(settings: Settings) -> type[Learner] | type[Planner]:
-    return Planner if settings.method.plans else Learner
+def kind_of(settings: Settings) -> type[Learner] | type[Planner]:
+    method = settings.method
+    if method.plans:
+        return Planner if method.built_in else OwnPlanner
+    return learner_type(settings)
+
+
+def learner_type(settings: Settings) -> type[Learner]:
+    method = settings.method
+    return Learner if not isinstance(method, OwnMethod) else AgentLearner if method.kind == "Agent" else OwnLearner

@@ -24,11 +24,12 @@ from simulator.world.world import World
 
 
 class Learner(Runner):
+    batch_type = Learners
     batch: Learners
 
     def __init__(self, world: World, settings: Settings, policy: Floats | None = None) -> None:
         super().__init__(world, settings)
-        self.batch = Learners(world, settings)
+        self.batch = self.batch_type(world, settings)
         self.batch.begin([settings.seed], policy)
         self._begin_history()
 
@@ -191,7 +192,7 @@ class Learner(Runner):
         """The state may be of an episode that has gone past a lowered step cap."""
         steps = 1 + max((len(array) for name, array in state.arrays.items() if name.endswith(".s")), default=0)
         if self.method.remembers_steps and steps > self.batch.storage.sizes["steps"]:
-            self.batch = Learners(self.full_world, self.settings, least_steps=steps)
+            self.batch = self.batch_type(self.full_world, self.settings, least_steps=steps)
         return super().restore(state)
 
     def _follow_stage(self) -> None:
@@ -204,7 +205,7 @@ class Learner(Runner):
     def _adapt(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
         old, position, moved = self.batch, self.position, self.full_world is not old_world
         least_steps = max(old.storage.sizes["steps"], self.counters.episode_steps + 1)
-        self.batch = Learners(
+        self.batch = self.batch_type(
             self.full_world, self.settings, 1, 0, least_steps, old.storage if numbers is None else None
         )
         self._carry_over(old.storage, numbers)

@@ -22,6 +22,8 @@ FINAL_EPISODES = 100  # the returns that every run keeps
 
 
 class Learners(Batch):
+    make_loop = staticmethod(make_loop)
+
     def __init__(
         self,
         world: World,
@@ -36,16 +38,16 @@ class Learners(Batch):
         self.worlds = [world, *(stage.world for stage in world.stages)]  # in the order in which a run meets them
         self.mdps = [each.mdp for each in self.worlds]
         self.form, hyper = loop_inputs(world, settings)
-        self.loop, declared = make_loop(self.form), self.form.memory
+        self.loop, declared = self.make_loop(self.form), self.form.memory
         sizes = self._sizes(max(hyper.max_steps, least_steps) * self.method.remembers_steps, kept_episodes)
         if old is None or (old.declared, old.sizes) != (declared, sizes):
             old = Storage(declared, sizes, runs, initial_value(world, settings))
         name = f"{self.method.name} {self.form.behaviour.act.__name__} {self.form[2:]}"
-        super().__init__(self.loop.run, Agent, world.mdp, old, hyper, name if self.method.built_in else None)
+        super().__init__(self.loop.run, Agent, world.mdp, old, hyper, name + self.method.fingerprint)
 
     def _sizes(self, steps: int, kept_episodes: int) -> Sizes:
         mdp, columns = self.world.mdp, 1 if self.method.has_state_values else self.world.mdp.actions
-        # A user's rule may rely on a row of zeros at the end. See own_rule.py.
+        # A user's rule may rely on a row of zeros at the end. See update_rule.py.
         states = mdp.size + (not self.method.built_in and mdp.ends_in_place)
         features = len(features_for(self.world, self.settings).unit_weights) if self.form.linear else states
         return {

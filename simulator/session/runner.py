@@ -20,7 +20,7 @@ from algorithms.memory import Array
 from algorithms.method import Method
 from algorithms.update import Backup, Step, Update
 from simulator.background import submit
-from simulator.own_code.rule_module import Variables, restore_variables, save_variables
+from simulator.own_code.program import Program
 from simulator.session.history import History, Mark
 from simulator.session.paths import GreedyPath, walk
 from simulator.session.reported import ReportedPolicy, greedy_choices
@@ -36,7 +36,7 @@ class State(NamedTuple):
 
     arrays: Arrays
     history: History
-    variables: Variables | None = None  # of a user's rule
+    program: Program | None = None  # a user's code, with its variables
 
     @property
     def episodes(self) -> int:
@@ -201,13 +201,12 @@ class Runner(ABC):
 
     def save(self) -> State:
         arrays = {name: array.copy() for name, array in self.arrays().items()}
-        return State(arrays, replace(self.history), save_variables(self.counters))
+        return State(arrays, replace(self.history))
 
     def restore(self, state: State) -> Self:
         self.batch.storage.load(0, state.arrays)
         self.history = replace(state.history)
         self._follow_stage()
-        restore_variables(self.counters, state.variables)
         return self
 
     def can_take(self, world: World, settings: Settings) -> bool:
@@ -233,7 +232,6 @@ class Runner(ABC):
         new, arrays = self.batch.storage, old.arrays(0)
         if new is old:
             return
-        restore_variables(self.counters, save_variables(old.plain_stacks["counters"][0]))
         kept = np.arange(self.mdp.size) if numbers is None else np.flatnonzero(numbers >= 0)
         for name, declared in new.declared.items():
             if isinstance(declared, Array) and declared.shape[0] == "states" and name in arrays:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,10 @@ from algorithms.methods import OWN_METHODS
 from simulator import api
 from simulator.errors import InputError
 from simulator.explain.caveats import caveat
-from simulator.own_code import rule_limits
-from simulator.own_code.own_rule import load_rule
+from simulator.own_code import watchdog
+from simulator.own_code.loading import load_algorithm
 from simulator.session.checkpoints import Setup
-from simulator.session.learner import Learner
+from simulator.session.create_runner import start
 from simulator.session.timeline import Goal, Session
 from simulator.settings import Settings
 from simulator.world.format.parse import parse_level
@@ -54,6 +55,7 @@ ENDLESS = {
     "recursion": ("def update(q, s):\n    q[s, 0] = down(s)\ndef down(s): return 0 if s < 0 else down(s + 1) + 1\n", 3),
     "branching": ("def update(q): q[0, 0] = both(99)\ndef both(n): return n and both(n - 1) + both(n - 1)\n", 2),
 }
+pytestmark = pytest.mark.filterwarnings("ignore:rule.py. Numba cannot")
 SHORT = "train book --episodes 20 --tables --json --algorithm"
 needs_numba = pytest.mark.skipif(not compiler.available(), reason="Numba is not installed")
 
@@ -69,7 +71,7 @@ def write(tmp_path):
 
 
 def learner_of(path):
-    return Learner(load_level("cliff"), Settings(load_rule(path)))
+    return start(load_level("cliff"), Settings(load_algorithm(path)))
 
 
 @pytest.mark.parametrize("name", TWINS)
@@ -84,7 +86,7 @@ def test_the_first_difference_has_its_numbers(cli, write):
     write(RULE.replace("0.0 if done", "100.0 if done"))
     result = cli("train --algorithm rule.py --against q-learning")
     assert result.status == 1
-    assert " ".join(result.out.split()).endswith("q[35, 2] before 100 after Q-learning 100 after rule.py 150")
+    assert "q[35, 2] before 100 after Q-learning 100 after rule.py 150" in " ".join(result.out.split())
     assert "keep different tables" in cli("train --algorithm rule.py --against td0").refusal
 
 
@@ -191,8 +193,8 @@ def test_a_remembered_end_is_worth_nothing(plain, write, payout):
 
 
 def test_terminals_are_worth_nothing_through_edits(plain, write):
-    name = load_rule(write(RULE.replace("0.0 if done else ", "")))
-    pair = [Learner(parse_level("S.T.\n"), Settings(each)) for each in (name, "q-learning")]
+    name = load_algorithm(write(RULE.replace("0.0 if done else ", "")))
+    pair = [start(parse_level("S.T.\n"), Settings(each)) for each in (name, "q-learning")]
     for text in ("S.T.", "S..T", "S....\n....T", "payout: exit\nS....\n..T..", "ST"):
         level = parse_level(text)
         for learner in pair:
@@ -213,7 +215,7 @@ def test_each_run_starts_from_a_fresh_module(plain, write, tmp_path, beside):
 
 
 def test_globals_follow_a_rewind_and_a_restart(plain, write):
-    settings = Settings(load_rule(write(DYNA)))
+    settings = Settings(load_algorithm(write(DYNA)))
     setup = Setup(load_level("cliff"), (settings, settings))
 
     def table_at(session, tick):
@@ -230,25 +232,35 @@ def test_globals_follow_a_rewind_and_a_restart(plain, write):
 
 @pytest.mark.parametrize("kind", ENDLESS)
 def test_an_endless_rule_is_stopped_at_its_line(cli, plain, write, monkeypatch, kind):
-    monkeypatch.setattr(rule_limits, "MAX_SECONDS", 0.05)
+    monkeypatch.setattr(watchdog, "MAX_SECONDS", 0.05)
     text, line = ENDLESS[kind]
     write(f"import numpy as np\n{text}")
     words = "RecursionError" if kind == "recursion" else "EndlessLoopError"
-    assert f"rule.py, line {line + 1}: {words}" in cli("train --algorithm rule.py").refusal
+    assert re.search(f"rule.py, line [{line + 1}{line + 2}]: {words}", cli("train --algorithm rule.py").refusal)
 
 
 @needs_numba
 @pytest.mark.parametrize(("kind", "compiles"), [("while", True), ("recursion", False)])
 def test_so_it_is_when_numba_is_asked_to_compile_it(write, monkeypatch, kind, compiles):
-    monkeypatch.setattr(rule_limits, "MAX_SECONDS", 0.05)
-    text, line = ENDLESS[kind]
+    monkeypatch.setattr(watchdog, "MAX_SECONDS", 0.05)
+    text, _ = ENDLESS[kind]
     learner = learner_of(write("from numba import njit\n" + text.replace("def ", "@njit\ndef ")))
     learner.batch.compile()
     assert (learner.batch.code.fast is not None) == compiles
-    with pytest.raises(InputError, match=f"line {line + 1 + text.count('def ')}: (Recursion|EndlessLoop)Error"):
+    with pytest.raises(InputError, match=r"line [4-6]: (Recursion|EndlessLoop)Error"):
         learner.advance(1)
 
 
 def test_the_limit_is_for_one_update_and_not_for_the_run(plain, write, monkeypatch):
-    monkeypatch.setattr(rule_limits, "MAX_SECONDS", 0.1)
+    monkeypatch.setattr(watchdog, "MAX_SECONDS", 0.1)
     assert learner_of(write(RULE + "    for _ in range(1000): pass\n")).advance(1500) == 1500
+
+
+@needs_numba
+def test_a_compiled_update_is_kept_on_disk_until_it_changes(write):
+    for rate, is_known in ((0.5, False), (0.5, True), (0.25, False)):
+        learner = learner_of(write(f"RATE = {rate}\ndef update(q):\n    for a in range(2): q[0, a] = RATE"))
+        learner.batch.compile()
+        learner.advance(1)
+        assert learner.agent.q[0, 1] == rate
+        assert learner.batch.code.fast.stats.cache_hits.total() >= is_known

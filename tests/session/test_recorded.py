@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from simulator.own_code.own_rule import load_rule
 
 from algorithms.methods import OWN_METHODS
-from simulator.own_code.own_rule import load_rule
 from simulator.session.snapshot.file import load_snapshot
 from simulator.world.loading import load_level
 from tests.session.support import YARD, go_on, runner_on

@@ -5,11 +5,11 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from simulator.own_code.own_rule import load_rule
 
 from algorithms.methods import OWN_METHODS
 from simulator.experiments.training import train
 from simulator.explain.cell import cell_facts
-from simulator.own_code.own_rule import load_rule
 from simulator.ui.screens import seeds
 
 

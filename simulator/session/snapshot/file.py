@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.engine.storage import Arrays
-from algorithms.methods import METHODS, OWN_METHODS
+from algorithms.methods import METHODS, OWN_METHODS, find_method
 from simulator import __version__
 from simulator.errors import InputError
 from simulator.files import replacing
+from simulator.own_code.own_method import why_unsaved
 from simulator.session.checkpoints import Checkpoint, Setup
 from simulator.session.create_runner import blank
 from simulator.session.history import History
@@ -52,6 +53,8 @@ class Snapshot(NamedTuple):
 
 
 def save_snapshot(path: Path, session: Session, shown: int = 0) -> None:
+    if reason := next(filter(None, (why_unsaved(runner.method) for runner in session.runners)), ""):
+        raise InputError(reason)
     runners, members = [], Arrays()
     for slot, (runner, born) in enumerate(zip(session.runners, session.born, strict=True)):
         held = runner.arrays() | {f"history.{name}": array for name, array in runner.history.arrays().items()}
@@ -185,7 +188,9 @@ def _settings(stored: dict[str, Any]) -> Settings:
         raise InputError(f"it was made with the rule {str(name)[:80]!r}; name that file with --algorithm to go on")
     if newer := sorted(stored.keys() - LEARNER_SETTINGS.keys()):
         raise InputError(f"it has the setting {newer[0][:80]!r}, which this Cliffwalk does not have; upgrade it")
-    return Settings(name).changed({key: LEARNER_SETTINGS[key].parse(value) for key, value in stored.items()})
+    return Settings(find_method(name).name).changed(
+        {key: LEARNER_SETTINGS[key].parse(value) for key, value in stored.items()}
+    )
 
 
 def _printable(text: Any) -> str:

@@ -13,6 +13,7 @@ import pygame
 
 from simulator.errors import InputError
 from simulator.files import replacing
+from simulator.own_code.loading import reloaded
 from simulator.session.checkpoints import Setup
 from simulator.session.choices import configure
 from simulator.session.resuming import with_rival
@@ -147,6 +148,17 @@ def reload_if_changed(app: App) -> None:
         if app.document.changed_on_disk():
             with app.reporting(lasting=True):
                 reload_level(app)
+        with app.reporting(lasting=True):
+            reload_code(app)
+
+
+def reload_code(app: App) -> None:
+    """Start afresh if a user's Python file has been saved. If it is broken, the run goes on."""
+    level, pair = app.session.setup
+    names = {name: reloaded(name) for name in dict.fromkeys(each.algorithm for each in pair)}
+    if changed := [name for name, new in names.items() if new is not name]:
+        app.restart(Setup(level, tuple(replace(each, algorithm=names[each.algorithm]) for each in pair)))
+        app.tell(f"{changed[0]} was loaded again. Ctrl+Z brings back the run that this replaced.")
 
 
 def reload_level(app: App, occasion: str = "The level file has changed") -> None:
