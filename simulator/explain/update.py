@@ -190,7 +190,7 @@ def _move(update: Update, rounding: Rounding, hidden: bool) -> Move:
     alpha, gap = factor(update.alpha), target - old
     share = (new - old) / gap if math.isfinite(gap) and rounding.text(old) != rounding.text(target) else None
     if math.isnan(target):
-        words, share = f"changes, with α = {alpha}:", 1.0
+        words, share = "changes:" if math.isnan(update.alpha) else f"changes, with α = {alpha}:", 1.0
     elif share is None and not hidden:
         words = "is already there:"
     elif _moves_by_alpha(update):
