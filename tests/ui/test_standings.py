@@ -7,15 +7,15 @@ from simulator.judging.verdicts import verdict_on
 
 
 def test_the_lake_is_judged_with_its_slips(open_window):
-    user = open_window("frozen-lake", algorithm="value-iteration").press("space").learn(20_000)
-    assert user.sees("worth 0.542, optimal, 82.4% to G [3, 3], 48.7 steps")
+    user = open_window("frozen-lake", algorithm="value-iteration").learn(20_000).press(*["right"] * 6)
+    assert user.sees("reaches G 82.4%") and user.sees("Worth 0.542, the best possible.")
     assert not user.sees("loops")
     assert 15 in user.window._verdicts[0].stream.moves[:, 1]
 
 
 def test_a_sure_path_is_set_beside_the_best(user):
-    user.press("space").learn(15_000)
-    assert user.sees("Q-learning: 13 steps, return 88, optimal")
+    user.press("space").learn(15_000).press("c")
+    assert user.sees("13 steps, return 88, optimal")
     assert user.sees(", best 88")
     assert [each.stream for each in user.window._verdicts] == [None, None]
 
@@ -39,12 +39,12 @@ def test_a_large_level_is_judged_in_the_background(open_window, tmp_path, monkey
 
 
 def test_a_predictor_is_set_beside_the_value_of_its_policy(open_window):
-    assert open_window("random-walk", algorithm="td0").press("space").learn(100).sees("exactly 0.5 for the random")
+    assert open_window("random-walk", algorithm="td0").press("space").learn(100).sees("The exact value is 0.5.")
 
 
 def test_the_error_chart_says_when_targets_differ(user):
     user.learn(500).press("x").until(lambda: all(user.app.answers))
-    assert user.sees("RMS ERROR, EACH FROM ITS OWN TARGET")
+    assert user.sees("RMS error, each from its own target")
 
 
 def test_many_seeds_on_the_lake_are_grouped_by_value(open_window, monkeypatch):
