@@ -40,12 +40,12 @@ def caption(beat: Beat, runners: Sequence[Runner], shown: int, layer: str) -> st
 
 
 def is_event(runner: Runner) -> bool:
-    """Whether the last step is one to stop on: a fall or, without pits, an ending or a backup that changed a value."""
+    """Whether the last step is one to stop on: a fall or, without pits, an ending or a backup that has an effect."""
     if step := runner.last_step():
         if has_pits(runner.level):
             return step.fell
-        if not step.done:
-            return False
+        if not step.done or step.r:
+            return step.done
     update = runner.last_update()
     written = update.write if isinstance(update, Update) else update
     return written is not None and written.new != written.old

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from simulator.explain.charts import Chart
 from simulator.explain.numbers import brief, count, number, squeezed
 from simulator.ui.drawing import fonts
 from simulator.ui.drawing.theme import GREENS, MAGNITUDES, THEMES
@@ -85,7 +86,9 @@ def test_a_monkey_breaks_nothing(open_window):
 def test_a_curve_runs_off_the_chart_rather_than_along_its_edge(user):
     ui, x, red = user.window.ui, np.arange(80.0), (255, 0, 0)
     ui.canvas.surface.fill((0, 0, 0))
-    axes = draw_chart(ui, pygame.Rect(0, 0, 800, 300), [Series("", red, x, np.where(x < 9, -1e4, x))], "episodes")
+    axes = draw_chart(
+        ui, pygame.Rect(0, 0, 800, 300), [Series("", red, x, np.where(x < 9, -1e4, x))], "episodes", Chart("")
+    )
     pixels = pygame.surfarray.array3d(ui.canvas.surface).astype(int)
     drawn = np.flatnonzero((pixels[..., 0] > pixels[..., 1] + 60).any(axis=1))
     assert drawn.min() >= axes.across(x)[8]

@@ -94,7 +94,7 @@ def test_many_seeds_agree_with_train(user, monkeypatch):
     user.press("m", "left", "left").until(lambda: user.app.mode.finished)
     trained = train(user.session.level, user.session.runners[1].settings, 100, 4, curves=True)
     found = user.app.mode.surveys[1]
-    assert found.mean[-1] == pytest.approx(trained.returns[:, -10:].mean())
+    assert found.curves["return"].mean[-1] == pytest.approx(trained.returns[:, -10:].mean())
     assert (found.moves[found.moves[:, 0] == 36].tolist(), user.sees("SARSA, 4 seeds")) == ([[36, 24]], True)
 
 

@@ -28,7 +28,7 @@ TOUR_CHECK_SECONDS = 0.25
 
 class Timing(NamedTuple):
     seconds: float
-    then: Beat
+    then: Beat | None  # None goes back to the beat that this one interrupted
     doubling: float = math.inf  # the seconds in which the speed doubles
     fastest: float = math.inf
     still: bool = False  # whether it dwells on the last step
@@ -41,7 +41,7 @@ BEATS: dict[Beat, Timing] = {
     "event": Timing(4, "numbers", still=True),
     "numbers": Timing(4, "faster"),
     "faster": Timing(math.inf, "result", doubling=0.45),
-    "change": Timing(3, "faster", still=True),
+    "change": Timing(4, None, still=True),
 }
 
 
@@ -69,6 +69,7 @@ class Pace:
     phase: float = 1.0  # how much of the last step has been shown
     _owed: float = 0.0  # the part of a step left over from earlier frames
     _beat_began: float = 0.0  # seconds into the tour
+    _interrupted: Beat = "faster"
     _stage: int = 0  # the latest that it has stopped for
     _check: Future[str] | None = None
     _checked_at: float = -math.inf  # seconds into the tour
@@ -116,14 +117,14 @@ class Pace:
         return shortfall
 
     def _follow_beats(self, now: float, stage: int) -> None:
-        if stage > self._stage and self.beat == "faster":
-            self.beat, self._beat_began, self._stage = "change", now, stage
+        if stage > self._stage and not BEATS[self.beat].still:
+            self._interrupted, self.beat, self._beat_began, self._stage = self.beat, "change", now, stage
         while now >= (end := self._beat_began + BEATS[self.beat].seconds):
-            self.beat, self._beat_began = BEATS[self.beat].then, end
+            self.beat, self._beat_began = BEATS[self.beat].then or self._interrupted, end
         timing = BEATS[self.beat]
         speed = min(TOUR_OPENING * 2 ** min((now - self._beat_began) / timing.doubling, 64), timing.fastest)
         self.speed = speed if speed <= SPEEDS[-2] else math.inf
-        self.summing_up = self.beat in ("faster", "change")
+        self.summing_up = self.beat == "faster" or (self.beat == "change" and self.summing_up)
 
     def take(self, steps: int, session: Session, shown: int, budget: float) -> None:
         """Take the steps that are due. While the tour searches for an event, it stops on the first."""
