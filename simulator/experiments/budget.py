@@ -16,6 +16,7 @@ STEP_BUDGET = 2_000_000_000  # for all the runs of one command
 STEPS_A_STATE, EVALUATION_STEPS_A_STATE = 200_000, 10_000_000  # for one run that improves a policy, or evaluates one
 STEPS_FOR_DEFAULT_EPISODES = 10_000_000  # what a run may spend on those, however many runs share the budget
 STUCK_ROUNDS = 4  # a method that only climbs is given up once so many counts in a row find the same policy
+TRIAL_SHARE = 0.02  # of its budget, after which an evaluation's progress shows whether the rest can suffice
 PLAIN_COST = 400  # how many times slower a step is in plain Python
 
 
@@ -33,7 +34,7 @@ def step_budget(runner: Runner, runs: int, by_default: bool) -> int:
     share = STEP_BUDGET // (cost * runs)
     evaluates = method.target == "policy"
     if by_default:
-        return min(STEP_BUDGET // cost, max(share, STEPS_FOR_DEFAULT_EPISODES)) if evaluates else FOR_EVER // 2
+        return min(STEP_BUDGET // cost, max(share, STEPS_FOR_DEFAULT_EPISODES // cost)) if evaluates else FOR_EVER // 2
     a_state = EVALUATION_STEPS_A_STATE if evaluates else STEPS_A_STATE
     return min(share, a_state * len(runner.mdp.states) // cost)
 
@@ -49,13 +50,15 @@ def learn_enough(
     """Advance some seeds of one algorithm, out of `runs` that share the budget. Each stops at the end of an episode."""
     first, pacer = runners[0], Pacer()
     episodes_before, steps_before = first.counters.episodes, first.counters.steps
+    values_before = first.report().estimates
     check_on = cache(lambda world: FinishCheck(world, first.settings, first.report()))
 
     def advance(runner: Runner, count: int, by_default: bool) -> bool:
-        """Returns whether the budget lasted. It is looked up often, as it shrinks if the rule does not compile."""
+        """Returns whether the budget allowed it. That is looked up often, as it shrinks if compiling fails."""
         counters, began = runner.counters, runner.counters.steps
         while counters.episodes < episodes_before + count and not runner.stopped:
-            left = steps_before + step_budget(runner, runs, by_default) - counters.steps
+            budget, spent = step_budget(runner, runs, by_default), counters.steps - steps_before
+            left = 0 if is_hopeless(runner, spent, max(budget, step_budget(runner, runs, False))) else budget - spent
             goal = episodes_before + count, counters.steps + min(left, max(counters.steps, 100_000))
             end_of_episode = counters.episodes + (counters.steps > began), FOR_EVER
             for _ in pacer.advance(runner, *(goal if left > 0 else end_of_episode)):
@@ -63,6 +66,11 @@ def learn_enough(
             if left <= 0:
                 return False
         return True
+
+    def is_hopeless(runner: Runner, spent: int, budget: int) -> bool:
+        if runner.method.target != "policy" or runner.full_world.stages or spent < TRIAL_SHARE * budget:
+            return False
+        return check_on(runner.world).steps_needed(values_before, runner.report(), spent) > budget
 
     def has_met_changes(runner: Runner) -> bool:
         return runner.stopped or is_past_changes(runner.full_world, runner.counters.steps, runner.counters.episodes)
@@ -82,12 +90,13 @@ def learn_enough(
         is_over = not failed or stuck or (few_failed and few_failed_before)
         if (is_over and all(map(has_met_changes, runners))) or count >= max_episodes:
             return Need(count, few_failed and count >= DEFAULT_EPISODES)
-        count, few_failed_before = min(2 * count, max_episodes), few_failed
+        is_near = runs == 1 and all(check.is_near(policy) for check, policy in failed) and bool(failed)
+        count, few_failed_before = min(count + (count // 10 if is_near else count), max_episodes), few_failed
 
 
 def count_remark(count: int) -> str:
     if count < DEFAULT_EPISODES:
-        return f"stopped after {count:,} of {DEFAULT_EPISODES} episodes, as the budget of steps was spent"
+        return f"stopped after {count:,} of {DEFAULT_EPISODES} episodes, as the budget of steps is too small"
     return f"{DEFAULT_EPISODES} episodes were not enough, so it went on to {count:,}" * (count > DEFAULT_EPISODES)
 
 

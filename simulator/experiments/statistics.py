@@ -25,11 +25,11 @@ def estimate_of_finite(samples: Floats) -> Estimate:
     """As `estimate`, over the samples that are finite."""
     finite = np.isfinite(samples)
     counts = finite.sum(axis=0)
-    t = np.array([np.nan, np.nan, *(critical_t(n - 1) if n in counts else 0 for n in range(2, len(samples) + 1))])
+    t = np.vectorize(lambda count: critical_t(int(count) - 1) if count > 1 else math.nan, [float])(counts)
     with np.errstate(all="ignore"):
         mean = np.where(finite, samples, 0).sum(axis=0) / counts
         variance = np.square(np.where(finite, samples - mean, 0)).sum(axis=0) / (counts - 1)
-        return Estimate(mean, t[counts] * np.sqrt(variance / counts))
+        return Estimate(mean, t * np.sqrt(variance / counts))
 
 
 @cache

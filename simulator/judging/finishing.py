@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 
 from algorithms.exact.outcome import Outcome, outcome
 from algorithms.exact.solve import BEYOND_EXACT
+from algorithms.mdp import Floats
 from simulator.formatting import counted, number
 from simulator.judging.targets import Target, best_value_of, lasting_epsilon, rms_error, start_value
 from simulator.session.reported import ReportedPolicy
@@ -15,6 +17,7 @@ from simulator.settings import Settings
 from simulator.world.world import World
 
 TOLERANCE = 0.05  # of the size of the exact values, and of the chance of ending
+NEAR = 3  # times the tolerance
 LONG_EPISODE = 1000  # steps
 EXPLORES_BY = {"epsilon-greedy": "epsilon", "softmax": "temperature", "ucb": "ucb-c"}
 NOISY_SHARE = 0.4  # of many runs, so many may be unfinished by chance
@@ -39,14 +42,37 @@ class FinishCheck:
     def passes(self, policy: ReportedPolicy) -> bool:
         if not math.isfinite(self._start):
             return True
-        margin = TOLERANCE * max(abs(self._start), float(rms_error(np.zeros_like(self._v), self._v)))
+        margin = self._margin
         if self._evaluates:
-            miss = abs(start_value(self._world, policy.estimates) - self._start)
-            return max(self._error(policy), miss) <= margin or margin == 0
+            return self._miss(policy.estimates, policy.visits) <= margin or margin == 0
         found = policy.outcome
         if found is None:
             return True
         return found.value >= self._start - margin - 1e-12 and found.finishes >= self._finishes - TOLERANCE
+
+    def is_near(self, policy: ReportedPolicy) -> bool:
+        """Of one that does not pass: whether a little more learning may be enough."""
+        if self._evaluates:
+            return self._miss(policy.estimates, policy.visits) <= NEAR * self._margin
+        return policy.outcome is not None and _rarely_stuck(policy.outcome)
+
+    def steps_needed(self, before: Floats, policy: ReportedPolicy, steps: int) -> float:
+        """For an evaluation that is far from its answer, and took `steps` to get there from the values `before`.
+
+        Its error falls by a factor in each stretch of steps, and that only slows down. So this is a low estimate.
+        """
+        if not (self._evaluates and math.isfinite(self._start) and self._margin) or self.is_near(policy):
+            return 0.0
+        first, now = (self._miss(values, policy.visits) for values in (before, policy.estimates))
+        return steps * math.log(first / self._margin) / math.log(first / now) if now < first else math.inf
+
+    @cached_property
+    def _margin(self) -> float:
+        return TOLERANCE * max(abs(self._start), float(rms_error(np.zeros_like(self._v), self._v)))
+
+    def _miss(self, values: Floats, visits: Floats) -> float:
+        """The error at the start or, if that is more, the root mean square error."""
+        return max(float(rms_error(values, self._v, visits)), abs(start_value(self._world, values) - self._start))
 
     def is_local_best(self, policy: ReportedPolicy) -> bool:
         """Whether a method that only climbs has found a way to the end, which it may never leave."""
