@@ -122,7 +122,6 @@ class User:
     def written(self):
         """Every piece of text in the window, as the canvas recorded it."""
         canvas = self.window.ui.canvas
-        self.loop.show()
         canvas.texts = texts = []
         self.send(pygame.WINDOWEXPOSED)
         canvas.texts = None

@@ -105,7 +105,7 @@ class LegendDialog(Dialog):
         advice = "These are guesses. Arrows choose; type a reward if it has its own. The file stays as it is."
         colour = ui.theme.warning if self.problem else ui.theme.quiet
         ui.paragraph(self.problem or advice, foot, 13, colour)
-        picture, table = columns(inside, [max(1, inside.width - ui.px(616)), ui.px(600)], ui.px(16))
+        picture, table = columns(inside, [max(1, inside.width - ui.px(676)), ui.px(660)], ui.px(16))
         self.draw_map(ui, picture)
         self.draw_table(ui, table)
 
