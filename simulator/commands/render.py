@@ -19,7 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", type=Path, required=True, metavar="FILE", help="a .png, .svg or .gif")
     add("--episodes", metavar="N", help=f"episodes or sweeps to learn first {EPISODES_DEFAULT}")
-    add("--overlay", choices=("q", "v", "visits", "traces", "none"), help="what the cells show (default: q or v)")
+    add(
+        "--overlay",
+        metavar="NAME",
+        help="what the cells show: best or v (default), q, policy, visits, traces, chances, none",
+    )
     add("--exact", action="store_true", help="lay the exact answer and the errors over the values")
     add("--no-paths", action="store_true", help="leave out the greedy paths")
     add("--alone", action="store_true", help="leave out the second learner")

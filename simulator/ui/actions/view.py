@@ -8,8 +8,8 @@ import pygame
 
 from simulator.errors import InputError
 from simulator.explain.charts import chart_after, offered_charts
-from simulator.ui.board.display import Display, check_layer
-from simulator.ui.board.overlays import Layer
+from simulator.ui.board.display import Display, check_layer, state_in_hand
+from simulator.ui.board.overlays import Layer, further_layers
 from simulator.ui.drawing.theme import THEMES
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Stage
@@ -35,10 +35,34 @@ def toggle(app: App, name: str) -> None:
 
 def toggle_layer(app: App, layer: Layer) -> None:
     if app.display.layer_for(app.session.runners) == layer:
-        app.display.layer = "none" if layer in ("q", "v") else None
+        app.display.layer = "none" if layer == "v" else None
     else:
         check_layer(layer, app.runner)
         app.display.layer = layer
+
+
+def next_q_layer(app: App) -> None:
+    """The best Q-value of each cell, all of them, none."""
+    app.display.layer = {"best": "q", "q": "none"}.get(app.display.layer_for(app.session.runners), "best")
+
+
+def next_further_layer(app: App) -> None:
+    runner, display = app.runner, app.display
+    if not (layers := further_layers(runner)):
+        raise InputError(f"{runner.method.title} keeps no traces, second table, chances or tilings to show.")
+    display.layer = dict(zip(layers, [*layers[1:], None], strict=True)).get(display.layer or "", layers[0])
+    if declared := runner.method.views.get(display.layer or ""):
+        app.tell(f"{declared.help}.")
+
+
+def next_holding(app: App) -> None:
+    """Each holding in turn, and then the agent's own again."""
+    level, display = app.runner.level, app.display
+    if level.layers == 1:
+        raise InputError("This level has nothing to pick up, so there are no other holdings to show.")
+    own, following = level.holding_of(state_in_hand(app.runner)), (display.holding_for(app.runner) + 1) % level.layers
+    display.holding = None if following == own else following
+    app.tell(f"Holding {level.holdings.name(following)}{', as the agent does' * (following == own)}.")
 
 
 def next_stage(app: App) -> None:

@@ -1,10 +1,10 @@
 """What the viewer has chosen to see, and the scenes that follow from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from algorithms.mdp import NONE
-from algorithms.update import Update
+from algorithms.mdp import END
 from simulator.errors import InputError
 from simulator.judging.answers import ExactAnswer
 from simulator.judging.verdicts import Verdict
@@ -12,9 +12,14 @@ from simulator.session.paths import Stream
 from simulator.session.runner import Runner
 from simulator.ui.board.board import Scene
 from simulator.ui.board.camera import View
-from simulator.ui.board.overlays import Layer, natural_layer, overlay_of, scale_for
+from simulator.ui.board.creatures import colours_of
+from simulator.ui.board.overlays import LAYERS, Layer, further_layers, is_detailed, natural_layer, overlay_of, scale_for
 from simulator.ui.board.routes import Route
-from simulator.ui.drawing.theme import LEARNERS, WHITE
+from simulator.ui.drawing.theme import WHITE, Colour
+from simulator.world.level import Level
+from simulator.world.world import Cell
+
+LONGEST_HOLDING = 40  # letters
 
 
 @dataclass
@@ -27,15 +32,30 @@ class Display:
     chart: str = ""
     theme: str = "dark"
     large_type: bool = False
+    holding: int | None = None  # None follows the agent
     size_in_window: tuple[int, int] | None = None  # to return to from full screen
 
     def slots(self, runners: Sequence[Runner]) -> list[int]:
         """The slots of the runners that have a board."""
         return list(range(len(runners))) if self.side_by_side else [self.shown]
 
+    def company(self, runners: Sequence[Runner], slot: int) -> list[int]:
+        """The slots whose creatures and paths belong on a slot's board."""
+        own = runners[slot]
+        alone = self.side_by_side or own.method.plans
+        return [each for each, other in enumerate(runners) if each == slot or (not alone and other.stage == own.stage)]
+
     def layer_for(self, runners: Sequence[Runner]) -> Layer:
-        natural = {natural_layer(runners[slot], self.exact) for slot in self.slots(runners)}
-        return self.layer or ("v" if "v" in natural else "q")
+        """A further layer that no board has gives way to the usual one."""
+        shown = [runners[slot] for slot in self.slots(runners)]
+        if self.layer and any(self.layer in (*LAYERS, *further_layers(each)) for each in shown):
+            return self.layer
+        return "v" if any(natural_layer(each, self.exact) == "v" for each in shown) else "best"
+
+    def holding_for(self, runner: Runner) -> int:
+        if self.holding is not None and self.holding < runner.world.layers:
+            return self.holding
+        return runner.world.holding_of(state_in_hand(runner))
 
     def scenes(
         self,
@@ -44,41 +64,72 @@ class Display:
         answers: Sequence[ExactAnswer | None],
         step_by_step: bool = False,
         verdicts: Sequence[Verdict | None] = (),
+        pointed: Cell | None = None,
+        holdings: Mapping[int, int] | None = None,
     ) -> list[Scene]:
-        """A scene for each board, all on one colour scale."""
-        level, layer, slots = runners[0].level, self.layer_for(runners), self.slots(runners)
-        exact = all(answers[slot] for slot in slots)
-        overlays = [
-            overlay_of(runners[slot], layer, view, answers[slot] if exact else None, step_by_step) for slot in slots
-        ]
-        present = [overlay for overlay in overlays if overlay]
-        scale = scale_for(present, layer, view, level.kinds, exact) if present else None
-        scenes, streams = [], {slot: each.stream for slot, each in enumerate(verdicts) if each}
-        for slot, overlay in zip(slots, overlays, strict=True):
-            runner, answer = runners[slot], answers[slot]
-            others = [] if self.side_by_side else [other for other in range(len(runners)) if other != slot]
-            drawn = [each for each in [*others, slot] if self.paths and runners[each].counters.steps]
-            routes = [_route(runners[each], each, each == slot, streams.get(each)) for each in drawn]
-            if answer and self.paths:
+        """A scene for each board, all on one colour scale. `holdings` overrules what the slots hold."""
+        layer, slots, colours = self.layer_for(runners), self.slots(runners), colours_of(runners)
+        exact, streams = all(answers[slot] for slot in slots), {at: it.stream for at, it in enumerate(verdicts) if it}
+        scenes = []
+        for slot in slots:
+            runner, answer, level = runners[slot], answers[slot], runners[slot].level
+            holding = holdings[slot] if holdings else self.holding_for(runner)
+            opened = [level.state_at(pointed, holding)] if pointed else []
+            if step_by_step and runner.position is not None and level.holding_of(runner.position) == holding:
+                opened.append(runner.position)
+            focus = opened[0] if opened else state_in_hand(runner)
+            overlay = overlay_of(runner, layer, view, holding, answer if exact else None, focus)
+            if overlay and step_by_step and is_detailed(view):
+                overlay = overlay._replace(
+                    moved=runner.feature_reach(view.states().ravel() + level.state_at((0, 0), holding))
+                )
+            company = self.company(runners, slot) if self.paths else []
+            routes = [route for at in company if (route := _route(runners[at], at, colours[at], streams.get(at)))]
+            own = [each.path.states for each in routes if each.lane == slot and not each.stream and is_detailed(view)]
+            if answer and self.paths and runner.method.target != "policy":
                 routes.append(Route(answer.path, WHITE, slot, "dotted", answer.stream))
-            updated = _updated_state(runner)
-            outlined = ((updated, WHITE),) if step_by_step and updated != NONE else ()
-            scenes.append(Scene(level, overlay, scale, tuple(routes), outlined=outlined))
-        return scenes
+            followed = frozenset(own[0].tolist() if own else ())
+            scenes.append(Scene(level, overlay, None, tuple(routes), (), (), holding, tuple(opened), followed))
+        present = [scene.overlay for scene in scenes if scene.overlay]
+        scale = scale_for(present, view, scenes[0].level.reward_scale) if present else None
+        if scale and (level := scenes[0].level).layers > 1:
+            held = " | ".join(dict.fromkeys(level.holdings.name(scene.holding) for scene in scenes))
+            scale = scale._replace(holding=held if len(held) <= LONGEST_HOLDING else f"{held[:LONGEST_HOLDING]}…")
+        return [scene._replace(scale=scale) for scene in scenes]
 
 
-def _route(runner: Runner, slot: int, in_front: bool, stream: Stream | None) -> Route:
-    return Route(runner.greedy_path(), LEARNERS[slot], slot, "solid" if in_front else "dashed", stream)
+def state_in_hand(runner: Runner) -> int:
+    """Where its agent stands, or the state that a planner is at."""
+    if runner.position is not None:
+        return runner.position
+    return runner.mdp.starts.item(0) if runner.stopped else max(int(runner.counters.last_s), 0)
 
 
-def _updated_state(runner: Runner) -> int:
-    update = runner.last_update()
-    written = update.write if isinstance(update, Update) else update
-    return written.s if written else NONE
+def _route(runner: Runner, slot: int, colour: Colour, stream: Stream | None) -> Route | None:
+    """None until it has a policy that gets somewhere, and for a method that only predicts."""
+    ends = _has_ending(runner.level)
+    if runner.method.target == "policy" or not (runner.counters.episodes if ends else runner.counters.steps):
+        return None
+    if runner.best_actions(runner.mdp.starts[:1]).all() and not runner.stopped:
+        return None
+    path = runner.greedy_path()
+    return (
+        Route(path, colour, slot, stream=stream)
+        if stream or path.reaches_terminal or (not ends and path.steps > 2)
+        else None
+    )
+
+
+@lru_cache(maxsize=2)
+def _has_ending(level: Level) -> bool:
+    return bool((level.mdp.event[level.mdp.states] == END).any())
 
 
 def check_layer(layer: Layer | None, runner: Runner) -> None:
+    title, further = runner.method.title, further_layers(runner)
     if layer == "visits" and runner.method.plans:
-        raise InputError(f"{runner.method.title} sweeps every cell, so it has no visits to show.")
-    if layer == "traces" and "traces" not in runner.method.views:
-        raise InputError(f"{runner.method.title} keeps no traces. Choose an algorithm with λ.")
+        raise InputError(f"{title} sweeps every cell, so it has no visits to show.")
+    if layer == "traces" and layer not in further:
+        raise InputError(f"{title} keeps no traces. Choose an algorithm with λ.")
+    if layer and layer not in (*LAYERS, *further):
+        raise InputError(f"{title} has no overlay {layer!r}. Choose from {', '.join((*LAYERS, *further))}.")

@@ -1,77 +1,53 @@
-"""The numbers that an overlay lays on the cells in view, and the shades that stand for them."""
+"""The numbers that each layer lays on the cells in view."""
 
-import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from algorithms.greedy import row_max
 from algorithms.mdp import Floats, Indices, Mask
-from simulator.explain.numbers import count, decimals_for, round_up
+from simulator.explain.numbers import decimals_for
 from simulator.judging.answers import ExactAnswer
+from simulator.session.hyperparameters import features_for
 from simulator.session.runner import Runner
 from simulator.ui.board.camera import View
-from simulator.ui.drawing.theme import GREENS, MAGNITUDES, SHADES, Colour
-from simulator.world.tiles import START
+from simulator.ui.board.scale import LARGE_LOSS, Scale, amount_scale, fences, value_scale
+from simulator.ui.drawing.theme import GREENS
+from simulator.world.level import Level
 
-Layer = Literal["none", "q", "v", "visits", "traces"]
+LAYERS = ("best", "q", "v", "policy", "visits", "none")
+Layer = str  # one of those, or of a runner's `further_layers`
 
-SMALLEST_TRIANGLES = 10  # cell sizes, in pixels
-SMALLEST_ARROWS = 12
+SMALLEST_PARTS = 12  # cell sizes, in pixels
 SMALLEST_DETAIL = 24
 MAX_DETAILED_CELLS = 900
 
 
 class Overlay(NamedTuple):
-    """One row for each state in view."""
+    """One row for each state in view, and one column for each action or a single one."""
 
-    numbers: Floats  # [state, 4] or [state, 1]
-    amounts: Floats  # what the shades stand for, in the same shape
-    best: Mask | None = None  # [state, 4]
+    meaning: str
+    holds: str  # "values", "chances", "amounts", "errors" or "arrows"
+    numbers: Floats
+    known: Mask  # the entries that have been learned; the others stay grass
+    acts: Mask  # [state]: whether the agent can be there
+    best: Mask | None = None  # [state, action]: the arrows
+    only_best: bool = False  # whether a cell shows just its best value and its dangers
+    writes_all: bool = False  # whether the entries that have not been learned are written too
     exact: Floats | None = None  # [state]
-    wrong: Mask | None = None  # [state, 4]: greedy, but not a best action
+    wrong: Mask | None = None  # [state, action]: greedy, but not a best action
     moved: Floats | None = None  # [state]: the share of the last update that reached it through features
-    signed: bool = False
+    tiles: tuple[tuple[int, int], ...] = ()  # the first and last state of some features' tiles
 
-
-class Legend(NamedTuple):
-    meaning: str
-    ramp: tuple[Colour, ...]  # empty if no cell is shaded
-    ends: tuple[str, str]
-    swatches: tuple[tuple[str, Colour], ...] = ()  # the colours outside the ramp, with their meanings
-
-
-class Scale(NamedTuple):
-    meaning: str
-    ramp: tuple[Colour, ...]
-    low: float
-    high: float
-    decimals: int
-    bend: float = 0  # above 0 the scale is logarithmic, and spans this factor
-    flipped: bool = False
-    hides_zeros: bool = False
-
-    def shades(self, amounts: Floats) -> NDArray[np.uint8]:
+    @property
+    def amounts(self) -> Floats:
+        """What the shades stand for."""
+        if self.holds != "errors":
+            return self.numbers
         with np.errstate(all="ignore"):
-            share = (amounts - self.low) / (self.high - self.low) if self.high > self.low else amounts * 0 + 0.66
-            share = np.fmin(np.fmax(share, 0), 1)
-        if self.bend:
-            share = np.log1p(share * self.bend) / math.log1p(self.bend)
-        shades = (share * (SHADES - 1) + 0.5).astype(np.uint8)
-        if self.flipped:  # the best action stands well apart from one that trails it by a hair
-            return np.where(amounts > 0, (SHADES - 5) - shades * 0.82, SHADES - 1).astype(np.uint8)
-        return shades
-
-    @property
-    def legend(self) -> "Legend":
-        return Legend(self.meaning, self.ramp, self.ends)
-
-    @property
-    def ends(self) -> tuple[str, str]:
-        """The labels for the two ends of the ramp."""
-        return (count(self.high), count(self.low)) if self.flipped else (count(self.low), count(self.high))
+            return np.abs(self.numbers if self.exact is None else self.numbers - self.exact[:, None])
 
 
 def is_detailed(view: View) -> bool:
@@ -80,68 +56,136 @@ def is_detailed(view: View) -> bool:
 
 
 def natural_layer(runner: Runner, exact: bool) -> Layer:
-    return "v" if exact or runner.method.has_state_values else "q"
+    return "v" if exact or runner.method.has_state_values else "best"
+
+
+def further_layers(runner: Runner) -> list[Layer]:
+    """What else it has to show: its method's views, the chances of its actions, and its tiles."""
+    settings, views = runner.settings.in_effect, runner.method.views
+    has_chances = settings.exploration == "softmax" or runner.policy is not None
+    has_chances &= not any(each.holds == "chances" for each in views.values())
+    return [*views, *["chances"] * has_chances, *["tilings"] * (settings.features in ("tiles", "blocks"))]
+
+
+@lru_cache(maxsize=2)
+def _acts_in(level: Level) -> Mask:
+    acts = np.zeros(level.mdp.size, np.bool_)
+    acts[level.mdp.states] = True
+    return acts
 
 
 def overlay_of(
-    runner: Runner, layer: Layer, view: View, answer: ExactAnswer | None, show_moved: bool
+    runner: Runner, layer: Layer, view: View, holding: int, answer: ExactAnswer | None, focus: int
 ) -> Overlay | None:
-    states, by_action = view.states().ravel(), view.size >= SMALLEST_TRIANGLES
-    if layer == "none":
+    """None if the runner has no such layer. `focus` is the state whose tiles are shown."""
+    states = view.states().ravel() + np.uint32(runner.level.state_at((0, 0), holding))
+    acts, by_action = _acts_in(runner.level).take(states), view.size >= SMALLEST_PARTS
+    if layer in ("best", "q", "v", "policy"):
+        overlay = _values(runner, layer if by_action else "v", states, acts, by_action)
+        if layer == "policy":
+            overlay = overlay._replace(meaning="policy", holds="arrows", known=np.zeros_like(overlay.known))
+        return _against(answer, overlay, states) if answer else overlay
+    if layer == "visits" and (visits := runner.visits(states)) is not None:
+        meaning, holds, numbers = layer, "amounts", visits.astype(float)
+    elif layer not in further_layers(runner):
         return None
-    if layer in ("visits", "traces"):
-        if (visits := runner.visits(states)) is None:
-            return None
-        numbers = visits.astype(float) if layer == "visits" else _traces(runner, states)
-        numbers = numbers if by_action else (numbers @ np.ones(numbers.shape[1]))[:, None]
-        return Overlay(numbers, numbers)
-
-    best = runner.best_actions(states) if by_action else None
-    if layer == "q" and by_action:
-        q = runner.action_values(states)
-        with np.errstate(all="ignore"):
-            overlay = Overlay(q, row_max(q)[:, None] - q, best)
-            if answer:
-                error = q - answer.q[states]
-                overlay = Overlay(error, np.abs(error), best, signed=True)
+    elif declared := runner.method.views.get(layer):
+        meaning, holds, numbers = layer, declared.holds, runner.view(layer, states)
+    elif layer == "tilings":
+        return _tilings(runner, states, acts, focus)
+    elif is_detailed(view):
+        rows = [runner.action_chances(s) if here else None for s, here in zip(states.tolist(), acts, strict=True)]
+        numbers = np.array([np.zeros(runner.mdp.actions) if row is None else row for row in rows])
+        meaning = holds = layer
     else:
-        v = runner.state_values(states)[:, None]
-        overlay = Overlay(v, v, best)
-        if answer:
-            with np.errstate(all="ignore"):
-                overlay = Overlay(v, np.abs(v - answer.v[states, None]), best, answer.v[states])
-    if answer and best is not None and is_detailed(view):
-        overlay = overlay._replace(wrong=best & ~answer.best[states])
-    if show_moved and is_detailed(view):
-        overlay = overlay._replace(moved=runner.feature_reach(states))
-    return overlay
+        return None
+    if not by_action:
+        numbers = (numbers @ np.ones(numbers.shape[1]) if holds == "amounts" else row_max(numbers))[:, None]
+    blank = {"values": runner.batch.storage.first_guess, "chances": 1 / runner.mdp.actions, "amounts": 0}[holds]
+    known = (np.abs(numbers - blank) > 1e-9) & acts[:, None]
+    return Overlay(meaning, holds, numbers, known, acts, writes_all=holds == "chances")
 
 
-def scale_for(overlays: Sequence[Overlay], layer: Layer, view: View, kinds: NDArray[np.uint8], exact: bool) -> Scale:
+def _values(runner: Runner, layer: Layer, states: Indices, acts: Mask, with_arrows: bool) -> Overlay:
+    method, guess, per_state = runner.method, runner.batch.storage.first_guess, layer == "v"
+    numbers = runner.state_values(states)[:, None] if per_state else runner.action_values(states)
+    own = (
+        runner.state_values(states)[:, None] if method.has_state_values and not (per_state or method.plans) else numbers
+    )
+    known = (np.abs(own - guess) > 1e-12 * abs(guess)) & acts[:, None]
+    best = None
+    if with_arrows:
+        best, visits = runner.best_actions(states), runner.visits(states)
+        if visits is not None and not runner.settings.approximates:
+            tried = visits > 0 if own.shape == visits.shape else visits.any(axis=1, keepdims=True)
+            if per_state and not method.has_state_values:
+                tried = (best & (visits > 0)).any(axis=1, keepdims=True)
+            known = (known & visits.any(axis=1, keepdims=True)) | (tried & acts[:, None] & bool(guess))
+        decided = acts & ~best.all(axis=1)
+        best = best & decided[:, None] & (known | bool(method.greedy_in or runner.stopped))
+    return Overlay(
+        "value" if per_state else "Q-value",
+        "values",
+        numbers,
+        np.broadcast_to(known, numbers.shape),
+        acts,
+        best,
+        only_best=layer == "best",
+        writes_all=layer == "q" or (per_state and method.plans),
+    )
+
+
+def _against(answer: ExactAnswer, overlay: Overlay, states: Indices) -> Overlay:
+    """With errors in place of values, and its wrong arrows marked."""
+    overlay = overlay._replace(wrong=None if overlay.best is None else overlay.best & ~answer.best[states])
+    if overlay.holds == "arrows":
+        return overlay
+    known = np.broadcast_to(overlay.acts[:, None], overlay.numbers.shape)
+    overlay = overlay._replace(meaning="error", holds="errors", known=known, only_best=False)
+    if overlay.numbers.shape[1] == 1:
+        return overlay._replace(exact=answer.v[states])
+    with np.errstate(all="ignore"):
+        return overlay._replace(numbers=overlay.numbers - answer.q[states])
+
+
+def _tilings(runner: Runner, states: Indices, acts: Mask, focus: int) -> Overlay:
+    active = features_for(runner.full_world, runner.settings).active
+    shared = active[states] == active[focus]
+    tiles = tuple((int(inside[0]), int(inside[-1])) for each in shared.T if len(inside := states[each]))
+    numbers = shared.sum(axis=1, keepdims=True, dtype=float)
+    return Overlay("tiles in common", "amounts", numbers, (numbers > 0) & acts[:, None], acts, tiles=tiles)
+
+
+def scale_for(overlays: Sequence[Overlay], view: View, reward_scale: float) -> Scale:
     """One scale for all the boards."""
-    acts = kinds.ravel().take(view.states().ravel()) <= START
-    amounts = np.concatenate([each.amounts.compress(acts, axis=0).ravel() for each in overlays])
-    amounts = amounts[np.isfinite(amounts)]
-    low, high = (float(amounts.min()), float(amounts.max())) if amounts.size else (0.0, 0.0)
-    numbers = np.concatenate([each.numbers[acts].ravel() for each in overlays]) if is_detailed(view) else amounts[:0]
-    decimals = decimals_for(numbers)
-    if layer == "visits":
-        return Scale("visits", MAGNITUDES, 0, round_up(high), 0, max(high, 1), hides_zeros=True)
-    if layer == "traces":
-        return Scale("trace", MAGNITUDES, 0, round_up(max(high, 1)), 2, 10, hides_zeros=True)
-    if exact:
-        truths = [each.exact[np.isfinite(each.exact)] for each in overlays if each.exact is not None]
+    meaning, holds = overlays[0].meaning, overlays[0].holds
+    if holds == "arrows":
+        return Scale(meaning)
+    if holds == "chances":
+        return Scale(meaning, GREENS, decimals=2)
+    amounts = np.concatenate([each.amounts[each.known] for each in overlays])
+    written = [each.numbers[each.known] for each in overlays if is_detailed(view)]
+    truths = [each.exact[each.acts & np.isfinite(each.exact)] for each in overlays if each.exact is not None]
+    decimals = decimals_for(np.concatenate([*written, *truths])) if written else 0
+    if holds != "values":
+        high = float(amounts.max(initial=0, where=np.isfinite(amounts)))
+        if holds == "amounts":
+            return amount_scale(meaning, max(high, 1), min(decimals, 2), max(high, 10))
         size = max((float(np.abs(each).max(initial=0)) for each in truths), default=0)
-        if is_detailed(view) and overlays[0].exact is not None:
-            decimals = max(decimals, decimals_for(overlays[0].exact))
-        return Scale("error", MAGNITUDES, 0, round_up(max(high, size / 20)), min(decimals, 4), 20)
-    if overlays[0].numbers.shape[1] > 1:
-        return Scale("behind the best action by", GREENS, 0, round_up(high), decimals, 100, flipped=True)
-    step = round_up(high - low) / 20 if high > low else 0
-    if step:
-        low, high = math.floor(low / step) * step, math.ceil(high / step) * step
-    return Scale("value", GREENS, low, high, decimals)
+        return amount_scale(meaning, max(high, size / 20), min(decimals, 4), 20)
+    if overlays[0].numbers.shape[1] == 1:
+        return value_scale(meaning, amounts, fences(amounts, reward_scale), decimals)
+    limits = fences(np.concatenate([row_max(each.numbers)[each.known.any(axis=1)] for each in overlays]), reward_scale)
+    shaded = np.concatenate([each.numbers[shown_entries(each, limits[0], reward_scale)[0]] for each in overlays])
+    return value_scale(meaning, shaded, limits, decimals)
 
 
-def _traces(runner: Runner, states: Indices) -> Floats:
-    return runner.view("traces", states) if "traces" in runner.method.views else np.zeros((len(states), 1))
+def shown_entries(overlay: Overlay, fence: float, reward_scale: float) -> tuple[Mask, Mask]:
+    """The entries that have a shade of their own, and the dangers among them."""
+    numbers, known = overlay.numbers, overlay.known
+    if not overlay.only_best:
+        return known, np.zeros_like(known)
+    top = row_max(numbers)[:, None]
+    is_top, costly = numbers >= top, numbers < top - LARGE_LOSS * reward_scale
+    dangers = known & costly & ((numbers < fence) | ((numbers < 0) & (top > 0)))
+    return dangers | (known & (is_top | ~(known & is_top).any(axis=1, keepdims=True))), dangers

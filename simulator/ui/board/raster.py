@@ -7,36 +7,42 @@ import pygame
 from numpy.typing import NDArray
 
 from simulator.ui.board.camera import View
-from simulator.ui.board.cell_style import tile_grounds
-from simulator.ui.board.overlays import SMALLEST_ARROWS, Overlay, Scale
+from simulator.ui.board.cells import TERMINAL_LOOKS, UNSHADED, shades_of
+from simulator.ui.board.grid import Grid, parts
+from simulator.ui.board.labels import Label, draw_labels
+from simulator.ui.board.overlays import Overlay
+from simulator.ui.board.scale import Scale
+from simulator.ui.board.scenery import Pen, draw_scenery
+from simulator.ui.board.terrain import Ground, grounds_in_view, is_plain, tile_grounds, tiles_in_view
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.canvas import PixelCanvas, arrowhead
-from simulator.world.dynamics import OFFSETS
+from simulator.ui.drawing.canvas import PixelCanvas
+from simulator.ui.drawing.theme import Colour
 from simulator.world.level import Level
-from simulator.world.tiles import ROCK, START
+from simulator.world.world import Action
+
+SMALLEST_SCENERY = 8  # cell size, in pixels
+MAX_GROUND_COLOURS = 200
+_DOTS = {"start": theme.WHITE, "rock": theme.ROCK, "door": theme.WOOD, "jump": theme.WATER, "hole": theme.WATER}
+_DOTS |= dict.fromkeys(("item", "key", "chest"), theme.GOAL)
 
 Bytes = NDArray[np.uint8]
 
 
 def draw_raster(
-    surface: pygame.Surface, level: Level, view: View, overlay: Overlay | None, scale: Scale | None
+    surface: pygame.Surface, level: Level, grid: Grid, holding: int, overlay: Overlay | None, scale: Scale | None
 ) -> None:
-    states = view.states()
-    colours, ground_of_tile = _palette(level)
-    grounds = ground_of_tile.take(level.cells.ravel().take(states))
-    kinds = level.kinds.ravel().take(states)
+    view = grid.view
+    colours, grounds, open_ground = _floor(level, view, holding)
     entries = grounds[..., None]
     if overlay is not None and scale is not None:
-        shades = scale.shades(overlay.amounts).reshape(*states.shape, -1) + np.uint8(len(colours))
-        shaded = kinds < START
-        if scale.flipped:
-            shaded &= (overlay.amounts @ np.ones(len(OFFSETS)) > 0).reshape(states.shape)
-        entries, colours = np.where(shaded[..., None], shades, entries), (*colours, *scale.ramp)
+        shades = shades_of(overlay, scale, level.reward_scale, []).reshape(*grounds.shape, -1)
+        entries = np.where((shades != UNSHADED) & open_ground[..., None], shades + np.uint8(len(colours)), entries)
+        colours += scale.colours
 
     left, top = view.corner(view.rows.start * level.columns + view.columns.start)
     extent = (max(1, round(len(view.columns) * view.size)), max(1, round(len(view.rows) * view.size)))
-    if entries.shape[2] == len(OFFSETS):
-        pixels = entries[:, :, _triangles(int(view.size))].transpose(0, 2, 1, 3).reshape(extent[1], extent[0])
+    if entries.shape[2] > 1:
+        pixels = entries[:, :, _parts(int(view.size), grid.actions)].transpose(0, 2, 1, 3).reshape(extent[::-1])
     else:
         pixels = entries[..., 0]
     image = pygame.image.frombuffer(np.ascontiguousarray(pixels).data, pixels.shape[::-1], "P")
@@ -45,37 +51,69 @@ def draw_raster(
         image if image.get_size() == extent else pygame.transform.scale(image, extent), (round(left), round(top))
     )
 
-    if view.size >= SMALLEST_ARROWS and overlay is not None and overlay.best is not None and entries.shape[2] == 1:
-        sets = (overlay.best @ (1 << np.arange(len(OFFSETS)))) * (kinds.ravel() <= START)
-        sprites, drawn = _arrow_sprites(int(view.size)), np.flatnonzero((sets > 0) & (sets < 2 ** len(OFFSETS) - 1))
-        down, across = np.divmod(drawn, states.shape[1])
+    if view.size >= SMALLEST_SCENERY:
+        surface.blit(_scenery(level, view, holding), (0, 0))
+    if overlay is not None and overlay.best is not None:
+        sets = (overlay.best @ (1 << np.arange(len(grid.actions)))) * open_ground.ravel()
+        down, across = np.divmod(np.flatnonzero(sets), grounds.shape[1])
         places = zip((left + across * view.size).tolist(), (top + down * view.size).tolist(), strict=True)
-        surface.blits([(sprites[each], at) for each, at in zip(sets[drawn].tolist(), places, strict=True)], False)
+        sprites = {each: _arrows(int(view.size), grid.actions, each) for each in np.unique(sets).tolist()}
+        surface.blits([(sprites[each], at) for each, at in zip(sets[sets > 0].tolist(), places, strict=True)], False)
+
+
+@lru_cache(maxsize=4)
+def _floor(level: Level, view: View, holding: int) -> tuple[tuple[Colour, ...], Bytes, NDArray[np.bool_]]:
+    """The colours of the ground, each cell's place among them, and the cells that may be shaded."""
+    dots, grounds = _DOTS if view.size < SMALLEST_SCENERY else {}, tile_grounds(level)
+    of_tiles = [dots.get(ground.look, ground.colour) for ground in grounds]
+    places = {colour: at % MAX_GROUND_COLOURS for at, colour in enumerate(dict.fromkeys(of_tiles))}
+    shaded = np.array([each.look not in TERMINAL_LOOKS and each.look not in dots for each in grounds])
+    tiles = tiles_in_view(level, view, holding)
+    return tuple(places)[:MAX_GROUND_COLOURS], np.array([places[c] for c in of_tiles], np.uint8)[tiles], shaded[tiles]
 
 
 @lru_cache(maxsize=2)
-def _palette(level: Level) -> tuple[tuple[theme.Colour, ...], Bytes]:
-    """The colours of the ground, and each tile's place among them."""
-    of_tiles = [
-        {START: theme.WHITE, ROCK: theme.ROCK}.get(ground.kind, ground.colour) for ground in tile_grounds(level)
-    ]
-    colours = tuple(set(of_tiles))
-    return colours, np.array([colours.index(colour) for colour in of_tiles], np.uint8)
+def _scenery(level: Level, view: View, holding: int) -> pygame.Surface:
+    layer, (grounds, places) = (
+        pygame.Surface((view.width, view.height), pygame.SRCALPHA),
+        grounds_in_view(level, view, holding),
+    )
+    sprites = [_sprite(ground, int(view.size)) for ground in grounds]
+    cells = zip(view.states().ravel().tolist(), places, strict=True)
+    layer.blits([(sprite, view.corner(cell)) for cell, place in cells if (sprite := sprites[place])], False)
+    return layer
+
+
+@lru_cache(maxsize=512)
+def _sprite(ground: Ground, size: int) -> pygame.Surface | None:
+    """Drawn large and scaled down."""
+    if is_plain(ground) and ground.look != "start" and not ground.wind:
+        return None
+    sheet = pygame.Surface((64, 64), pygame.SRCALPHA)
+    sheet.fill((*ground.colour, 0))
+    pen = Pen(PixelCanvas(sheet), (32, 32), 64)
+    draw_scenery(pen, ground)
+    if ground.look == "start":
+        pen.oval(theme.WHITE, 0, 0, 0.36, 0.36)
+        pen.oval(theme.MAP_INK, 0, 0, 0.24, 0.24)
+    return pygame.transform.smoothscale(sheet, (size, size))
 
 
 @lru_cache(maxsize=4)
-def _triangles(size: int) -> NDArray[np.intp]:
-    """[y, x]: the action to whose triangle each pixel of a cell belongs."""
-    y, x = np.indices((size, size)) - (size - 1) / 2
-    return np.where(np.abs(y) > np.abs(x), np.where(y < 0, 0, 2), np.where(x > 0, 1, 3))
+def _parts(size: int, actions: tuple[Action, ...]) -> NDArray[np.intp]:
+    """[y, x]: the action to whose part each pixel of a cell belongs."""
+    sheet = pygame.Surface((size, size), depth=32)
+    for a, part in enumerate(parts(actions)):
+        pygame.draw.polygon(sheet, (a, 0, 0), [((x + 0.5) * (size - 1), (y + 0.5) * (size - 1)) for x, y in part])
+    return pygame.surfarray.array_red(sheet).T.astype(np.intp)
 
 
-@lru_cache(maxsize=4)
-def _arrow_sprites(size: int) -> list[pygame.Surface]:
-    """One for each set of actions."""
-    sprites = [pygame.Surface((size, size), pygame.SRCALPHA) for _ in range(2 ** len(OFFSETS))]
-    for actions, sprite in enumerate(sprites):
-        for a in range(len(OFFSETS)):
-            if actions >> a & 1:
-                PixelCanvas(sprite).shape(theme.MAP_INK, (size / 2, size / 2), arrowhead(a, size * 0.28, 0.16 * size))
-    return sprites
+@lru_cache(maxsize=512)
+def _arrows(size: int, actions: tuple[Action, ...], chosen: int) -> pygame.Surface:
+    """`chosen` has a bit for each action."""
+    sprite, alone = pygame.Surface((size, size), pygame.SRCALPHA), chosen.bit_count() == 1
+    reach, width = (0, round(0.46 * size)) if alone else (0.24 * size, round(0.32 * size))
+    for down, right in (action.direction for a, action in enumerate(actions) if chosen >> a & 1):
+        rect = sprite.get_rect().move(round(reach * right), round(reach * down))
+        draw_labels(PixelCanvas(sprite), [Label(rect, "", width, theme.MAP_INK, arrow=(down, right))])
+    return sprite

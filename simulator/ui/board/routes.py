@@ -1,25 +1,27 @@
-"""Paths on the map. Each keeps to a lane of its own, clear of the numbers."""
+"""The lines on the map: paths, streams, jumps, thin walls and tiles."""
 
 import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
+from pygame import Rect
 
 from algorithms.mdp import Indices
 from simulator.session.paths import FALLS, LOOPS, GreedyPath, Stream
 from simulator.ui.board.camera import View
+from simulator.ui.board.grid import Grid
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.canvas import Canvas, Point, arrowhead
+from simulator.ui.drawing.canvas import Canvas, Point, arc, arrow, between, pill
 from simulator.ui.drawing.theme import Colour
-from simulator.world.dynamics import OFFSETS
-from simulator.world.world import Cell
+from simulator.world.level import Level
+from simulator.world.world import Action, Cell
 
-MAX_SEGMENTS = 3000
-SMALLEST_STREAM_ARROWS = 24  # cell size, in pixels
+MAX_SEGMENTS, MAX_JUMPS = 3000, 100
+SMALLEST_SMOOTH = 12  # cell size, in pixels
+JUMP_BEND, LAST_STEP = 0.16, 0.76  # a path stops this far along its last step
 Style = Literal["solid", "dashed", "dotted"]
-
-# How far a lane lies from the middle of a cell, across and down, by how many numbers the cell shows.
-_LANES = {0: (0.14, 0.14), 1: (0.315, 0.3), 4: (0.275, 0.2)}
 
 
 class Route(NamedTuple):
@@ -40,149 +42,203 @@ class Traffic(NamedTuple):
     lane: int
 
 
-def in_lane(view: View, state: int, lane: int, numbers: int) -> Point:
-    (x, y), (across, down), side = view.centre(state), _LANES[numbers], view.size * (2 * lane - 1)
-    return round(x + side * across), round(y + side * down)
+class Line(NamedTuple):
+    points: tuple[Point, ...]
+    width: float
+    colour: Colour
+    style: Style = "solid"
+    end: Literal["", "arrow", "cross"] = ""
+    edge: Colour | None = theme.WHITE
+    name: str = ""
+
+    @property
+    def border(self) -> int:
+        return 0 if self.edge is None else 1 if self.width < 6 else 2
 
 
-def draw_route(canvas: Canvas, view: View, route: Route, numbers: int) -> None:
-    width, states = max(2.0, min(view.size * 0.055, 3 + view.size * 0.025)), route.path.states
-    width *= 0.8 if route.style == "dashed" and width > 2.5 else 1
-    if route.stream:
-        _draw_stream(canvas, view, route, route.stream, width, numbers)
-        return
-    last = int(states[-1])
-    end_point = in_lane(view, last, route.lane, numbers)
-    if route.path.ending != LOOPS and route.path.steps:
-        end_point = _short_of(view, int(states[-2]), last, end_point)
-    for here, there in _visible_stretches(view, states):
-        start, end = (in_lane(view, state, route.lane, numbers) for state in (here, there))
-        end = end_point if there == last else end
-        for piece in _around_numbers(view, start, end, numbers):
-            _stroke(canvas, route, *piece, width, width)
-        if route.style == "solid" and view.size > 8:
-            canvas.disc(route.colour, start, width / 2)
-    if route.style != "dotted":
-        _draw_ending(canvas, view, route, end_point, width)
-    if route.name:
-        at = in_lane(view, int(states[len(states) // 2]), route.lane, numbers)
-        canvas.disc(route.colour, at, max(11, view.size * 0.2))
-        canvas.text(route.name, at, max(13, view.size * 0.24), theme.WHITE, bold=True)
+def route_lines(level: Level, view: View, routes: Sequence[Route], thin: bool) -> list[Line]:
+    """Two paths keep to the two sides of the middle. Where paths can double back, all keep to the right."""
+    width, lines = max(2, round(min(view.size * 0.075, 3 + view.size * 0.04) * (0.6 if thin else 1))), []
+    pitch, paired = width + (1 if width < 6 else 2), len({each.lane for each in routes if each.style != "dotted"}) > 1
+    for route in routes:
+        aside = (0.5 - route.lane) * pitch * paired
+        aside = (0.5 + route.lane * paired) * pitch if level.layers > 1 else aside
+        if route.stream:
+            lines += _stream_lines(view, route, route.stream, width, aside)
+        elif route.path.steps:
+            points = _shifted(_course(level, view, route.path), aside)
+            end: Literal["", "arrow", "cross"] = "cross" if route.path.ending == FALLS else "arrow"
+            end, edge = ("", theme.MAP_INK) if route.style == "dotted" else (end, theme.WHITE)
+            lines.append(Line(points, width, route.colour, route.style, end, edge, route.name))
+    return lines
 
 
-def _draw_stream(canvas: Canvas, view: View, route: Route, stream: Stream, widest: float, numbers: int) -> None:
-    """An arrow for each move, the wider the more episodes make it."""
+def _course(level: Level, view: View, path: GreedyPath) -> list[Point]:
+    """Its corners, thinned if there are very many. A jump is an arc."""
+    cells = path.states.astype(np.int64) % level.cells.size
+    if level.jumps and path.steps < MAX_SEGMENTS:
+        points = [view.centre(cells.item(0))]
+        for here, there in pairwise(cells.tolist()):
+            end = view.centre(there)
+            points += arc(points[-1], end, JUMP_BEND)[1:] if level.cell(here) in level.jumps else [end]
+    else:
+        places = np.stack(np.divmod(cells, level.columns))
+        corners = cells[[0, *(np.flatnonzero(np.diff(places, 2).any(axis=0)) + 1), -1]]
+        rows, columns = np.divmod(
+            np.append(corners[: -1 : len(corners) // MAX_SEGMENTS + 1], corners[-1]), level.columns
+        )
+        across, down = view.x + (columns + 0.5) * view.size, view.y + (rows + 0.5) * view.size
+        points = list(zip(across.tolist(), down.tolist(), strict=True))
+    points = [points[0], *(point for before, point in pairwise(points) if point != before)]
+    if len(points) > 1 and path.ending != LOOPS:
+        points[-1] = _short_of(view, points[-2], points[-1])
+    return points
+
+
+def _short_of(view: View, before: Point, last: Point) -> Point:
+    return between(last, before, min(0.9, (1 - LAST_STEP) * view.size / math.dist(before, last)))
+
+
+def _shifted(points: Sequence[Point], aside: float) -> tuple[Point, ...]:
+    """The line beside it, so many pixels to its right."""
+    ways = [complex(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(points)] or [1j]
+    normals, shifted = [1j * way / abs(way) for way in (ways[0], *ways, ways[-1])], []
+    for (x, y), (before, after) in zip(points, pairwise(normals), strict=False):
+        alike = (before * after.conjugate()).real
+        for shift in ((before + after) / (1 + alike),) if alike > -0.8 else (before, after):
+            shifted.append((round(x + aside * shift.real), round(y + aside * shift.imag)))
+    return tuple(shifted)
+
+
+def _stream_lines(view: View, route: Route, stream: Stream, widest: float, aside: float) -> Iterator[Line]:
+    """A line for each move, the wider the more episodes make it."""
     moves = stream.moves[:MAX_SEGMENTS].tolist()
     left = {here for here, _ in moves}
     for (here, there), share in zip(moves, stream.shares.tolist(), strict=False):
-        start, end = (in_lane(view, state, route.lane, numbers) for state in (here, there))
-        width, middle = max(1.0, widest * math.sqrt(share)), ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
-        if there not in left:
-            middle = end = _short_of(view, here, there, end)
-        for piece in _around_numbers(view, start, end, numbers):
-            _stroke(canvas, route, *piece, width, widest)
-        if route.style != "dotted" and view.size >= SMALLEST_STREAM_ARROWS:
-            canvas.shape(route.colour, middle, arrowhead(_heading(view, here, there), round(3 + 2 * width)))
+        start, end = ((round(x + aside), round(y + aside)) for x, y in map(view.centre, (here, there)))
+        if start != end:
+            width, goes_on = max(1, round(widest * math.sqrt(share))), there in left
+            points = (start, end if goes_on else _short_of(view, start, end))
+            edge = theme.MAP_INK if route.style == "dotted" else theme.WHITE
+            yield Line(points, width, route.colour, route.style, "" if goes_on else "arrow", edge)
 
 
-def draw_traffic(canvas: Canvas, view: View, traffic: Traffic) -> None:
-    """A share is written where it differs from that of the move before."""
-    moves = list(zip(traffic.moves[:MAX_SEGMENTS].tolist(), traffic.shares, strict=False))
-    arriving, left = {there: share for (_, there), share in reversed(moves)}, {here for (here, _), _ in moves}
-    labels = []
-    for (here, there), share in moves:
-        start, end = (in_lane(view, state, traffic.lane, 0) for state in (here, there))
-        middle = ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
-        start = start if here in arriving else _short_of(view, there, here, start)
-        end = end if there in left else _short_of(view, here, there, end)
-        width = max(1.0, share * max(3, view.size * 0.15))
-        canvas.line(traffic.colour, start, end, width)
-        if width > 3:
-            canvas.disc(traffic.colour, start, width / 2)
-        if view.size >= 48 and share >= 0.02 and here != there and abs(arriving.get(here, 1) - share) > 0.1:
-            labels.append((middle, f"{share:.0%}"))
-    size = max(10, view.size * 0.125)
-    for (x, y), text in labels:
-        canvas.box(traffic.colour, (x - 1.7 * size, y - 0.8 * size, 3.4 * size, 1.6 * size), 0.8 * size)
-        canvas.text(text, (x, y), size, theme.WHITE, bold=True)
+def fixture_lines(level: Level, view: View) -> Iterator[Line]:
+    """Its jumps and thin walls."""
+    size = view.size
+    for source, target in list(level.jumps.items())[:MAX_JUMPS]:
+        start, end = (view.centre(level.state_at(cell)) for cell in (source, target))
+        if start != end:
+            curve = arc(*((x - 0.33 * size, y - 0.33 * size) for x, y in (start, end)), -JUMP_BEND / 2, 48)  # type: ignore[call-arg]
+            outside = [
+                each for each in curve if min(math.dist(each, curve[0]), math.dist(each, curve[-1])) > 0.15 * size
+            ]
+            yield Line(tuple(outside or curve), max(2, round(size * 0.025)), theme.WATER, end="arrow", edge=None)
+    for (row, column), (other_row, other_column) in level.walls if size >= 3 else ():
+        if other_row >= view.rows.start and row < view.rows.stop and column < view.columns.stop:
+            x, y = view.corner(level.state_at((other_row, other_column)))
+            end = (x + size, y) if other_row > row else (x, y + size)
+            yield Line(((x, y), end), max(2, round(size * 0.07)), theme.ROCK, edge=theme.MAP_INK)
 
 
-def _short_of(view: View, before: int, last: int, in_its_lane: Point) -> Point:
-    """The point at which a path stops: just inside its last cell, clear of that cell's text."""
-    (down, right), (x, y), depth = OFFSETS[_heading(view, before, last)], view.centre(last), 0.33 * view.size
-    return (round(x - right * depth), in_its_lane[1]) if right else (in_its_lane[0], round(y - down * depth))
+def tile_lines(view: View, tiles: Sequence[tuple[int, int]]) -> Iterator[Line]:
+    """Each a little further in, so that shared sides can be told apart."""
+    for index, (first, last) in enumerate(tiles):
+        inset = 2 + round(index * min(4, 0.2 * view.size / len(tiles)))
+        left, top = (round(each + inset) for each in view.corner(first))
+        right, bottom = (round(each + view.size - inset) for each in view.corner(last))
+        corners = (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
+        yield Line(corners, 2, theme.WATER, edge=None)
 
 
-def _visible_stretches(view: View, states: Indices) -> list[list[int]]:
-    """The straight stretches of a path that touch the view, as pairs of states; thinned if there are very many."""
-    points = states.astype(np.int64)
-    turns = np.flatnonzero(np.diff(points, 2)) + 1
-    corners = points[np.concatenate([[0], turns, [len(points) - 1]])]
-    stretches = np.stack([corners[:-1], corners[1:]], axis=1)
-    if len(stretches) > 50:
-        rows, columns = np.divmod(stretches, view.shape[1])
-        seen = np.ones(len(stretches), bool)
-        for (one, other), span in ((rows.T, view.rows), (columns.T, view.columns)):
-            seen &= (np.maximum(one, other) >= span.start) & (np.minimum(one, other) < span.stop)
-        stretches = stretches[seen]
-    if len(stretches) > MAX_SEGMENTS:
-        corners = np.append(corners[:: len(corners) // MAX_SEGMENTS + 1], corners[-1])
-        stretches = np.stack([corners[:-1], corners[1:]], axis=1)
-    pairs: list[list[int]] = stretches.tolist()
-    return pairs
-
-
-def _around_numbers(view: View, start: Point, end: Point, numbers: int) -> list[tuple[Point, Point]]:
-    """A stretch in pieces: a vertical one has a gap wherever it would cross a cell's left or right number."""
-    if numbers <= 1 or start[0] != end[0]:
-        return [(start, end)]
-    x, (top, bottom) = start[0], sorted((start[1], end[1]))
-    top, bottom = max(top, -view.size), min(bottom, view.height + view.size)
-    gap, pieces = max(7, 0.1 * view.size), []
-    middle = view.y + (math.ceil((top - view.y) / view.size - 0.5) + 0.5) * view.size
-    while middle < bottom:
-        pieces.append(((x, top), (x, middle - gap)))
-        top, middle = middle + gap, middle + view.size
-    return [*pieces, ((x, top), (x, bottom))]
-
-
-def _stroke(canvas: Canvas, route: Route, start: Point, end: Point, width: float, spacing: float) -> None:
-    length = math.dist(start, end)
-    if route.style == "solid" or length > 4000:
-        canvas.line(route.colour, start, end, width)
+def draw_lines(canvas: Canvas, grid: Grid, lines: Sequence[Line]) -> None:
+    """All the borders come first, so that lines that meet run into one another."""
+    if grid.view.size < SMALLEST_SMOOTH:
+        for line in lines:
+            for start, end in pairwise(line.points):
+                canvas.line(line.colour, start, end, line.width)
         return
-    pieces = max(1, round(length / (spacing * (3.4 if route.style == "dashed" else 2.6))))
+    for line in lines:
+        if line.edge and line.style != "dotted":
+            _draw_line(canvas, line, line.edge, line.border)
+    for line in lines:
+        if line.edge and line.style == "dotted":
+            _draw_line(canvas, line, line.edge, 1)
+        _draw_line(canvas, line, line.colour, 0)
+    for line in lines:
+        if line.name:
+            middle = len(line.points) // 2
+            pill(canvas, line.name, between(*line.points[middle - 1 : middle + 1], 0.5), grid.type_size, line.colour)  # type: ignore[call-arg]
 
-    def along(share: float) -> Point:
-        return start[0] + (end[0] - start[0]) * share / pieces, start[1] + (end[1] - start[1]) * share / pieces
 
-    for piece in range(pieces):
-        if route.style == "dashed":
-            canvas.line(route.colour, along(piece + 0.18), along(piece + 0.82), width)
-        else:
-            canvas.disc(theme.MAP_INK, along(piece + 0.5), width * 0.55 + 1)
-            canvas.disc(route.colour, along(piece + 0.5), width * 0.55)
-
-
-def _draw_ending(canvas: Canvas, view: View, route: Route, at: Point, width: float) -> None:
-    """An arrow into a terminal, a cross in a pit, or a ring where the path meets itself."""
-    path = route.path
-    if path.ending == LOOPS:
-        canvas.disc(route.colour, at, width * 1.9)
-        canvas.disc(theme.WHITE, at, width * 0.9)
-    elif path.ending == FALLS:
-        reach = width * 1.6
+def _draw_line(canvas: Canvas, line: Line, colour: Colour, border: int) -> None:
+    points, width = list(line.points), line.width + 2 * border
+    if line.end == "arrow" and len(points) > 1 and points[-2] != points[-1]:
+        head, points[-1] = _head(points[-2], points[-1], line.width)
+        canvas.fill(colour, head)
+        if border:
+            canvas.stroke(colour, [*head, head[0]], 2 * border)
+    elif line.end == "cross":
+        (x, y), reach = points[-1], 1.5 * line.width
         for lean in (-reach, reach):
-            canvas.line(route.colour, (at[0] - reach, at[1] - lean), (at[0] + reach, at[1] + lean), width * 0.8)
-    elif path.steps:
-        canvas.shape(route.colour, at, arrowhead(_heading(view, *path.states[-2:].tolist()), round(width * 2.6)))
+            canvas.stroke(colour, [(x - reach, y - lean), (x + reach, y + lean)], width - 2)
+    for start, end in pairwise(points):
+        if line.style == "solid":
+            canvas.stroke(colour, (start, end), width)
+            continue
+        pieces = min(400, max(1, round(math.dist(start, end) / (line.width * (3.4 if line.style == "dashed" else 2)))))
+        for piece in range(pieces):
+            if line.style == "dashed":
+                canvas.stroke(colour, [between(start, end, (piece + at) / pieces) for at in (0.25, 0.75)], width)
+            else:
+                canvas.disc(colour, between(start, end, piece / pieces), 0.35 * line.width + border + 0.5)
 
 
-def _heading(view: View, here: int, there: int) -> int:
-    return direction(divmod(here, view.shape[1]), divmod(there, view.shape[1]))
+def _head(before: Point, tip: Point, width: float) -> tuple[list[Point], Point]:
+    """An arrowhead's corners, and the middle of its base."""
+    x, y = base = between(tip, before, (5 + 1.3 * width) / math.dist(before, tip))
+    dx, dy = 0.62 * (y - tip[1]), 0.62 * (tip[0] - x)
+    return [tip, (x + dx, y + dy), (x - dx, y - dy)], base
 
 
-def direction(origin: Cell, target: Cell) -> int:
+def blocks_of(lines: Sequence[Line], view: View) -> list[Rect]:
+    """Rectangles that cover the lines in view."""
+    blocks, sight = [], Rect(0, 0, view.width, view.height).inflate(view.size, view.size)
+    for line in lines:
+        reach = math.ceil(line.width / 2) + line.border
+        for start, end in pairwise(line.points):
+            if sight.clipline(start, end):
+                slant = min(abs(start[0] - end[0]), abs(start[1] - end[1]))
+                pieces = max(1, math.ceil(slant / (0.09 * view.size)))
+                for (x0, y0), (x1, y1) in pairwise(between(start, end, at / pieces) for at in range(pieces + 1)):
+                    blocks.append(
+                        Rect(min(x0, x1), min(y0, y1), abs(x1 - x0), abs(y1 - y0)).inflate(2 * reach, 2 * reach)
+                    )
+        if line.end and len(line.points) > 1 and line.points[-2] != line.points[-1]:
+            first, *others = (Rect(corner, (0, 0)) for corner in _head(line.points[-2], line.points[-1], line.width)[0])
+            blocks.append(first.unionall(others).inflate(2 * line.border + 2, 2 * line.border + 2))
+    return blocks
+
+
+def draw_traffic(canvas: Canvas, grid: Grid, traffic: Traffic) -> list[Rect]:
+    """A share is written where it differs from that of the move before. Returns where."""
+    view, moves = grid.view, list(zip(traffic.moves[:MAX_SEGMENTS].tolist(), traffic.shares, strict=False))
+    arriving, left = {there: share for (_, there), share in reversed(moves)}, {here for (here, _), _ in moves}
+    aside, labels = (0.28 * traffic.lane - 0.14,) * 2, []
+    for (here, there), share in moves:
+        start, end = (grid.point(state, aside) for state in (here, there))
+        width = max(1.0, share * max(3, view.size * 0.15))
+        if there in left or start == end:
+            canvas.stroke(traffic.colour, (start, end), round(width))
+        else:
+            arrow(canvas, traffic.colour, (start, _short_of(view, start, end)), min(width, 0.06 * view.size))
+        if view.size >= 48 and share >= 0.02 and here != there and abs(arriving.get(here, 1) - share) > 0.1:
+            labels.append((between(start, end, 0.5), f"{share:.0%}"))
+    return [Rect(pill(canvas, text, at, grid.smallest_type, traffic.colour)) for at, text in labels]
+
+
+def direction(origin: Cell, target: Cell, actions: Sequence[Action]) -> int:
     """The action that points most nearly from one cell to another."""
     down, right = target[0] - origin[0], target[1] - origin[1]
-    return (1 if right > 0 else 3) if abs(right) > abs(down) else (2 if down > 0 else 0)
+    ways = [action.direction for action in actions]
+    return int(np.argmax([(down * y + right * x) / (math.hypot(y, x) or 1) for y, x in ways]))

@@ -47,7 +47,7 @@ def update_marks(
     *,
     hidden: bool = False,
     numbers: bool = True,
-    colour: Colour = theme.LEARNERS[0],
+    colour: Colour = theme.ORANGE,
     creatures: tuple[int, ...] = (),
     glow: tuple[Light, ...] = (),
 ) -> Marks:

@@ -1,14 +1,19 @@
 """The agent on the map: it walks, bumps, falls and comes back."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from pygame import Rect
 
 from simulator.session.runner import Runner
 from simulator.ui.board.camera import View
-from simulator.ui.drawing import theme
-from simulator.ui.drawing.canvas import Canvas
-from simulator.ui.drawing.theme import Colour
-from simulator.world.dynamics import OFFSETS
+from simulator.ui.board.creatures import draw_creature, oval
+from simulator.ui.drawing.canvas import Canvas, Point, between
+from simulator.ui.drawing.theme import MAP_INK, Colour
+from simulator.world.world import Cell
+
+WALK = 0.4  # the share of a step's time that the move takes; the rest is for its update
 
 
 class Pose(NamedTuple):
@@ -17,7 +22,7 @@ class Pose(NamedTuple):
     origin: int
     target: int
     along: float = 1.0
-    facing: int = 1
+    facing: Cell = (0, 1)
     size: float = 1.0
     lean: float = 0.0  # cells towards what it bumped into
 
@@ -37,15 +42,15 @@ def pose_of(runner: Runner, phase: float) -> Pose | None:
         return None
     if step is None:
         return Pose(here, here)
-    s, move, landing = step.s, step.outcome, int(runner.mdp.landing[step.s, step.outcome])
+    s, move, landing = step.s, runner.world.direction_of(step.outcome), int(runner.mdp.landing[step.s, step.outcome])
     if is_eventful(runner):
         if phase >= 0.75:
             return Pose(here, here, size=_eased((phase - 0.75) / 0.25))
         if phase >= 0.3:
             swell = 0 if step.fell else 0.9 * math.sin((phase - 0.3) / 0.45 * math.pi)
             return Pose(landing, landing, facing=move, size=1 - _eased((phase - 0.3) / 0.45) + swell)
-        phase /= 0.3
-    along = _eased(min(1.0, phase * 1.2))
+        phase *= WALK / 0.3
+    along = _eased(min(1.0, phase / WALK))
     return Pose(s, landing, along, move, lean=0.14 * math.sin(along * math.pi) if landing == s else 0.0)
 
 
@@ -53,19 +58,47 @@ def _eased(share: float) -> float:
     return share * share * (3 - 2 * share)
 
 
-def draw_walker(canvas: Canvas, view: View, pose: Pose, colour: Colour, lane: int, numbers: int) -> None:
-    """While the cells show numbers, it keeps to the corner on the side of its lane."""
-    (x0, y0), (x1, y1) = view.centre(pose.origin), view.centre(pose.target)
-    (down, right), aside = OFFSETS[pose.facing], (2 * lane - 1) * view.size * bool(numbers)
-    x = x0 + (x1 - x0) * pose.along + right * pose.lean * view.size + 0.32 * aside
-    y = y0 + (y1 - y0) * pose.along + down * pose.lean * view.size + (0.26 if numbers > 1 else 0.32) * aside
-    radius = max(4.5, view.size * (0.128 if numbers else 0.3)) * pose.size
-    if radius < 1:
-        return
-    canvas.disc(theme.WHITE, (x, y), radius + max(1.0, radius * 0.13))
-    canvas.disc(colour, (x, y), radius)
-    if radius >= 7:
-        for side in (-1, 1):
-            eye = (x + radius * (0.36 * side + 0.12 * right), y + radius * (-0.14 + 0.14 * down))
-            canvas.disc(theme.WHITE, eye, radius * 0.3)
-            canvas.disc(theme.BLACK, (eye[0] + radius * 0.12 * right, eye[1] + radius * 0.12 * down), radius * 0.15)
+class Figure(NamedTuple):
+    """A creature as it is drawn."""
+
+    centre: Point
+    radius: float
+    colour: Colour
+    facing: Cell
+
+    @property
+    def area(self) -> Rect:
+        x, y, r = *self.centre, self.radius
+        return Rect(x - r - 2, y - r - 2, 2 * r + 5, 2.35 * r + 5)
+
+    @property
+    def blocks(self) -> list[Rect]:
+        """Rectangles that together have about its shape."""
+        x, y, r = *self.centre, self.radius
+        spans = ((1, 0.42, 0.42), (0.9, 0.72, 0.72), (0.72, 0.9, 1.18), (0.42, 1, 1))
+        return [Rect(x - wide * r, y - up * r, 2 * wide * r + 1, (up + down) * r + 1) for wide, up, down in spans]
+
+    def draw(self, canvas: Canvas) -> None:
+        r = round(self.radius)
+        canvas.fill(MAP_INK, oval(round(self.centre[0]), round(self.centre[1]) + 1.08 * r, 0.9 * r, 0.22 * r), 0.3)
+        draw_creature(canvas, self.centre, r, self.colour, self.facing)
+
+
+def figures_of(view: View, poses: Sequence[tuple[Pose, Colour]], among_numbers: bool) -> list[Figure]:
+    """Two that meet step apart. The first is the one on the left."""
+    radius, figures = max(5.0, view.size * (0.22 if among_numbers else 0.32)), []
+    for pose, colour in poses:
+        x, y = between(view.centre(pose.origin), view.centre(pose.target), pose.along)
+        (down, right), lean = pose.facing, pose.lean * view.size
+        hop = 0.08 * view.size * math.sin(pose.along * math.pi)
+        if radius * pose.size >= 1:
+            figures.append(Figure((x + right * lean, y + down * lean - hop), radius * pose.size, colour, pose.facing))
+    if len(figures) == 2 and (nearness := 1 - math.dist(figures[0].centre, figures[1].centre) / (2.4 * radius)) > 0:
+        shift = 0.8 * radius * nearness * (1 if figures[0].centre[0] <= figures[1].centre[0] + 1 else -1)
+        figures = [
+            each._replace(
+                centre=(each.centre[0] + side * shift, each.centre[1]), radius=each.radius * (1 - 0.2 * nearness)
+            )
+            for each, side in zip(figures, (-1, 1), strict=True)
+        ]
+    return figures

@@ -21,7 +21,7 @@ from simulator.world.level import Tile
 from simulator.world.tiles import BASIC_KINDS, KIND_NAMES, ROCK, START
 
 ROW = 32
-BASIC_COLOURS = (theme.GRASS, theme.WHITE, theme.BLACK, theme.GOAL, theme.ROCK_GROUND)
+BASIC_COLOURS = (theme.GRASS, theme.WHITE, theme.BLACK, theme.GOAL, theme.ROCK)
 COLOURS = BASIC_COLOURS + (theme.LESSER_GOAL,) * (len(KIND_NAMES) - len(BASIC_KINDS))  # by kind
 SMALLEST_LETTERED_CELL = 20
 

@@ -86,28 +86,28 @@ ORANGE, BLUE, TEAL, INDIGO, ROSE = (228, 86, 8), (28, 100, 228), (0, 118, 134), 
 LEARNERS = (ORANGE, BLUE)
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 MAP_INK = (14, 30, 16)
-GRASS, GRASS_LINE = (150, 202, 124), (58, 98, 58)
-ROCK, ROCK_GROUND = (136, 142, 152), (78, 84, 94)
-GOAL, LESSER_GOAL = (247, 197, 66), (96, 84, 150)
-MUD = (130, 100, 60)
-PIT_INK = (150, 156, 168)
+GRASS = (86, 146, 82)
+ROCK, EARTH, WOOD = (132, 139, 150), (112, 78, 48), (150, 98, 50)
+GOAL, LESSER_GOAL, DEAD_END, DANGER = (250, 200, 62), (196, 150, 104), (72, 80, 96), (106, 46, 64)
+ICE, WATER = (206, 232, 244), (18, 54, 96)
+PIT_INK = (186, 192, 204)
 WRONG = (128, 0, 72)
-WIND = (20, 74, 150)
 
 SHADES = 24
 
 
-def _ramp(*stops: Colour) -> tuple[Colour, ...]:
-    along = np.linspace(0, len(stops) - 1, SHADES)
+def _ramp(*stops: Colour, shades: int = SHADES) -> tuple[Colour, ...]:
+    along = np.linspace(0, len(stops) - 1, shades)
     channels = [
         np.interp(along, range(len(stops)), channel).round().astype(int) for channel in zip(*stops, strict=True)
     ]
     return tuple((int(red), int(green), int(blue)) for red, green, blue in zip(*channels, strict=True))
 
 
-GREENS = _ramp((44, 88, 56), (98, 156, 92), GRASS, (212, 240, 172))
+GREENS = _ramp((104, 164, 88), (152, 200, 102), (204, 228, 134), (246, 248, 184))
+PLUMS = _ramp((104, 96, 128), (88, 56, 104), shades=8)  # further and further below zero
 MAGNITUDES = _ramp((198, 230, 164), (250, 232, 150), (226, 146, 96), (124, 52, 104))
 
 
 def ink_on(colour: Colour) -> Colour:
-    return MAP_INK if 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] > 122 else WHITE
+    return MAP_INK if 0.3 * colour[0] + 0.59 * colour[1] + 0.11 * colour[2] > 112 else WHITE

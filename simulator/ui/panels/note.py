@@ -8,8 +8,9 @@ from simulator.explain.names import names
 from simulator.explain.update import Span
 from simulator.judging.answers import ExactAnswer
 from simulator.ui.board.camera import View
-from simulator.ui.board.cell_style import SMALLEST_FOUR_NUMBERS, SMALLEST_ONE_NUMBER, SMALLEST_THREE_LINES
-from simulator.ui.board.overlays import Legend, is_detailed
+from simulator.ui.board.labels import SMALLEST_FOR_ALL, SMALLEST_FOR_TEXT, SMALLEST_FOR_THREE_LINES
+from simulator.ui.board.overlays import is_detailed
+from simulator.ui.board.scale import Legend
 from simulator.ui.drawing.theme import Colour
 from simulator.ui.drawing.widgets import Ui, columns, take_right, take_top
 from simulator.ui.panels.data import PanelData
@@ -27,12 +28,12 @@ def exact_legend(data: PanelData, answer: ExactAnswer, view: View) -> str:
     parts = [f"Exact{f' for {name}' * (len(targets) > 1)}: {target}." for target, name in targets.items()]
     if answer.endless:
         parts.append(f"{answer.endless:,} cells have no finite value.")
-    if layer in ("q", "v") and is_detailed(view):
-        if view.size >= (SMALLEST_FOUR_NUMBERS if layer == "q" else SMALLEST_ONE_NUMBER):
-            all_three = layer == "v" and view.size >= SMALLEST_THREE_LINES
+    if layer in ("best", "q", "v") and is_detailed(view):
+        if view.size >= (SMALLEST_FOR_ALL if layer != "v" else SMALLEST_FOR_TEXT):
+            all_three = layer == "v" and view.size >= SMALLEST_FOR_THREE_LINES
             parts.append("Cells: learned, exact, error." if all_three else "Cells: errors.")
         parts.append("Circled: a wrong action.")
-    if data.display.paths:
+    if data.display.paths and data.runner.method.target != "policy":
         parts.append(f"Dotted: {'where the exact policy goes' if answer.stream else 'the exact path'}.")
     return " ".join(parts)
 

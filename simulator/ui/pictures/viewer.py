@@ -4,9 +4,9 @@ import pygame
 
 from simulator.ui.board.board import Board, Scene
 from simulator.ui.board.camera import Camera
-from simulator.ui.board.walker import Pose, draw_walker
+from simulator.ui.board.walker import Pose, figures_of
 from simulator.ui.drawing.canvas import PixelCanvas
-from simulator.ui.drawing.theme import LEARNERS
+from simulator.ui.drawing.theme import ORANGE
 from simulator.ui.pictures.poster import Pixels, pixels_of
 from simulator.ui.window.desktop import open_display
 from simulator.world.level import Level
@@ -22,8 +22,10 @@ class Viewer:
         self._window: pygame.Surface | None = None
 
     def _surface(self, state: int) -> pygame.Surface:
-        surface = self.board.image.copy()
-        draw_walker(PixelCanvas(surface), self.view, Pose(state, state), LEARNERS[0], 0, 0)
+        surface, (figure,) = self.board.image.copy(), figures_of(self.view, [(Pose(state, state), ORANGE)], False)
+        canvas = PixelCanvas(surface)
+        self.board.paint(canvas, surface.get_rect(), figure.blocks)
+        figure.draw(canvas)
         return surface
 
     def frame(self, state: int) -> Pixels:

@@ -1,4 +1,4 @@
-"""The one or two boards in the window, with the agent that moves over them."""
+"""The one or two boards in the window, with the creatures that move over them."""
 
 import time
 from collections.abc import Hashable, Sequence
@@ -10,25 +10,48 @@ from simulator.explain.update import update_to_show
 from simulator.judging.verdicts import Verdict
 from simulator.ui.board.board import Board
 from simulator.ui.board.camera import View
+from simulator.ui.board.creatures import colours_of
+from simulator.ui.board.display import state_in_hand
 from simulator.ui.board.grid import Grid, Marks
-from simulator.ui.board.overlays import Scale
+from simulator.ui.board.labels import SMALLEST_FOR_ALL
+from simulator.ui.board.rulers import draw_rulers, ruler_width
+from simulator.ui.board.scale import Scale
 from simulator.ui.board.update_marks import glow_of, update_marks
-from simulator.ui.board.walker import Pose, draw_walker, pose_of
-from simulator.ui.drawing.canvas import PixelCanvas, Point
-from simulator.ui.drawing.theme import LEARNERS
+from simulator.ui.board.walker import Figure, figures_of, pose_of
+from simulator.ui.drawing.canvas import Point
 from simulator.ui.drawing.widgets import Ui
 from simulator.ui.state.app import App
-from simulator.ui.window.layout import CAPTION
+from simulator.ui.window.layout import CAPTION, RULER
 from simulator.world.world import Cell
 
 FASTEST_REFRESH = 1 / 15  # seconds; numbers that change faster cannot be read anyway
 REST = 5  # after a refresh, wait so many times as long as it took
+HOLDING_SECONDS = 2  # at speed, a board stays with one holding for this long
 
 
 class Place(NamedTuple):
     slot: int
     cell: Cell
     offset: Point  # within the board
+    state: int  # with the holding that is shown
+
+
+class _Moving(NamedTuple):
+    """What lay over a board in one frame."""
+
+    figures: list[Figure]
+    stamp: Hashable  # of the marks
+    marked: Rect | None
+
+    def changes_from(self, before: "_Moving") -> list[Rect]:
+        areas = [each.area for each in (*before.figures, *self.figures)] if self.figures != before.figures else []
+        areas += [each for each in (before.marked, self.marked) if each] if self[1:] != before[1:] else []
+        parts: list[Rect] = []
+        for area in areas:
+            parts = [each for each in parts if not each.colliderect(area)] + [
+                area.unionall(area.collideobjectsall(parts))
+            ]
+        return parts
 
 
 class Boards:
@@ -41,10 +64,13 @@ class Boards:
         self._appearance: Hashable = None
         self._data: object = None
         self._next_refresh = 0.0
-        self._poses: dict[int, Pose | None] = {}
+        self._holdings: dict[int, int] = {}
+        self._next_holdings = 0.0
+        self._moving: dict[int, _Moving] = {}
+        self._ruled: View | None = None
 
     def invalidate(self) -> None:
-        self._appearance = None
+        self._appearance = self._ruled = None
 
     def place(self, ui: Ui, rooms: list[Rect]) -> None:
         """Aim the camera, and put each board in the middle of its room."""
@@ -53,8 +79,7 @@ class Boards:
         size = (min(room.width for room in rooms), min(room.height for room in rooms) - caption)
         self.view = app.camera.view(level.cells.shape, *size)
         if app.camera.follows and (app.step_by_step or time.perf_counter() >= self._next_refresh):
-            state = max(runner.counters.last_s, 0) if runner.position is None else runner.position
-            app.camera.keep_in_sight(self.view, level.cell(state))
+            app.camera.keep_in_sight(self.view, level.cell(state_in_hand(runner)))
             self.view = app.camera.view(level.cells.shape, *size)
         self.rects = {
             slot: Rect(0, 0, self.view.width, self.view.height).move(
@@ -67,29 +92,60 @@ class Boards:
         for slot, rect in self.rects.items():
             offset = (at[0] - rect.left, at[1] - rect.top)
             if rect.collidepoint(at) and (cell := self.view.cell_at(offset)):
-                return Place(slot, cell, offset)
+                return Place(slot, cell, offset, self.app.session.level.state_at(cell, self.holding(slot)))
         return None
+
+    def holding(self, slot: int) -> int:
+        """The one that a board shows."""
+        return min(self._holdings.get(slot, 0), self.app.session.level.layers - 1)
 
     def draw(self, ui: Ui, verdicts: Sequence[Verdict | None]) -> list[Rect]:
         """Returns the parts of the window that have changed."""
-        app, refreshed = self.app, self._refresh(verdicts)
-        shows_run = app.mode is None or app.mode.shows_run
-        changed = []
+        app, window = self.app, ui.canvas.surface.get_rect()
+        changed = self._draw_rulers(ui) if self.view != self._ruled else []
+        refreshed = self._refresh(ui.unit, verdicts)
         for slot, rect in self.rects.items():
-            runner, board, before = app.session.runners[slot], self._boards[slot], self._poses.get(slot)
-            pose = pose_of(runner, app.pace.phase) if shows_run else None
-            self._poses[slot] = pose
-            moved = [self._around(each) for each in (before, pose) if each and pose != before]
-            marks = self._marks(slot, Grid(self.view, runner.world.actions, ui.unit)) if shows_run else None
-            parts = [board.image.get_rect()] if refreshed or marks else moved
-            if parts and ui.canvas.surface.get_rect().contains(rect):
-                surface = ui.canvas.surface.subsurface(rect)
-                changed += [surface.blit(board.image, part, part).move(rect.topleft) for part in parts]
-                if pose:
-                    draw_walker(PixelCanvas(surface), self.view, pose, LEARNERS[slot], slot, board.numbers)
-                if marks:
-                    marks.paint(ui.canvas.within(rect))
+            board, whole = self._boards[slot], Rect((0, 0), rect.size)
+            grid = Grid(self.view, app.session.runners[slot].world.actions, ui.unit)
+            figures, marks = self._figures(slot, app.pace.phase), self._marks(slot, grid) if self._shows_run else None
+            covers = [block for each in figures for block in each.blocks] + [*map(Rect, marks.covers if marks else ())]
+            now = _Moving(figures, marks and marks.stamp, Rect(marks.area or whole) if marks else None)
+            before, self._moving[slot] = self._moving.get(slot, now), now
+            parts = (
+                [whole] if refreshed else [_with_labels(board, each).clip(whole) for each in now.changes_from(before)]
+            )
+            if not window.contains(rect):
+                continue
+            canvas = ui.canvas.within(rect)
+            for part in parts:
+                board.paint(canvas, part, covers)
+                for figure in figures:
+                    if figure.area.colliderect(part):
+                        figure.draw(canvas)
+                if marks and now.marked and now.marked.colliderect(part):
+                    marks.paint(canvas)
+            changed += [part.move(rect.topleft) for part in parts]
         return changed
+
+    @property
+    def _shows_run(self) -> bool:
+        return self.app.mode is None or self.app.mode.shows_run
+
+    def _figures(self, slot: int, phase: float) -> list[Figure]:
+        """The creatures on a board."""
+        app, runners = self.app, self.app.session.runners
+        slots, colours = app.display.company(runners, slot) if self._shows_run else [], colours_of(runners)
+        poses = [(pose, colours[each]) for each in slots if (pose := pose_of(runners[each], phase))]
+        return figures_of(self.view, poses, self.view.size >= SMALLEST_FOR_ALL and app.display.layer != "none")
+
+    def _draw_rulers(self, ui: Ui) -> list[Rect]:
+        size, strips, self._ruled = ui.type_px(13), [], self.view
+        width, height = ruler_width(self.view, size), ui.px(RULER)
+        for rect in self.rects.values():
+            for strip in ((rect.x, rect.y - height, rect.width, height), (rect.x - width, rect.y, width, rect.height)):
+                strips.append(ui.canvas.surface.fill(ui.theme.page, Rect(strip).clip(ui.canvas.surface.get_rect())))
+            draw_rulers(ui.canvas, self.view, rect, size, ui.theme.quiet)
+        return strips
 
     def _marks(self, slot: int, grid: Grid) -> Marks | None:
         app, runner = self.app, self.app.session.runners[slot]
@@ -98,40 +154,47 @@ class Boards:
             return None
         if (update := update_to_show(runner, pointed, foresee=not app.held)) is None:
             return None
-        walkers = [runner] if app.display.side_by_side else app.session.runners
+        walkers = [app.session.runners[each] for each in app.display.company(app.session.runners, slot)]
         return update_marks(
             runner.world,
             grid,
             update,
             app.pace.phase if app.shows_working else 1.0,
             numbers=app.shows_working or pointed is not None,
-            colour=LEARNERS[slot],
+            colour=colours_of(app.session.runners)[slot],
             creatures=tuple(each.position for each in walkers if each.position is not None),
             glow=glow_of(runner, grid.view),
         )
 
     def rect_of(self, place: Place) -> Rect:
-        corner = self.view.corner(self.app.session.level.state_at(place.cell))
+        corner = self.view.corner(place.state)
         return Rect(*corner, self.view.size, self.view.size).move(self.rects[place.slot].topleft)
 
-    def _around(self, pose: Pose) -> Rect:
-        first, second = (Rect(*self.view.corner(state), self.view.size, self.view.size) for state in pose[:2])
-        margin = 24 + self.view.size // 2
-        return first.union(second).inflate(margin, margin).clip(0, 0, self.view.width, self.view.height)
-
-    def _refresh(self, verdicts: Sequence[Verdict | None]) -> bool:
+    def _refresh(self, unit: float, verdicts: Sequence[Verdict | None]) -> bool:
         """Redraw the maps: at once after the user's action, and at intervals as the run goes on."""
-        app, began = self.app, time.perf_counter()
-        appearance = (app.revision, self.view, app.step_by_step, app.mode and app.mode.stamp())
+        app, runners, began = self.app, self.app.session.runners, time.perf_counter()
+        pointed = app.pointed if self._shows_run and not (app.mode and app.mode.takes_cells) else None
+        appearance = (app.revision, self.view, app.step_by_step, app.mode and app.mode.stamp(), pointed)
         data = (app.session.tick, [each and each.stream for each in verdicts])
         if appearance == self._appearance and (data == self._data or began < self._next_refresh):
             return False
-        scenes = app.display.scenes(app.session.runners, self.view, app.answers, app.step_by_step, verdicts)
+        if app.step_by_step or appearance != self._appearance or began >= self._next_holdings:
+            self._holdings = {slot: app.display.holding_for(runners[slot]) for slot in self.rects}
+            self._next_holdings = began + HOLDING_SECONDS
+        scenes = app.display.scenes(
+            runners, self.view, app.answers, app.step_by_step, verdicts, pointed, self._holdings
+        )
         for slot, usual in zip(self.rects, scenes, strict=True):
             scene = app.mode.scene(usual, slot) if app.mode else usual
-            self._boards[slot].show(scene, self.view)
+            standing = [block for each in self._figures(slot, 1.0) for block in each.blocks] if app.step_by_step else []
+            self._boards[slot].show(scene, self.view, unit, standing)
             self.scale = scene.scale
         self._appearance, self._data = appearance, data
         rest = REST * (time.perf_counter() - began)
         self._next_refresh = began + (min(rest, 0.25) if app.step_by_step else max(rest, FASTEST_REFRESH))
         return True
+
+
+def _with_labels(board: Board, part: Rect) -> Rect:
+    """Widened to hold each label that it touches, since one is hidden or shown whole."""
+    return part.unionall([each.rect.inflate(8, 12) for each in board.labels if part.colliderect(each.rect)])

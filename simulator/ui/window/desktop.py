@@ -5,7 +5,7 @@ import os
 import pygame
 
 from simulator.errors import InputError
-from simulator.ui.drawing.theme import BLACK, GRASS, LEARNERS
+from simulator.ui.drawing.theme import BLACK, GRASS, ORANGE
 
 DEFAULT_SIZE, DEFAULT_DESKTOP = (1280, 720), (1920, 1080)
 
@@ -37,5 +37,5 @@ def _icon() -> pygame.Surface:
     icon = pygame.Surface((32, 32))
     icon.fill(GRASS)
     icon.fill(BLACK, (0, 22, 32, 10))
-    pygame.draw.circle(icon, LEARNERS[0], (16, 13), 8)
+    pygame.draw.circle(icon, ORANGE, (16, 13), 8)
     return icon

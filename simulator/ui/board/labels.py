@@ -1,0 +1,284 @@
+"""The numbers, letters and arrows on the map. They lie over the paths' layer, so that a creature can hide them."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from pygame import Rect
+
+from simulator.explain.numbers import count, number
+from simulator.ui.board.cells import TERMINAL_LOOKS, CellStyle
+from simulator.ui.board.grid import Grid
+from simulator.ui.board.overlays import Overlay
+from simulator.ui.board.placement import Block, free_spot
+from simulator.ui.board.scale import Scale
+from simulator.ui.board.scenery import room_taken
+from simulator.ui.board.terrain import chasms, tile_grounds
+from simulator.ui.drawing import theme
+from simulator.ui.drawing.canvas import Canvas, Point, arrowhead
+from simulator.ui.drawing.fonts import text_width
+from simulator.ui.drawing.theme import Colour, ink_on, mix
+from simulator.world.level import Level
+from simulator.world.world import Cell
+
+SMALLEST_FOR_TEXT = 30  # cell sizes, in pixels at the smallest type
+SMALLEST_FOR_ALL = 50
+SMALLEST_FOR_THREE_LINES = 62
+
+
+class Label(NamedTuple):
+    rect: Rect
+    text: str
+    size: int
+    colour: Colour
+    bold: bool = False
+    plate: Colour | None = None
+    arrow: Cell | None = None  # drawn in place of the text
+
+
+class Entries(NamedTuple):
+    """One cell's row of an overlay."""
+
+    numbers: tuple[float, ...]
+    known: tuple[bool, ...]
+    best: tuple[bool, ...]
+    wrong: tuple[bool, ...]
+    exact: float | None
+    only_best: bool
+    writes_all: bool
+    holds: str
+    decimals: int
+
+
+def has_room(grid: Grid, smallest: int) -> bool:
+    return grid.view.size >= smallest * grid.smallest_type / 13
+
+
+def draw_labels(canvas: Canvas, labels: Iterable[Label]) -> None:
+    for rect, text, size, colour, bold, plate, arrow in labels:
+        centre = rect.x + rect.width / 2, rect.y + rect.height / 2
+        if plate:
+            canvas.box(plate, (*rect.topleft, *rect.size), rect.height / 2)
+        if arrow == (0, 0):
+            canvas.disc(colour, centre, size * 0.36)
+        elif arrow:
+            canvas.shape(colour, centre, _pointer(arrow, size * (0.7 if plate else 1)))
+        else:
+            canvas.text(text, centre, size, colour, bold)
+
+
+@lru_cache(maxsize=64)
+def _pointer(direction: Cell, size: float) -> tuple[Point, ...]:
+    down, right = (each / math.hypot(*direction) for each in direction)
+    outline = ((0, 0.48), (0.48, -0.42), (0, -0.2), (-0.48, -0.42)) if all(direction) else arrowhead(2, 0.8, -0.08)
+    return tuple(
+        (size * (along * right - aside * down), size * (along * down + aside * right)) for aside, along in outline
+    )
+
+
+def entries_of(overlay: Overlay, scale: Scale, opened: Sequence[int]) -> Iterator[Entries | None]:
+    blank = [()] * len(overlay.acts)
+    best, wrong = (blank if each is None else each.tolist() for each in (overlay.best, overlay.wrong))
+    numbers, known = overlay.numbers.round(min(scale.decimals + 2, 15)).tolist(), overlay.known.tolist()
+    for i, acts in enumerate(overlay.acts.tolist()):
+        exact, is_open = None if overlay.exact is None else overlay.exact.item(i), overlay.only_best and i in opened
+        rows = tuple(numbers[i]), tuple(known[i]), tuple(best[i]), tuple(wrong[i])
+        modes = overlay.only_best and not is_open, overlay.writes_all or is_open
+        yield Entries(*rows, exact, *modes, overlay.holds, scale.decimals) if acts else None
+
+
+def chasm_labels(level: Level, grid: Grid, taken: list[Rect]) -> Iterator[Label]:
+    """One caption for each group of joined pits."""
+    size, found = max(grid.smallest_type, round(0.92 * grid.type_size)), chasms(level, grid.view)
+    for first, length in found if has_room(grid, SMALLEST_FOR_TEXT) else ():
+        rewards = tile_grounds(level)[level.cells.item(first)].rewards
+        name = "the cliff: " * (len(found) == 1)
+        for text in (f"{name}{rewards[0]}, and back to S", f"{rewards[0]}, back to S", *rewards):
+            rect = Rect(0, 0, text_width(text, size), size)
+            x, y = grid.point(first, ((length - 1) / 2, 0.14))
+            rect.center = round(x), round(y)
+            if rect.width <= (length - 0.2) * grid.view.size and rect.collidelist(taken) < 0:
+                yield Label(rect, text, size, theme.PIT_INK)
+                break
+
+
+class CellLabels:
+    """Places one cell's labels, the most important first. What finds no room is left out."""
+
+    def __init__(self, grid: Grid, state: int, style: CellStyle, taken: tuple[Block, ...]) -> None:
+        self.grid, self.style, self.size = grid, style, int(grid.view.size)
+        self.corner = grid.view.corner(state)
+        self.taken = taken + tuple(
+            (round((x + 0.5) * self.size), round((y + 0.5) * self.size), round(w * self.size), round(h * self.size))
+            for x, y, w, h in room_taken(style.ground)
+        )
+        self.ink, self.labels = ink_on(style.base), list[Label]()
+        self.small = max(grid.smallest_type, round(0.8 * grid.type_size))
+
+    def of(self, entries: Entries | None, on_path: bool) -> list[Label]:
+        """`on_path` says that a path already shows its best action."""
+        ground, has_text = self.style.ground, has_room(self.grid, SMALLEST_FOR_TEXT)
+        if ground.look in TERMINAL_LOOKS:
+            if has_text:
+                self._write_terminal(entries)
+            return self.labels
+        if ground.letter and has_room(self.grid, SMALLEST_FOR_ALL):
+            self._badge(ground.letter, (-0.33, -0.33), theme.WATER if ground.look == "jump" else theme.WHITE)
+        if entries and has_text and entries.holds != "arrows":
+            self._write_entries(entries)
+        if ground.look == "start":
+            self._mark_start((-0.36, 0.36) if self.labels or self.taken or (entries and any(entries.best)) else (0, 0))
+        if ground.rewards and has_text and ground.look != "pit":
+            self._write(ground.rewards, (0.2 * bool(entries), 0.36), self.small, theme.MAP_INK, plate=theme.REWARD)
+        if entries and not (on_path and sum(entries.best) == 1 and not any(entries.wrong)):
+            self._point(entries)
+        return self.labels
+
+    def _add(self, label: Label, wish: Point, side: Cell = (0, 0)) -> bool:
+        if spot := free_spot(self.size, wish, label.rect.size, self.taken, side):
+            self.taken += (spot,)
+            self.labels.append(label._replace(rect=Rect(spot).move(self.corner)))
+        return bool(spot)
+
+    def _write(
+        self,
+        texts: Iterable[str],
+        wish: Point,
+        size: int,
+        ink: Colour,
+        bold: bool = True,
+        side: Cell = (0, 0),
+        plate: Colour | None = None,
+    ) -> bool:
+        """The first of the texts that fits, if need be in smaller type."""
+        for text in texts:
+            for each in sorted({size, min(size, self.small), self.grid.smallest_type}, reverse=True):
+                for heavy in (True, False) if bold and each == self.grid.smallest_type else (bold,):
+                    margin = round(0.55 * each) * bool(plate)
+                    rect = Rect(0, 0, text_width(text, each, heavy) + margin, round(0.8 * each) + margin)
+                    if self._add(Label(rect, text, each, ink, heavy, plate), wish, side):
+                        return True
+        return False
+
+    def _badge(self, letter: str, at: Point, plate: Colour) -> None:
+        width = max(round(0.27 * self.size), self.small + 4)
+        spot = (
+            max(1, round((at[0] + 0.5) * self.size - width / 2)),
+            max(1, round((at[1] + 0.5) * self.size - width / 2)),
+        )
+        self.taken += ((*spot, width, width),)
+        rect = Rect(*spot, width, width).move(self.corner)
+        self.labels.append(Label(rect, letter, self.small, ink_on(plate), True, plate))
+
+    def _mark_start(self, wish: Point) -> None:
+        size = self.small if any(wish) else self.grid.type_size
+        width = min(round(1.45 * size), self.size - 6)
+        if not self._add(Label(Rect(0, 0, width, width), "S", size, theme.WHITE, True, theme.MAP_INK), wish):
+            self._write(["S"], wish, self.small, self.ink)
+
+    def _write_terminal(self, entries: Entries | None) -> None:
+        """Where leaving it is a move of its own, it has a value too."""
+        ground = self.style.ground
+        self._write(ground.rewards, (0, 0.32), round(1.1 * self.grid.type_size), self.ink)
+        self._write([ground.letter] * bool(ground.letter), (-0.36, -0.36), self.small, self.ink)
+        if entries and any(entries.known) and entries.holds == "values" and self.size >= 2 * SMALLEST_FOR_ALL:
+            texts = [f"V {each}" for each in _ways_to_write(max(entries.numbers), entries.decimals)]
+            self._write(texts, (-0.3, 0.14), self.grid.smallest_type, self.ink, bold=False)
+
+    def _write_entries(self, entries: Entries) -> None:
+        numbers, known, decimals, large = entries.numbers, entries.known, entries.decimals, self.grid.type_size
+        top = max(range(len(numbers)), key=lambda a: (numbers[a], known[a]))
+        fits_all = has_room(self.grid, SMALLEST_FOR_ALL if len(numbers) <= 4 else round(1.5 * SMALLEST_FOR_ALL))
+        if entries.exact is not None:
+            self._write_errors(numbers[0], entries.exact, decimals)
+        elif len(numbers) > 1 and not entries.only_best and fits_all:
+            for a in sorted(range(len(numbers)), key=lambda a: not self.grid.actions[a].direction[1]):
+                if known[a] or entries.writes_all:
+                    self._write_part(entries, a, insist=True)
+        elif entries.holds == "values" or len(numbers) == 1:
+            if known[top]:
+                self._write(
+                    _ways_to_write(numbers[top], min(decimals, _decimals(numbers[top]))), (0, 0), large, self.ink
+                )
+            elif entries.writes_all and len(numbers) == 1:
+                self._write(_ways_to_write(numbers[top], 0), (0, 0), large, _faint(self.style.base), bold=False)
+            for a, is_danger in enumerate(self.style.dangers if fits_all else ()):
+                if is_danger:
+                    self._write_part(entries, a, insist=False)
+
+    def _write_part(self, entries: Entries, a: int, insist: bool) -> None:
+        """If it must be written and finds no room, it gets a plate and lies on the path."""
+        value, colour, side = entries.numbers[a], self.style.colours[a], self.grid.actions[a].direction
+        decimals = min(entries.decimals, _decimals(value)) if entries.known[a] or entries.holds == "chances" else 9
+        texts = _ways_to_write(value, decimals, entries.holds == "errors") if decimals < 9 else (count(value),)
+        ink = ink_on(colour) if entries.known[a] else _faint(colour)
+        wish, bold = (0.31 * side[1], 0.37 * side[0]), bool(entries.best and entries.best[a])
+        if not insist:  # a danger is written on its wedge or not at all
+            before, texts = len(self.labels), _ways_to_write(value, max(0, decimals - 1))
+            wish = (0.36 * side[1], 0.38 * side[0])
+            if self._write(texts, wish, self.small, ink, False, side) and not self._lies_near(wish):
+                del self.labels[before:]
+        elif not self._write(texts, wish, self.small, ink, bold, side):
+            crowd, self.taken = (
+                self.taken,
+                tuple((*each.rect.move(-self.corner[0], -self.corner[1]),) for each in self.labels),
+            )  # type: ignore[misc]
+            if self._write(texts, wish, self.grid.smallest_type, ink, False, side):
+                self.labels[-1] = self.labels[-1]._replace(plate=colour, rect=self.labels[-1].rect.inflate(4, 4))
+            self.taken += crowd
+
+    def _lies_near(self, wish: Point) -> bool:
+        x, y = (corner + (share + 0.5) * self.size for corner, share in zip(self.corner, wish, strict=True))
+        return math.dist(self.labels[-1].rect.center, (x, y)) < 0.1 * self.size
+
+    def _write_errors(self, learned: float, exact: float, decimals: int) -> None:
+        """The learned value in bold, the exact one under it, and the error with its sign."""
+        decimals = min(decimals, _decimals(exact))
+        error = _ways_to_write(learned - exact, decimals, True)
+        if not has_room(self.grid, SMALLEST_FOR_THREE_LINES):
+            self._write(error, (0, 0), self.small, self.ink)
+            return
+        line = (0.8 * self.small + 4) / self.size
+        crossed = Rect(0, self.size // 2 - 1, self.size, 2).collidelist(self.taken) >= 0
+        heights = (-0.43, line - 0.43, 0.32) if crossed else (-line, 0, line)
+        lines = _ways_to_write(learned, decimals), _ways_to_write(exact, decimals), error
+        for texts, y in zip(lines, heights, strict=True):
+            self._write(texts, (0, y), self.small, self.ink, bold=y == heights[0])
+
+    def _point(self, entries: Entries) -> None:
+        """An arrow for each greedy action; that of a wrong one is circled."""
+        written = sum(not each.plate for each in self.labels) if entries.holds != "arrows" else 0
+        alone, among_all = sum(entries.best) == 1, written > 1 and not entries.only_best and len(entries.numbers) > 1
+        size = round(self.size * (0.13 if written else 0.36 if alone else 0.2)) + 2 * bool(written)
+        reach = (0 if alone else 0.12) if among_all else 0.37 if written else 0 if alone else 0.26
+        for a in (a for a, best in enumerate(entries.best) if best):
+            (down, right), wrong = self.grid.actions[a].direction, bool(entries.wrong and entries.wrong[a])
+            width, ink = size + 4 * wrong, theme.WHITE if wrong else mix(self.ink, self.style.base, 0.15)
+            label = Label(
+                Rect(0, 0, width, width), "", width, ink, False, theme.WRONG if wrong else None, (down, right)
+            )
+            if not self._add(label, (reach * right, reach * down), (down, right) if reach > 0.3 else (0, 0)):
+                self._add(label, (0.3 * right, 0.3 * down))
+
+
+def _faint(ground: Colour) -> Colour:
+    return mix(ground, theme.WHITE, 0.62)
+
+
+def _decimals(value: float) -> int:
+    """Those that make three digits, or two after a leading zero."""
+    return 0 if abs(value) >= 99.95 else 1 if abs(value) >= 9.995 else 2 if abs(value) >= 0.095 or not value else 7
+
+
+@lru_cache(maxsize=4096)
+def _ways_to_write(value: float, decimals: int, signed: bool = False) -> tuple[str, ...]:
+    """Ever shorter. None rounds a small number to nothing, unless the first does."""
+    texts = [number(value, each, signed) for each in range(decimals, max(decimals - 3, -1), -1)]
+    texts += [count(float(f"{value:.{digits}g}")) for digits in (2, 1)]
+    texts += [text.replace("0.", ".", 1) for text in texts if text.lstrip("+−").startswith("0.")]
+    kept = [texts[0]]
+    for text in sorted(texts, key=len, reverse=True):
+        if len(text) < len(kept[-1]) and text.strip("+−0."):
+            kept.append(text)
+    return tuple(kept)

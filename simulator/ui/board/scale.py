@@ -1,0 +1,92 @@
+"""The colours that stand for numbers."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from algorithms.mdp import Floats
+from simulator.explain.numbers import count, round_up
+from simulator.ui.drawing.theme import DANGER, GREENS, MAGNITUDES, PLUMS, SHADES, Colour
+
+MAX_SAMPLES = 4000
+LARGE_LOSS = 0.25  # of the largest reward
+
+
+class Legend(NamedTuple):
+    meaning: str
+    ramp: tuple[Colour, ...]  # empty if no cell is shaded
+    ends: tuple[str, str]
+    swatches: tuple[tuple[str, Colour], ...] = ()  # the colours outside the ramp, with their meanings
+
+
+class Scale(NamedTuple):
+    meaning: str
+    ramp: tuple[Colour, ...] = ()
+    low: float = 0
+    high: float = 1
+    decimals: int = 0
+    bend: float = 0  # above 0 the scale is logarithmic, and spans this factor
+    lowest: float = 0  # if below 0, negative values lie beside positive ones, and have their own hue
+    fence: float = -math.inf  # values under it are far below the rest
+    has_dangers: bool = False
+    holding: str = ""  # the name of the one that is shown, in a world that has several
+
+    @property
+    def colours(self) -> tuple[Colour, ...]:
+        return *(self.ramp or GREENS), *PLUMS, DANGER
+
+    def shades(self, amounts: Floats) -> NDArray[np.uint8]:
+        """Places in `colours`."""
+        with np.errstate(all="ignore"):
+            share = np.fmin(np.fmax((amounts - self.low) / (self.high - self.low), 0), 1)
+            if self.bend:
+                share = np.log1p(share * self.bend) / math.log1p(self.bend)
+            shades = (share * (SHADES - 1) + 0.5).astype(np.uint8)
+            if self.lowest:
+                negative = amounts < 0
+                shades[negative] = SHADES + np.fmin(amounts[negative] / self.lowest, 1) * (len(PLUMS) - 1)
+        shades[amounts < self.fence] = SHADES + len(PLUMS)
+        return shades
+
+    @property
+    def legend(self) -> Legend:
+        swatches = [("far below", DANGER)] * self.has_dangers + [("negative", PLUMS[4])] * bool(self.lowest)
+        meaning = f"{self.meaning}, holding {self.holding}" if self.holding else self.meaning
+        return Legend(meaning, self.ramp, (count(self.low), count(self.high)), tuple(swatches))
+
+
+def amount_scale(meaning: str, high: float, decimals: int, bend: float) -> Scale:
+    return Scale(meaning, MAGNITUDES, 0, round_up(high), decimals, bend)
+
+
+def fences(best: Floats, reward_scale: float) -> tuple[float, float]:
+    """Beyond these, a value is an outlier among the states' best values."""
+    best = best[:: len(best) // MAX_SAMPLES + 1]
+    best = np.sort(best[np.isfinite(best)])
+    if not best.size:
+        return -math.inf, math.inf
+    lower, upper = best.item(len(best) // 4), best.item(len(best) * 3 // 4)
+    reach = max(3 * (upper - lower), LARGE_LOSS * reward_scale)
+    return lower - reach, max(upper + reach, reward_scale)
+
+
+def value_scale(meaning: str, shaded: Floats, limits: tuple[float, float], decimals: int) -> Scale:
+    """It spans the values that are shaded, but for those beyond the `limits`."""
+    fence, ceiling = limits
+    usual = shaded[(shaded >= fence) & (shaded <= ceiling) & np.isfinite(shaded)]
+    scale = Scale(meaning, decimals=decimals, fence=fence, has_dangers=bool((shaded < fence).any()))
+    if not usual.size:
+        return scale
+    low, high = float(usual.min()), float(usual.max())
+    lowest = -round_up(-low) if low < 0 < high else 0
+    if lowest or 0 <= low < 0.3 * high or low == high > 0:
+        low = 0
+    elif low == high:
+        low, high = (low, 0) if low else (0, 1)
+    step = round_up(high - low) / 20
+    low, high = math.floor(low / step) * step, math.ceil(high / step - 1e-9) * step
+    if high == 0:  # zero is never the brightest
+        high = 2 * step
+    return scale._replace(ramp=GREENS, low=low, high=high, lowest=lowest)
