@@ -44,7 +44,7 @@ class PlannerExperiment(Experiment):
             planner.policy[...] = self.policy
         return without_curve(planner)
 
-    def _do(self, first: int, count: int, stop: threading.Event, pacer: Pacer) -> None:
+    def _do(self, first: int, count: int, jobs: int, stop: threading.Event, pacer: Pacer) -> None:
         planner, curve = self.runner(first), np.full(len(self.marks), np.nan)
         judge = StartValues(planner.mdp, self.settings.gamma) if self.metric == "greedy" else None
         for index, mark in enumerate(self.marks.tolist()):
