@@ -10,7 +10,7 @@ from pygame import Rect, Surface
 from simulator.ui.drawing.widgets import Action, Key, Ui, columns, take_bottom, take_right, take_top
 from simulator.ui.state.screen import Dialog
 
-WIDTH, COLUMN, HEADING, FOOT, GAP = 1256, 200, 30, 58, 8
+LEAST_WIDTH, WIDTH, COLUMN, HEADING, FOOT, GAP = 640, 1256, 200, 30, 58, 8
 ROW, CARD = 30, 112  # an item's height, and its least with a picture
 AROUND = 58 + FOOT + GAP  # the height of all but the list
 
@@ -73,7 +73,8 @@ class Menu(Dialog):
         pictures = any(item.picture for item in self.items)
         heights = () if pictures else range(ui.px(HEADING + 8 * ROW), most, ui.px(ROW))
         height = next((each for each in heights if self._arrange(ui, each)[-1].column < fitting), most)
-        return width, height + ui.px(AROUND)
+        needed = (self._arrange(ui, height)[-1].column + 1) * ui.px(COLUMN + 2 * GAP) + ui.px(32)
+        return width if pictures else min(width, max(needed, ui.px(LEAST_WIDTH))), height + ui.px(AROUND)
 
     def _arrange(self, ui: Ui, height: int) -> list[Spot]:
         """A group begins a new column, unless all of it fits below the one before."""

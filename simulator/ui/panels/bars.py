@@ -14,8 +14,9 @@ from simulator.ui.drawing.theme import WHITE
 from simulator.ui.drawing.widgets import Key, Painter, Ui, columns, take_left, take_right, take_top
 from simulator.ui.panels.data import PanelData
 
-EXPLORING_WIDTH, SPEED_WIDTH, BUTTON_WIDTH, CREATURE, TITLE_WIDTH = 116, 156, 33, 28, 240
-TITLE, TAB = 22, 15  # type sizes
+EXPLORING_WIDTH, SPEED_WIDTH, BUTTON_WIDTH, CREATURE = 116, 156, 33, 28
+SHORT_TITLE, TITLE_WIDTH = 200, 260  # the widest in large type, and the widest that controls give way to
+TITLE, LONG_TITLE, TAB = 22, 17, 15  # type sizes
 
 
 def draw_header(data: PanelData, speed: str, paused: bool, keys: Mapping[str, Key], ui: Ui, rect: Rect) -> None:
@@ -36,7 +37,7 @@ def draw_header(data: PanelData, speed: str, paused: bool, keys: Mapping[str, Ke
         )
     few = buttons("R", "Space", "N")
     choices = ([*controls, buttons(*icons)], [*controls, few], [controls[-1], few], [few])
-    title = ui.width(data.session.level.title[:200], TITLE, True)
+    title = _title(data, ui)[2]
     spare = rect.width - sum(_tab_widths(data, ui)) - min(title, ui.px(TITLE_WIDTH)) - 4 * gap
     rooms = [spare - ui.width("episode 1,000", 14)] * 2 + [spare] * 2
     fitting = (each for each, room in zip(choices, rooms, strict=True) if sum(width + gap for width, _ in each) <= room)
@@ -61,16 +62,23 @@ def draw_heading(heading: str, caption: str, ui: Ui, rect: Rect) -> None:
     ui.paragraph(caption, rect, 19 if ui.width(caption, 19) <= rect.width else 16, ui.theme.quiet)
 
 
+def _title(data: PanelData, ui: Ui) -> tuple[str, int, int]:
+    """The level's title, its type size and its width."""
+    title = data.session.level.title[:200]
+    size = TITLE if ui.width(title, TITLE, True) <= ui.px(SHORT_TITLE) else LONG_TITLE
+    return title, size, ui.width(title, size, True)
+
+
 def _tab_widths(data: PanelData, ui: Ui) -> list[int]:
     return [ui.width(name, TAB, True) + ui.px(CREATURE + 20) for name in data.names]
 
 
 def _draw_title_and_tabs(data: PanelData, keys: Mapping[str, Key], ui: Ui, rect: Rect, kept: int) -> None:
     """Takes their room from `rect`, and leaves at least `kept`."""
-    title, widths, pad = data.session.level.title[:200], _tab_widths(data, ui), ui.px(4)
+    (title, size, width), widths, pad = _title(data, ui), _tab_widths(data, ui), ui.px(4)
     room = rect.width - kept - sum(widths) - 2 * pad - ui.px(28)
-    heading = take_left(rect, min(ui.width(title, TITLE, True), max(room, 0)), ui.px(18))
-    ui.label(title, heading.midleft, TITLE, room=heading.width, bold=True)
+    heading = take_left(rect, min(width, max(room, 0)), ui.px(18))
+    ui.label(title, heading.midleft, size, room=heading.width, bold=True)
     ui.clickable(heading, keys["L"].action, _hint(keys["L"]))
     tabs = take_left(rect, sum(widths) + 2 * pad, ui.px(10))
     ui.fill(ui.theme.panel, tabs, 10)
@@ -115,16 +123,16 @@ def draw_caption(data: PanelData, slot: int, with_standing: bool, ui: Ui, rect: 
 
 
 def draw_footer(listed: Sequence[Key], ui: Ui, rect: Rect) -> None:
-    """As many keys as fit. The last one, which leads to the rest or back, always does."""
-    last = listed[-1]
-    widths = {
-        each: ui.cap_width(each.cap) + (ui.width(each.label, 14) + ui.px(24) if each.label else ui.px(3))
-        for each in listed
-    }
-    for each in listed:
-        if each is not last and widths[each] + widths[last] - ui.px(18) > rect.width:
-            continue
-        place = take_left(rect, widths[each])
+    """As many keys as fit. The last three lead to the rest or back, so they are the last to go."""
+
+    def width(key: Key) -> int:
+        return ui.cap_width(key.cap) + (ui.width(key.label, 14) + ui.px(24) if key.label else ui.px(3))
+
+    kept = list(listed)
+    while len(kept) > 1 and sum(map(width, kept)) - ui.px(18) > rect.width:
+        del kept[max(len(kept) - 4, 0)]
+    for each in kept:
+        place = take_left(rect, width(each))
         hovered = ui.clickable(place, each.action)
         cap = ui.key_cap(each.cap, place.midleft, each.lit)
         ui.label(each.label, (cap.right + ui.px(6), cap.centery), 14, ui.theme.ink if hovered else ui.theme.quiet)

@@ -10,7 +10,7 @@ from simulator.ui.drawing.theme import BLACK, WHITE
 from simulator.ui.drawing.widgets import Painter, Ui, take_left, take_top
 
 SIZE, LINE, PAD, SPACE = 14, 21, 12, 16
-MESSAGE = 15
+MESSAGE, WIDEST_HINT = 15, 420
 
 
 class Floating:
@@ -84,6 +84,16 @@ def place_message(ui: Ui, text: str, note: Rect) -> Rect:
     """Over the note, and as far down as it needs."""
     height = ui.paragraph_height(text, MESSAGE, note.width - 2 * ui.px(PAD)) + ui.px(8)
     return Rect(note.left, note.top + ui.px(1), note.width, max(height, note.height - ui.px(2)))
+
+
+def place_hint(ui: Ui, text: str, control: Rect) -> Rect:
+    """Below a control, or above it if there is no room."""
+    window, width = ui.canvas.surface.get_rect(), min(ui.width(text, MESSAGE), ui.px(WIDEST_HINT))
+    place = Rect(0, 0, width + 2 * ui.px(PAD), ui.paragraph_height(text, MESSAGE, width) + ui.px(10))
+    place.midtop = control.centerx, control.bottom + ui.px(6)
+    if control.height > 3 * place.height or place.bottom > window.bottom:  # a chart keeps its axis in sight
+        place.bottom = control.top - ui.px(4)
+    return place.clamp(window)
 
 
 def draw_message(text: str, is_error: bool, ui: Ui, rect: Rect) -> None:

@@ -48,7 +48,10 @@ class Drive(Mode):
             Key(*STEERING[action.direction], action.name, partial(self.steer, a), repeats=True)
             for a, action in enumerate(actions)
         ]
-        return [*keys, Key("", "up down", "", lambda: None)]
+        *arrows, last = (key for key in keys if not key.cap.isdigit())
+        digits = [key for key in keys if key.cap.isdigit()]
+        steering = [*(key._replace(label="") for key in arrows), last._replace(label="steer")]
+        return [*steering, *digits, Key("", "up down", "", lambda: None)]
 
     def steer(self, action: int) -> None:
         self.position()

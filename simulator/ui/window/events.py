@@ -77,6 +77,8 @@ class Input:
         if repeated and (failed or screens != self._held_in):
             return
         self._held, self._held_in, self._held_under, name = event.key, screens, app.message, key_name(event)
+        if app.dialog:
+            self.window.draw()  # a menu's arrows follow its layout, even in the frame in which it opens
         keys.press(app, name, "" if name.startswith("ctrl+") else event.unicode, repeated)
 
     def _press(self, at: tuple[int, int], primary: bool) -> None:

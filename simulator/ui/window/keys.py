@@ -119,6 +119,8 @@ def footer_keys(app: App) -> list[Key]:
 def _escape(app: App) -> None:
     if app.mode:
         app.open(None)
+    elif app.stage != "everything":
+        app.stage = "everything"
     elif app.display.size_in_window:
         view.toggle_full_screen(app.display)
     else:

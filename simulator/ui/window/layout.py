@@ -35,7 +35,7 @@ class Needs(NamedTuple):
     drawer: int
     stage: Stage
     heading: bool  # in place of the controls and the note
-    footer: bool
+    bare: bool  # with no note and no footer
 
 
 class Layout(NamedTuple):
@@ -56,7 +56,7 @@ def unit_for(size: tuple[int, int], large_type: bool) -> float:
 
 
 def arrange(needs: Needs) -> Layout:
-    size, unit, shape, boards, drawer, stage, heading, has_footer = needs
+    size, unit, shape, boards, drawer, stage, heading, bare = needs
 
     def px(units: float) -> int:
         return round(units * unit)
@@ -64,8 +64,8 @@ def arrange(needs: Needs) -> Layout:
     gap, caption, ruler = px(GAP), px(CAPTION) if boards > 1 else 0, px(RULER)
     body = Rect((0, 0), size).inflate(-min(2 * px(MARGIN), size[0] // 2), -min(2 * px(EDGE), size[1] // 2))
     header = take_top(body, px(HEADING if heading else HEADER), px(4))
-    note = take_top(body, px(NOTE) * (not heading))
-    footer = take_bottom(body, px(FOOTER) * has_footer, px(8))
+    note = take_top(body, px(NOTE) * (not heading and not bare))
+    footer = take_bottom(body, px(FOOTER) * (not bare), px(8) * (not bare))
     drawer_rect = take_right(body, min(px(drawer), body.width * 3 // 5), gap * bool(drawer))
     if stage == "chart":
         return Layout(header, note, footer, drawer_rect, [], body, True)

@@ -26,7 +26,7 @@ from simulator.ui.state.app import App
 from simulator.ui.state.screen import Stage
 from simulator.ui.window.boards import Boards
 from simulator.ui.window.keys import footer_keys, keys_by_cap
-from simulator.ui.window.layout import CAPTION, GAP, NOTE, RULER, Layout, Needs, arrange, place_panels, unit_for
+from simulator.ui.window.layout import CAPTION, GAP, RULER, Layout, Needs, arrange, place_panels, unit_for
 from simulator.ui.window.note import note_of
 
 BAR_SECONDS, PANEL_SECONDS = 0.12, 0.2  # between redraws, while the run is too fast to follow
@@ -131,7 +131,7 @@ class Window:
             drawer=mode.drawer if mode else 0,
             stage=self._stage,
             heading=bool(mode and mode.heading()),
-            footer=not on_stage,
+            bare=on_stage,
         )
         if needs != self._needs:
             self._needs, self._layout = needs, arrange(needs)
@@ -225,20 +225,20 @@ class Window:
         self._changed.append(rect)
 
     def _draw_message(self, layout: Layout) -> None:
-        """A message, or else what the control under the pointer does. It lies over the note, and moves nothing."""
-        app, hint = self.app, self._hovered.hint if self._hovered else ""
-        text, is_error = app.message.text or hint, bool(app.message.text) and app.message.is_error
-        self._message_hit = None
-        if app.dialog or not text:
-            self._changed += self._message.hide()
-            return
-        note = layout.note or Rect(layout.header.bottomleft, (layout.header.width, 0)).move(0, -self.ui.px(NOTE))
-        rect = tooltip.place_message(self.ui, text, note)
-        self._changed += self._message.draw(
-            self.ui, rect, partial(tooltip.draw_message, text, is_error), (text, is_error)
-        )
-        if app.message.text:
+        """A message lies over the note, and moves nothing. Without one, the control under the pointer is explained."""
+        app, ui, hovered = self.app, self.ui, self._hovered
+        text, is_error = app.message.text, app.message.is_error
+        if text and not app.dialog:
+            rect = tooltip.place_message(ui, text, layout.note or layout.header)
             self._message_hit = Hit(rect, app.clear_message)
+        elif hovered and hovered.hint and not app.dialog:
+            text, is_error, self._message_hit = hovered.hint, False, None
+            rect = tooltip.place_hint(ui, text, hovered.rect)
+        else:
+            self._changed += self._message.hide()
+            self._message_hit = None
+            return
+        self._changed += self._message.draw(ui, rect, partial(tooltip.draw_message, text, is_error), (text, is_error))
 
     def _draw_tooltip(self, has_update: bool) -> None:
         app, ui, mode = self.app, self.ui, self.app.mode
