@@ -22,6 +22,7 @@ from simulator.explain.caveats import cause_of_divergence
 from simulator.judging.targets import differ, exact_state_values, target_of
 from simulator.session.choices import configure, idle_notices, readable, rule_values, values_in_effect
 from simulator.session.create_runner import given_policy, start
+from simulator.session.policy_files import policy_notice
 from simulator.settings import Settings, Value
 from simulator.world.world import World
 
@@ -122,6 +123,7 @@ class Comparison:
         usual = () if self.has_planners else ("return", "steps", *["cumulative"] * bool(steps))
         self.metrics = [name for name in METRICS if name in (*usual, self.metric)]
         self._idle = idle_notices(choices, [settings for _, settings in setups])
+        self._idle += [policy_notice(*setup) for setup in setups]
         self._targets: dict[Experiment, str] = {}  # what errors are measured against, if they are
         self._experiments = [self._experiment(*setup, episodes) for setup in setups]
 

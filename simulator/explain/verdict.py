@@ -8,6 +8,7 @@ from algorithms.exact.outcome import Outcome
 from simulator.formatting import number, percent
 from simulator.session.paths import GreedyPath, is_only_path
 from simulator.world.level import Level
+from simulator.world.moves import Cell
 from simulator.world.tiles import KIND_NAMES
 
 MAX_ENDS = 4  # named one by one
@@ -62,8 +63,8 @@ def verdict_line(level: Level, path: GreedyPath, found: Outcome, best_value: flo
         return ", ".join([str(path), *[worth] * discounted, best])
     if not found.ends:
         return f"never ends, {worth}, {best}"
-    likeliest = max(found.ends, key=found.ends.__getitem__)
-    parts = [worth, best, f"{percent(found.ends[likeliest])} to {_terminal(level, likeliest)}"]
+    likeliest, chance = max(level.summed_by_cell(found.ends).items(), key=lambda end: end[1])
+    parts = [worth, best, f"{percent(chance)} to {_terminal(level, likeliest)}"]
     return ", ".join([*parts, effort(found, 3) if math.isfinite(found.steps) else "may never end"])
 
 
@@ -94,9 +95,9 @@ def _digits(value: float, best_value: float, least: int) -> int:
 def ends_text(level: Level, found: Outcome) -> str:
     if not found.ends:
         return "never"
-    ends = sorted(found.ends.items(), key=lambda end: -end[1])
+    ends = sorted(level.summed_by_cell(found.ends).items(), key=lambda end: -end[1])
     named, others = (ends, []) if len(ends) <= MAX_ENDS else (ends[: MAX_ENDS - 1], ends[MAX_ENDS - 1 :])
-    parts = [f"{percent(chance)} at {_terminal(level, s)}" for s, chance in named]
+    parts = [f"{percent(chance)} at {_terminal(level, cell)}" for cell, chance in named]
     if others:
         parts.append(f"{percent(sum(chance for _, chance in others))} at {len(others):,} other terminals")
     if math.isinf(found.steps):
@@ -104,8 +105,7 @@ def ends_text(level: Level, found: Outcome) -> str:
     return ", ".join(parts)
 
 
-def _terminal(level: Level, state: int) -> str:
-    cell = level.cell(state)
+def _terminal(level: Level, cell: Cell) -> str:
     tile = level.tiles[level.cells[cell]]
     return f"{tile.symbol or KIND_NAMES[tile.kind]} {list(cell)}"
 

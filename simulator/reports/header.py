@@ -12,6 +12,7 @@ from simulator.session.hyperparameters import initial_value, step_cap, step_size
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Value
 from simulator.world.level import Level
 from simulator.world.tiles import GRASS, PIT, START, TERMINAL
+from simulator.world.world import World
 
 # At their defaults, these only say that something is switched off.
 QUIET = {
@@ -43,7 +44,7 @@ def comparison_header(comparison: Comparison, width: int = 100) -> str:
 def settings_header(trainings: Sequence[Training], without: Collection[str] = (), width: int = 100) -> str:
     """What they share. An automatic setting is given with the value that it came to."""
     found: dict[str, set[str]] = {}
-    for level, settings in ((each.level, each.settings) for each in trainings):
+    for level, settings in ((each.world, each.settings) for each in trainings):
         values = values_in_effect(level, settings)
         for name, resolve in (("initial-q", initial_value), ("max-steps", step_cap)):
             if values.get(name) == "auto":
@@ -61,7 +62,7 @@ def settings_header(trainings: Sequence[Training], without: Collection[str] = ()
     return wrapped(shared, "; ", width)
 
 
-def _phrases(level: Level, values: dict[str, Value]) -> dict[str, str]:
+def _phrases(level: World, values: dict[str, Value]) -> dict[str, str]:
     return {
         name: f"{TITLES.get(name, name)} {readable(value)}"
         for name, value in values.items()
@@ -69,10 +70,10 @@ def _phrases(level: Level, values: dict[str, Value]) -> dict[str, str]:
     }
 
 
-def _matters(level: Level, name: str, value: Value) -> bool:
-    if name in RULE_SETTINGS and name not in level.stated_rules:
+def _matters(level: World, name: str, value: Value) -> bool:
+    if isinstance(level, Level) and name in RULE_SETTINGS and name not in level.stated_rules:
         return False
-    if name not in PAID_BY:
+    if name not in PAID_BY or not isinstance(level, Level):
         return name not in QUIET or value != ALL_SETTINGS[name].default
     paying = [index for index, tile in enumerate(level.tiles) if tile.kind in PAID_BY[name] and tile.reward is None]
     return bool(np.isin(level.cells, paying).any()) or (name == "step" and level.rules.payout == "exit")

@@ -29,7 +29,10 @@ _BLOCK = 10_000  # episodes that are turned into Python numbers at once
 def outcome_record(world: World, found: Outcome | None) -> dict[str, Any] | None:
     if found is None:
         return None
-    ends = [{"cell": world.cell(s), "chance": chance} for s, chance in found.ends.items()]
+    ends = [
+        ({"cell": cell} if isinstance(world, Level) else {"state": cell[1]}) | {"chance": chance}
+        for cell, chance in world.summed_by_cell(found.ends).items()
+    ]
     return {name: ends if name == "ends" else _finite(getattr(found, name)) for name in Outcome._fields}
 
 

@@ -76,8 +76,9 @@ def is_typical(world: World, path: GreedyPath, found: Outcome | None) -> bool:
     if found is None:  # there is nothing better to draw
         return True
     never = 1 - found.finishes
-    chance = found.ends.get(int(path.states[-1]), 0.0) if path.reaches_terminal else never
-    return not mostly_slips(world.mdp) and chance >= max([never, *found.ends.values()]) - 1e-9
+    ends = world.summed_by_cell(found.ends)
+    chance = ends.get(world.cell(path.states[-1]), 0.0) if path.reaches_terminal else never
+    return not mostly_slips(world.mdp) and chance >= max([never, *ends.values()]) - 1e-9
 
 
 def walk(mdp: Mdp, action_in: Callable[[int], int]) -> GreedyPath:

@@ -17,12 +17,13 @@ def from_array(given: Any, name: str, world: World) -> GivenPolicy:
     try:
         array = np.array(given, np.float64)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"a policy's array holds numbers, in rows of one length, not {given!r:.60}") from None
+        raise InputError("a policy's array holds numbers, in rows of one length; give arrows as one text") from None
     actions, places = world.mdp.actions, [(world.mdp.size,), world.table_shape]
-    if array.shape in places:
-        return GivenPolicy.of(name, world, _marked(array.ravel(), world))
-    if array.shape[:-1] in places and array.shape[-1] == actions:
+    by_holding = (world.layers, *world.table_shape)
+    if array.shape[:-1] in (*places, by_holding) and array.shape[-1] == actions and array.shape != world.table_shape:
         return GivenPolicy.of(name, world, _chances(np.where(np.isnan(array), 0, array).reshape(-1, actions)))
+    if array.shape in (*places, by_holding):
+        return GivenPolicy.of(name, world, _marked(array.ravel(), world))
     shapes = [" or ".join(dict.fromkeys(str((*place, *last)) for place in places)) for last in ((), (actions,))]
     raise InputError(
         f"a policy for {world.title} is an array of actions with the shape {shapes[0]}, "
