@@ -70,15 +70,17 @@ def rank_untried_below(q: Floats, c: Floats, s: int, a: int) -> None:
 
 
 def explain(report: Report, episode: Pairs) -> Update:
-    """Of the entries written, the one furthest back is shown, as it was first written."""
-    pairs = [each[1:3] for each in report.writes()[: CAPACITY - 1]]
-    shown = pairs.index(list(dict.fromkeys(pairs))[-1]) if pairs else 0
+    """The update shown is the first one to the state furthest back."""
+    states = [each.write.s for each in report.log[: CAPACITY - 1]]
+    shown = states.index(list(dict.fromkeys(states))[-1]) if states else 0
     update = whole_return(reads_best_action(report), report, episode, "max Q(Sₙ,a)", length(episode) - 1 - shown, shown)
-    if update.write is None:
-        return update
-    reach = f"only the last {len(pairs):,} of {length(episode):,} steps, back to a move that is not greedy"
-    whole = len(report.log) in (length(episode), CAPACITY)
-    return update._replace(remark="Here α is W / C." + f" It learned from {reach}." * (not whole))
+    if update.write:
+        some = len(report.log) not in (length(episode), CAPACITY)
+        reach = f" Only the last {len(states):,} of {length(episode):,} steps tell it about the greedy policy." * some
+        return update._replace(remark=f"Here α is W / C.{reach}")
+    if update.step.capped:
+        return update._replace(remark="No update: it was cut short in a state whose value is only a guess.")
+    return update
 
 
 METHOD = Method(
