@@ -198,7 +198,8 @@ class Experiment:
 
 
 def _runs_elsewhere(inputs: dict[str, Any], failure: str, seeds: range, episodes: int) -> list[Run]:
-    experiment = Experiment(**inputs | {"settings": replace(inputs["settings"], seed=seeds[0]), "runs": len(seeds)})
+    part: dict[str, Any] = {"settings": replace(inputs["settings"], seed=seeds[0]), "runs": len(seeds)}
+    experiment = Experiment(**inputs | part)
     experiment.restart(episodes)
     experiment.code.failure = failure
     run_experiments([experiment], jobs=1)

@@ -189,7 +189,9 @@ def _move(update: Update, rounding: Rounding, hidden: bool) -> Move:
     old, new, target = update.write.old, update.write.new, update.target
     alpha, gap = factor(update.alpha), target - old
     share = (new - old) / gap if math.isfinite(gap) and rounding.text(old) != rounding.text(target) else None
-    if math.isnan(target):
+    if math.isnan(target) and new == old:
+        words, share = "stays as it is:", None
+    elif math.isnan(target):
         words, share = "changes:" if math.isnan(update.alpha) else f"changes, with α = {alpha}:", 1.0
     elif share is None and not hidden:
         words = "is already there:"

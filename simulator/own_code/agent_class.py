@@ -155,6 +155,8 @@ def read_rows(program: Program, method: OwnMethod, role: str, states: Indices, a
             rows = _rows_of_dict(table, states.tolist(), columns)
         else:
             rows = np.array([table[s] for s in states.tolist()], np.float64)
+        if rows.ndim > 1 + (columns > 1):
+            raise ValueError
         if rows.ndim == 1 and role == "policy":  # one action a state
             rows = np.eye(actions)[rows.astype(int)]
         return rows.reshape(len(states), columns)
@@ -180,12 +182,9 @@ def _missing(table: Mapping[Any, Any]) -> Any:
 def entry_of(program: Program, method: OwnMethod, s: int, a: int, actions: int) -> float:
     """The value that a step from s by a is about or, if it keeps no values, the chance of that action."""
     role = "values" if "values" in method.attributes else "policy"
-    index = (s, a) if method.table == "Q" else (s,)
     table = _table(program, method, role)
-    if role == "values" and isinstance(table, np.ndarray) and table.ndim == len(index):  # the usual case, and quick
-        return float(table[index])
-    if role == "values" and isinstance(table, list) and len(index) == 2:
-        return float(table[s][a])
+    if role == "values" and type(table) in (list, np.ndarray):  # the usual case, and quick
+        return float(table[s][a] if method.table == "Q" else table[s])
     row = read_rows(program, method, role, np.array([s], np.uint32), actions)[0]
     return float(row[a if len(row) > 1 else 0])
 

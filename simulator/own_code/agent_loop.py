@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
-from numbers import Integral
 from operator import itemgetter
 from typing import Any
 
@@ -14,7 +13,7 @@ import numpy as np
 from algorithms.engine.learning_loop import Agent, Form, Hyperparameters, Loop, begin_episode, make_step
 from algorithms.engine.sampling import draw_next_state, draw_reward, draw_start
 from algorithms.learning.shared.exploration import BY_POLICY, DRIVEN, EXPLORATORY, GREEDY, TIE
-from algorithms.mdp import FALL, NONE, ONWARD, Mdp
+from algorithms.mdp import END, FALL, NONE, Mdp, layer_start
 from algorithms.method import parameters
 from algorithms.rng import uniform
 from algorithms.update import Step, Write
@@ -27,6 +26,7 @@ from simulator.own_code.watchdog import WATCHDOG
 
 MAX_WATCHED_STATES = 2500  # up to here a shown step is followed through the whole table
 MAX_WRITES = 64
+MAX_KNOWN_WORLDS = 8
 
 # For one state and action: the chances added up, and for each outcome its number, S′, R and event. S′ is NONE where
 # it or R is left to chance.
@@ -38,15 +38,15 @@ def make_agent_loop(form: Form) -> Loop:
     method, actions = form.method, form.actions
     assert isinstance(method, OwnMethod)
     needs_next_action, call_learn = "a_next" in parameters(method.rule), _caller(method.rule)
-    known: dict[int, tuple[Mdp, dict[int, Moves]]] = {}  # for the MDP last run on
+    known: dict[int, tuple[Mdp, dict[int, Moves]]] = {}  # for the latest MDPs, by identity
 
     def checked(program: Program, a: Any, s: int) -> int:
-        if not isinstance(a, Integral) or not 0 <= int(a) < actions:
+        if not isinstance(a, (np.integer, int)) or not 0 <= (action := int(a)) < actions:
             place = program.source.place(program.entry.act)
             raise InputError(
                 f"{place}: act returned {repr(a)[:40]} in state {s}; an action is an int from 0 to {actions - 1}"
             )
-        return int(a)
+        return action
 
     def choose(agent: Agent, hyper: Hyperparameters, s: int) -> tuple[int, int]:
         program = program_of(agent)
@@ -55,52 +55,57 @@ def make_agent_loop(form: Form) -> Loop:
     def learn(
         mdp: Mdp, agent: Agent, hyper: Hyperparameters, step: Step, how: int, a_next: int, how_next: int, shown: bool
     ) -> bool:
-        """Any step, with all that has to be noted. Returns whether the episode goes on."""
+        """A step that is driven or shown. Returns whether the episode goes on."""
         counters, program, (s, a, _, r, s_next, fell, done, capped) = agent.counters, program_of(agent), step
-        finish_showing = _show(agent, method, mdp, step, how, a_next) if shown and program.writes is not None else None
+        finish_showing = _show(agent, method, mdp, step, how, a_next) if program.writes is not None else None
         call_learn(program.instance, s, a, r, next_row(agent.q, step), done, a_next, capped)
-        if (done or capped) and hasattr(program.instance, "end_episode"):
-            program.instance.end_episode()
-        if finish_showing:
-            finish_showing()
         agent.visits[s, a] += 1
         counters.s, counters.a = s_next, a_next
         counters.steps += 1
         counters.episode_steps += 1
         counters.episode_return += r
         counters.falls += fell
-        if not (done or capped):
-            return True
+        if done or capped:
+            end_episode(mdp, agent, program, s, a, counters.episode_steps, counters.episode_return, capped)
+        if finish_showing:
+            finish_showing()
+        return not (done or capped)
+
+    def end_episode(
+        mdp: Mdp, agent: Agent, program: Program, s: int, a: int, steps: int, paid: float, capped: bool
+    ) -> None:
+        counters = agent.counters
+        if hasattr(program.instance, "end_episode"):
+            program.instance.end_episode()
         slot = counters.episodes % len(agent.returns)
-        agent.returns[slot], agent.lengths[slot] = counters.episode_return, counters.episode_steps
-        counters.total_return += counters.episode_return
-        counters.capped += capped
+        agent.returns[slot], agent.lengths[slot] = paid, steps
+        counters.total_return += paid
         counters.episodes += 1
-        begin_episode(counters, draw_start(mdp, counters))
-        if not all(
-            abs(entry_of(program, method, *pair, actions)) <= counters.largest_value
-            for pair in ((s, a), (counters.s, 0))
-        ):
+        if capped:
+            counters.capped += 1
+        begin_episode(counters, mdp.starts.item(0) if len(mdp.starts) == 1 else draw_start(mdp, counters))
+        if not abs(entry_of(program, method, s, a, actions)) <= counters.largest_value:
             _check_values(agent, method, mdp)
-        return False
 
     def run(mdp: Mdp, agent: Agent, hyper: Hyperparameters, stop_step: int, stop_episode: int) -> None:
-        """The steps within an episode are counted in local variables, and its last one goes through `learn`."""
+        """Steps are counted in local variables. The last of all is to be shown, and goes through `learn`."""
         counters, program, dog = agent.counters, program_of(agent), WATCHDOG
-        instance, visits = program.instance, memoryview(agent.visits.reshape(-1))
-        if id(mdp) not in known:
+        instance, visits, end_row = program.instance, agent.visits.reshape(-1).data, len(agent.q) - 1
+        if len(known) > MAX_KNOWN_WORLDS:
             known.clear()
         moves, act = known.setdefault(id(mdp), (mdp, {}))[1], instance.act
-        while counters.steps < stop_step and counters.episodes < stop_episode and not counters.stopped:
-            s, a, paid, a_next = counters.s, counters.a, counters.episode_return, NONE
-            to_cap = hyper.max_steps - counters.episode_steps - 1
-            taken, most = 0, min(stop_step - counters.steps - 1, to_cap)
+        steps, episodes_left = counters.steps, stop_episode - counters.episodes
+        while steps < stop_step and episodes_left > 0 and not counters.stopped:
+            s, a, paid, a_next, before = counters.s, counters.a, counters.episode_return, NONE, counters.episode_steps
+            to_stop, to_cap, taken = stop_step - steps - 1, hyper.max_steps - before - 1, 0
+            most, episodes_left = to_stop if to_stop < to_cap else to_cap, episodes_left - 1
             try:
                 while True:
                     dog.seconds = 0.0
                     if a == NONE:
                         a = act(s)
-                        a = int(a) if type(a) in _INTS and 0 <= a < actions else checked(program, a, s)
+                        if type(a) is not int or not 0 <= a < actions:
+                            a = checked(program, a, s)
                     pair = s * actions + a
                     try:
                         chances, outcomes = moves[pair]
@@ -110,35 +115,36 @@ def make_agent_loop(form: Form) -> Loop:
                     if s_next == NONE:
                         s_next, r = draw_next_state(mdp, counters, s, outcome), draw_reward(mdp, counters, s, outcome)
                     if needs_next_action:
-                        a_next = checked(program, act(s_next), s_next) if event in (ONWARD, FALL) else NONE
-                    if event > FALL or taken >= most:
+                        a_next = NONE if event == END else checked(program, act(s_next), s_next)
+                    if event == END or taken >= most:
                         break
                     call_learn(instance, s, a, r, s_next, False, a_next, False)
                     visits[pair] += 1
-                    if event:
+                    if event == FALL:
                         counters.falls += 1
                     taken += 1
                     paid += r
                     s, a = s_next, a_next
-                a_taken, a = a, a_next
+                if taken < to_stop and episodes_left and event == END:
+                    call_learn(instance, s, a, r, end_row if s_next == s else s_next, True, NONE, False)
+                    visits[pair] += 1
+                    steps, before, taken = steps + taken + 1, before + taken + 1, 0
+                    counters.steps = steps
+                    end_episode(mdp, agent, program, s, a, before, paid + r, False)
+                    continue
+                counters.steps, counters.episode_steps, counters.episode_return = steps + taken, before + taken, paid
+                counters.s = s
+                step = make_step(mdp, taken >= to_cap, s, a, outcome, s_next)._replace(r=r)
+                learn(mdp, agent, hyper, step, GREEDY, a_next, GREEDY, True)
+                steps = counters.steps
             except FAILURES as error:
-                error.add_note(
-                    f"in step {counters.steps + taken + 1:,}, from state {s}{_nan_hint(program, method, mdp)}"
-                )
-                a = NONE
+                if counters.steps == steps:  # it stays where the step that failed began
+                    counters.steps, counters.episode_steps = steps + taken, before + taken
+                    counters.s, counters.a, counters.episode_return = s, NONE, paid
+                error.add_note(f"in step {steps + taken + 1:,}, from state {s}{_nan_hint(program, method, mdp)}")
                 raise
-            finally:
-                counters.s, counters.a, counters.episode_return = s, NONE, paid
-                counters.steps += taken
-                counters.episode_steps += taken
-            step = make_step(mdp, taken >= to_cap, s, a_taken, outcome, s_next)
-            shown = counters.steps + 1 == stop_step or counters.episodes + 1 == stop_episode
-            learn(mdp, agent, hyper, step if step.r == r else step._replace(r=r), GREEDY, a_next, GREEDY, shown)
 
     return Loop(run, choose, learn, needs_next_action)
-
-
-_INTS = {int, np.int64, np.int32}
 
 
 def program_of(agent: Agent) -> Program:
@@ -149,7 +155,9 @@ def program_of(agent: Agent) -> Program:
 
 def _caller(learn: Callable[..., Any]) -> Callable[..., Any]:
     """A function of the instance and the whole STEP, which passes on what `learn` names."""
-    named = ", ".join(f"{name}={name}" for name in parameters(learn)[1:] if name in STEP)
+    names = [name for name in parameters(learn)[1:] if name in STEP]
+    in_order = [*learn.__code__.co_varnames[1 : learn.__code__.co_argcount]] == names  # which is quicker to call
+    named = ", ".join(name if in_order else f"{name}={name}" for name in names)
     caller: Callable[..., Any] = eval(f"lambda self, {', '.join(STEP)}: self.learn({named})")
     return caller
 
@@ -158,9 +166,10 @@ def _moves(mdp: Mdp, s: int, a: int) -> Moves:
     branches = mdp.branches(s, a)
 
     def result(outcome: int) -> tuple[int, int, float, int]:
-        event = mdp.event.item(s, outcome)
-        is_sure = not (event == FALL or len(mdp.noise))
-        return outcome, mdp.landing.item(s, outcome) if is_sure else NONE, mdp.reward.item(s, outcome), event
+        event, s_next = mdp.event.item(s, outcome), mdp.landing.item(s, outcome)
+        if event == FALL:
+            s_next = mdp.starts.item(0) + layer_start(mdp, s_next) if len(mdp.starts) == 1 else NONE
+        return outcome, NONE if len(mdp.noise) else s_next, mdp.reward.item(s, outcome), event
 
     return [*accumulate(map(itemgetter(0), branches[:-1]))], [result(outcome) for _, outcome in branches]
 

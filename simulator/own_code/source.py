@@ -103,7 +103,7 @@ class File(Source):
             return module
 
         def import_module(name: str, *arguments: Any, **keywords: Any) -> ModuleType:
-            if name in modules or (path := self._beside(name)):
+            if path := self._beside(name):
                 return modules.get(name) or run(path)
             patience, WATCHDOG.patience = WATCHDOG.patience, math.inf  # a large library takes its time
             try:

@@ -92,7 +92,7 @@ def transitions_of(world: World) -> dict[int, dict[int, list[Transition]]]:
     def listed(s: int, a: int) -> list[Transition]:
         found = []
         for chance, outcome in mdp.branches(s, a):
-            landing, r, event = (table.item(s, outcome) for table in (mdp.landing, mdp.reward, mdp.event))
+            landing, r, event = mdp.landing.item(s, outcome), mdp.reward.item(s, outcome), mdp.event.item(s, outcome)
             places = (mdp.starts + layer_start(mdp, landing)).tolist() if event == FALL else [landing]
             found += [(chance / len(places), place, r, event == END) for place in places]
         return found

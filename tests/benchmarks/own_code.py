@@ -9,7 +9,7 @@ import numpy as np
 from simulator import api
 from simulator.own_code.sweep_function import transitions_of
 
-EPISODES = 3000
+EPISODES = 20_000
 
 
 class WithLists:
@@ -80,7 +80,10 @@ def microseconds(work, *arguments):
 
 def main():
     warnings.simplefilter("ignore")
-    for name, code in [*((name, kind) for name in ("cliff", "book") for kind in (WithLists, WithArrays)), ("frozen-lake-8x8", sweep)]:
+    for name, code in [
+        *((name, kind) for name in ("cliff", "book") for kind in (WithLists, WithArrays)),
+        ("frozen-lake-8x8", sweep),
+    ]:
         level = api.load_level(name)
         bare = microseconds(bare_sweeps, level, 200) if code is sweep else microseconds(bare_agent, level, code)
         ours = microseconds(trained, level, code)
