@@ -80,7 +80,9 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
         way = "path" if is_only_path(level) else "policy"
         deed = f"finds the best {way}" if best else "finds a way"
     if is_only_path(level):
-        length = f"Greedy path: {counted(runner.greedy_path().steps, 'step')}{', the best' * best}."
+        length = (
+            f"Greedy path: {counted(runner.greedy_path().steps, 'step')}{', the best' * (best and 'best' not in deed)}."
+        )
         return Summary(deed, [length, progress, *[worth] * (not best)])
     return Summary(deed, [worth, progress, *[f"On average {effort(found, 3)}."] * math.isfinite(found.steps)])
 

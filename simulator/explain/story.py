@@ -35,7 +35,7 @@ def caption(beat: Beat, runners: Sequence[Runner], shown: int, layer: str) -> st
         case "faster" | "change":
             return change_of_map(front) or _faster(front)
         case "result":
-            return change_of_map(front) or _contrast(runners)
+            return _contrast(runners)
     return _numbers(front, name, layer)
 
 

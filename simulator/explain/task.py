@@ -24,7 +24,7 @@ def task_lines(level: Level, settings: Settings) -> list[str]:
 @lru_cache(maxsize=4)
 def _lines(level: Level, policy: str, gamma: float) -> list[str]:
     aim = f"Predict what {policy} earns from each cell." if policy else _aim(level)
-    rules = [*_rewards(level), *_movement(level), *[f"γ is {gamma:g}"] * (gamma < 1)]
+    rules = [*_main_rewards(level), *_movement(level), *_other_rewards(level), *[f"γ is {gamma:g}"] * (gamma < 1)]
     shorter = [f"{aim} {sentence(', '.join(rules[:kept]))}…" for kept in range(len(rules) - 1, 0, -1)]
     return [f"{aim} {sentence(listed(rules))}.", *shorter, aim]
 
@@ -80,23 +80,27 @@ def _aim(level: Level) -> str:
     return f"Get from S to {goal}{', collecting on the way' * bool(_tiles(level, ITEM, CHEST))}."
 
 
-def _rewards(level: Level) -> list[str]:
-    def clause(subject: str, tiles: Sequence[Tile]) -> list[str]:
-        return [f"{subject} {pays([_reward(level, tile) for tile in tiles])}"] if tiles else []
+def _clause(level: Level, subject: str, tiles: Sequence[Tile]) -> list[str]:
+    return [f"{subject} {pays([_reward(level, tile) for tile in tiles])}"] if tiles else []
 
-    step, goal, ends = level.rules.step, goal_name(level), _tiles(level, TERMINAL)
-    clauses = ["steps are free" if pays([step]) == "pays nothing" else f"a step {pays([step])}"]
-    clauses += clause("a fall", _tiles(level, PIT))
+
+def _main_rewards(level: Level) -> list[str]:
+    step, goal, ends = pays([level.rules.step]), goal_name(level), _tiles(level, TERMINAL)
+    clauses = ["steps are free" if step == "pays nothing" else f"a step {step}"]
+    clauses += _clause(level, "a fall", _tiles(level, PIT))
     if goal.startswith("the "):
-        clauses += clause("an exit", ends)
-    else:
-        lesser = [tile for tile in ends if terminal_name(level, tile) != goal]
-        names = {terminal_name(level, tile) for tile in lesser}
-        clauses += clause(goal, [tile for tile in ends if tile not in lesser])
-        clauses += clause(f"ending at {min(names)}" if len(names) == 1 else "any other exit", lesser)
-    clauses += clause("an item", _tiles(level, ITEM)) + clause("a chest", _tiles(level, CHEST))
-    clauses += clause("a jump", _tiles(level, JUMP))
-    clauses += clause("marked ground", [tile for tile in _tiles(level, GRASS, START) if _reward(level, tile) != step])
+        return clauses + _clause(level, "an exit", ends)
+    lesser = [tile for tile in ends if terminal_name(level, tile) != goal]
+    names = {terminal_name(level, tile) for tile in lesser}
+    clauses += _clause(level, goal, [tile for tile in ends if tile not in lesser])
+    return clauses + _clause(level, min(names) if len(names) == 1 else "any other exit", lesser)
+
+
+def _other_rewards(level: Level) -> list[str]:
+    marked = [tile for tile in _tiles(level, GRASS, START) if _reward(level, tile) != level.rules.step]
+    clauses = _clause(level, "marked ground", marked)
+    for subject, kind in (("an item", ITEM), ("a chest", CHEST), ("a jump", JUMP)):
+        clauses += _clause(level, subject, _tiles(level, kind))
     locks = [name for name, kind in (("doors", DOOR), ("chests", CHEST)) if _tiles(level, kind)]
     if locks and _tiles(level, KEY):
         clauses.append(f"a key opens {listed(locks)}")

@@ -22,7 +22,7 @@ def lines_of(level):
         ),
         (
             "SF\nHG",
-            "Get from S to G. Steps are free, G pays 1, ending at H pays nothing, 67% of moves slip, and γ is 0.99.",
+            "Get from S to G. Steps are free, G pays 1, H pays nothing, 67% of moves slip, and γ is 0.99.",
         ),
         (
             "step: 0\nbump: -1\ngamma: 0.9\nA: jump a 10\n\nA.\nSa",

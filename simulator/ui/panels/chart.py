@@ -79,7 +79,7 @@ def _limits(series: Sequence[Series], chart: Chart) -> tuple[float, float]:
 
 def _levels(low: float, high: float, most: int, logarithmic: bool) -> tuple[Floats, list[str]]:
     """The heights of the level lines, and their labels."""
-    step = max(round_up((high - low) / most), float(logarithmic))
+    step = math.ceil((high - low) / most) if logarithmic else round_up((high - low) / most)
     levels = np.arange(math.floor(low / step), math.ceil(high / step) + 1, dtype=np.float64) * step
     labels = [count(10.0 ** min(level, 300) if logarithmic else level) for level in levels.tolist()]
     return levels, labels if len(set(labels)) == len(labels) else [brief(level, 6) for level in levels.tolist()]
@@ -96,7 +96,7 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, chart: C
     rect = rect.inflate(0, -ui.px(8)).move(0, ui.px(4))
     take_left(rect, max(ui.width(label, TICK) for label in labels) + ui.px(8))
     widest = max(ui.width(each.name, NAME, True) for each in series)
-    names_beside = widest <= rect.width // 3
+    names_beside = widest <= 0.45 * rect.width
     if not names_beside:
         _draw_key(ui, series, take_top(rect, ui.line_height(TICK) * len(series), ui.px(2)))
     names = take_right(rect, max(ui.width(unit, TICK), widest * names_beside) + ui.px(8))

@@ -23,6 +23,7 @@ EVENT_SECONDS = 2  # or for this long while the run stands still; any other step
 TOUR_OPENING, TOUR_CLOSING = 2, 4  # steps a second
 TOUR_LONGEST_SECONDS = 60
 TOUR_EPISODES = 1000  # at least
+TOUR_STAGE_FACTOR = 3  # or so many times as long as it takes the world to change
 TOUR_CHECK_SECONDS = 0.25
 
 
@@ -46,8 +47,10 @@ BEATS: dict[Beat, Timing] = {
 
 
 def _has_had_enough(runner: Runner) -> bool:
-    in_last_stage = runner.stage == len(runner.full_world.stages)
-    return runner.stopped or (runner.counters.episodes >= TOUR_EPISODES and (in_last_stage or runner.method.plans))
+    """In a world that changes, a much longer run would squeeze the change into a corner of the chart."""
+    stages = () if runner.method.plans else runner.full_world.stages
+    counts = [(each.unit, TOUR_STAGE_FACTOR * each.count) for each in stages] or [("episodes", TOUR_EPISODES)]
+    return runner.stopped or all(getattr(runner.counters, unit) >= least for unit, least in counts)
 
 
 def _check_finished(runners: Sequence[Runner]) -> Future[str]:

@@ -27,12 +27,15 @@ def note_of(app: App, data: PanelData, view: View) -> Span:
         return exact_legend(data, answer, view), "ink"
     if display.exact:
         return app.solving, "quiet"
-    if warning := " ".join(filter(None, [app.remark, caveat(app.runner)])):
-        return warning, "warning"
     run, beat = (session.runners, display.shown, display.layer_for(session.runners)), app.pace.telling
-    if told := (beat and caption(beat, *run)) or change_of_map(app.runner):
+    if warning := caveat(app.runner):
+        return warning, "warning"
+    if told := caption(beat, *run) if beat else change_of_map(app.runner):
         return told, "ink"
-    return _own_note(session.setup, app.document.on_disk) or caption("numbers", *run), "ink" if beat else "quiet"
+    note = _own_note(session.setup, app.document.on_disk)
+    if app.remark and not note:
+        return app.remark, "warning"
+    return note or change_of_map(app.runner) or caption("numbers", *run), "ink" if beat else "quiet"
 
 
 @lru_cache(maxsize=1)
