@@ -143,8 +143,11 @@ def other_value(settings, name):
 def test_a_setting_has_an_effect_if_and_only_if_it_is_shown(plain, algorithm, base):
     def outcome(settings):
         runner = start(YARD, settings)
+        states = runner.mdp.states
         runner.advance(20 if runner.method.plans else 150)
-        return runner.action_values(runner.mdp.states).tobytes(), getattr(runner.counters, "improvements", 0)
+        early = runner.action_values(states).tobytes(), runner.preferences(states).tobytes()
+        improvements = getattr(runner.counters, "improvements", 0)
+        return early, improvements, runner.advance(2000) if runner.method.plans else 0
 
     settings = settings_on(YARD, algorithm, epsilon=0.6, **base)
     usual, shown = outcome(settings), settings.applicable
