@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from simulator.own_code.own_rule import load_rule
 
 from algorithms.methods import OWN_METHODS
+from simulator.own_code.loading import load_algorithm
 from simulator.session.snapshot.file import load_snapshot
 from simulator.world.loading import load_level
 from tests.session.support import YARD, go_on, runner_on
@@ -81,7 +81,7 @@ def test_a_seed_gives_what_it_always_gave(name):
 
 @pytest.fixture
 def my_rule():
-    yield load_rule(HERE / "format-1/my_rule.py")
+    yield load_algorithm(HERE / "format-1/my_rule.py")
     OWN_METHODS.clear()
 
 

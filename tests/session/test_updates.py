@@ -26,7 +26,7 @@ class RandomWorld(World):
     """Six states, in which each action has three outcomes of its own."""
 
     title, shape = "random", (2, 3)
-    mdp = actions = None
+    mdp = actions = terminals = None
 
     def __init__(self, actions):
         rng, size = np.random.default_rng(actions), (6, 3 * actions)
