@@ -9,7 +9,7 @@ from algorithms.greedy import row_max
 from simulator.ui.board.grid import Grid
 from simulator.ui.board.overlays import Overlay, shown_entries
 from simulator.ui.board.scale import Scale
-from simulator.ui.board.scenery import Pen, draw_scenery, draw_tufts
+from simulator.ui.board.scenery import Pen, draw_scenery, draw_tufts, draw_wind
 from simulator.ui.board.terrain import Ground, is_plain
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, between, frame
@@ -17,7 +17,7 @@ from simulator.ui.drawing.theme import Colour, mix
 
 UNSHADED = 255
 TERMINAL_LOOKS = ("goal", "prize", "hole", "trap", "dead end")
-DANGER_DEPTH = 0.76  # how far a danger reaches from its edge to the middle
+DANGER_DEPTH = 0.7  # how far a danger reaches from its edge to the middle
 
 
 class CellStyle(NamedTuple):
@@ -66,7 +66,7 @@ def draw_cell(canvas: Canvas, grid: Grid, state: int, style: CellStyle) -> None:
     ground, base, size = style.ground, style.base, grid.view.size
     (x, y), pen = grid.view.corner(state), Pen(canvas, grid.view.centre(state), size)
     canvas.box(base, (x, y, size, size))
-    if is_plain(ground) and all(colour == ground.colour for colour in style.colours):
+    if is_plain(ground) and not ground.wind and all(colour == ground.colour for colour in style.colours):
         draw_tufts(pen, ground)
     for a, colour in enumerate(style.colours):
         if colour != base:
@@ -74,6 +74,8 @@ def draw_cell(canvas: Canvas, grid: Grid, state: int, style: CellStyle) -> None:
             if style.dangers[a] and len(points) == 3:
                 points[2] = between(between(points[0], points[1], 0.5), points[2], DANGER_DEPTH)
             canvas.fill(colour, points)
+    if ground.wind and ground.colour == theme.GRASS and ground.look != "rock":
+        draw_wind(pen, ground, base)
     if ground.rewards and ground.look in ("grass", "start") and base != ground.colour:
         frame(canvas, ground.colour, (x, y, size, size), max(2, round(size * 0.05)))
     if ground.look != "pit":

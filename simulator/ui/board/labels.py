@@ -47,6 +47,7 @@ class Entries(NamedTuple):
     exact: float | None
     only_best: bool
     writes_all: bool
+    is_opened: bool  # it shows all its entries because the agent or the pointer is there
     holds: str
     decimals: int
 
@@ -84,7 +85,7 @@ def entries_of(overlay: Overlay, scale: Scale, opened: Sequence[int]) -> Iterato
     for i, acts in enumerate(overlay.acts.tolist()):
         exact, is_open = None if overlay.exact is None else overlay.exact.item(i), overlay.only_best and i in opened
         rows = tuple(numbers[i]), tuple(known[i]), tuple(best[i]), tuple(wrong[i])
-        modes = overlay.only_best and not is_open, overlay.writes_all or is_open
+        modes = overlay.only_best and not is_open, overlay.writes_all or is_open, is_open
         yield Entries(*rows, exact, *modes, overlay.holds, scale.decimals) if acts else None
 
 
@@ -195,46 +196,54 @@ class CellLabels:
         elif len(numbers) > 1 and not entries.only_best and fits_all:
             for a in sorted(range(len(numbers)), key=lambda a: not self.grid.actions[a].direction[1]):
                 if known[a] or entries.writes_all:
-                    self._write_part(entries, a, insist=True)
+                    self._write_part(entries, a)
         elif entries.holds == "values" or len(numbers) == 1:
+            for a in (a for a, is_danger in enumerate(self.style.dangers) if is_danger and len(numbers) == 4):
+                self._write_danger(numbers[a], decimals, a)
             if known[top]:
-                self._write(
-                    _ways_to_write(numbers[top], min(decimals, _decimals(numbers[top]))), (0, 0), large, self.ink
-                )
+                texts = _ways_to_write(numbers[top], _decimals(numbers[top], decimals))
+                self._write(self._airy(texts), (0, 0), large, self.ink)
             elif entries.writes_all and len(numbers) == 1:
-                self._write(_ways_to_write(numbers[top], 0), (0, 0), large, _faint(self.style.base), bold=False)
-            for a, is_danger in enumerate(self.style.dangers if fits_all else ()):
-                if is_danger:
-                    self._write_part(entries, a, insist=False)
+                self._write([count(numbers[top])], (0, 0), large, _faint(self.style.base), bold=False)
 
-    def _write_part(self, entries: Entries, a: int, insist: bool) -> None:
-        """If it must be written and finds no room, it gets a plate and lies on the path."""
+    def _airy(self, texts: Sequence[str]) -> Sequence[str]:
+        """Those that leave some room between neighbouring cells."""
+        return [each for each in texts if text_width(each, self.small, True) < 0.84 * self.size] or texts[-1:]
+
+    def _write_part(self, entries: Entries, a: int) -> None:
+        """If it finds no room, it lies on the path, with a plate under it."""
         value, colour, side = entries.numbers[a], self.style.colours[a], self.grid.actions[a].direction
-        decimals = min(entries.decimals, _decimals(value)) if entries.known[a] or entries.holds == "chances" else 9
-        texts = _ways_to_write(value, decimals, entries.holds == "errors") if decimals < 9 else (count(value),)
-        ink = ink_on(colour) if entries.known[a] else _faint(colour)
+        texts = _ways_to_write(value, _decimals(value, entries.decimals), entries.holds == "errors")
+        texts, ink = (texts, ink_on(colour)) if entries.known[a] else ((count(round(value, 2)),), _faint(colour))
         wish, bold = (0.31 * side[1], 0.37 * side[0]), bool(entries.best and entries.best[a])
-        if not insist:  # a danger is written on its wedge or not at all
-            before, texts = len(self.labels), _ways_to_write(value, max(0, decimals - 1))
-            wish = (0.36 * side[1], 0.38 * side[0])
-            if self._write(texts, wish, self.small, ink, False, side) and not self._lies_near(wish):
-                del self.labels[before:]
-        elif not self._write(texts, wish, self.small, ink, bold, side):
-            crowd, self.taken = (
-                self.taken,
-                tuple((*each.rect.move(-self.corner[0], -self.corner[1]),) for each in self.labels),
-            )  # type: ignore[misc]
+        if not self._write(texts, wish, self.small, ink, bold, side) and not entries.is_opened:
+            crowd, self.taken = self.taken, self.taken[len(self.taken) - len(self.labels) :]
             if self._write(texts, wish, self.grid.smallest_type, ink, False, side):
                 self.labels[-1] = self.labels[-1]._replace(plate=colour, rect=self.labels[-1].rect.inflate(4, 4))
-            self.taken += crowd
+                crowd += self.taken[-1:]
+            self.taken = crowd
 
-    def _lies_near(self, wish: Point) -> bool:
-        x, y = (corner + (share + 0.5) * self.size for corner, share in zip(self.corner, wish, strict=True))
-        return math.dist(self.labels[-1].rect.center, (x, y)) < 0.1 * self.size
+    def _write_danger(self, value: float, decimals: int, a: int) -> None:
+        """On its wedge or not at all. No other label may lie there."""
+        (down, right), size = self.grid.actions[a].direction, self.size
+        wish, ink, before = (0.37 * right, 0.39 * down), ink_on(self.style.colours[a]), self.taken
+        fitting = (
+            each
+            for each in _ways_to_write(value, decimals)
+            if text_width(each, self.grid.smallest_type) < size * (0.5 if down else 0.32)
+        )
+        if has_room(self.grid, SMALLEST_FOR_ALL) and self._write(fitting, wish, self.small, ink, False, (down, right)):
+            x, y = (corner + (share + 0.5) * size for corner, share in zip(self.corner, wish, strict=True))
+            if math.dist(self.labels[-1].rect.center, (x, y)) > 0.09 * size:
+                self.taken, _ = before, self.labels.pop()
+        for reach, wide in ((0.42, 0.55), (0.28, 0.22)):
+            wedge = Rect((0, 0), (wide * size, 0.15 * size) if down else (0.15 * size, wide * size))
+            wedge.center = round((0.5 + reach * right) * size), round((0.5 + reach * down) * size)
+            self.taken += ((*wedge.topleft, *wedge.size),)
 
     def _write_errors(self, learned: float, exact: float, decimals: int) -> None:
         """The learned value in bold, the exact one under it, and the error with its sign."""
-        decimals = min(decimals, _decimals(exact))
+        decimals = _decimals(exact, decimals)
         error = _ways_to_write(learned - exact, decimals, True)
         if not has_room(self.grid, SMALLEST_FOR_THREE_LINES):
             self._write(error, (0, 0), self.small, self.ink)
@@ -258,17 +267,28 @@ class CellLabels:
             label = Label(
                 Rect(0, 0, width, width), "", width, ink, False, theme.WRONG if wrong else None, (down, right)
             )
-            if not self._add(label, (reach * right, reach * down), (down, right) if reach > 0.3 else (0, 0)):
-                self._add(label, (0.3 * right, 0.3 * down))
+            wish = (reach * right, reach * down)
+            if alone and not among_all and self._is_taken(wish, width):  # it goes opposite the number
+                above = not self._is_taken((0, 0.28), width) or self._is_taken((0, -0.28), width)
+                wish = (0, 0.28 if above else -0.28) if self._is_taken((0, 0), width) else wish
+            self._add(label, wish)
+
+    def _is_taken(self, at: Point, width: int) -> bool:
+        rect = Rect(0, 0, width, width)
+        rect.center = round((at[0] + 0.5) * self.size), round((at[1] + 0.5) * self.size)
+        return rect.collidelist(self.taken) >= 0
 
 
 def _faint(ground: Colour) -> Colour:
     return mix(ground, theme.WHITE, 0.62)
 
 
-def _decimals(value: float) -> int:
-    """Those that make three digits, or two after a leading zero."""
-    return 0 if abs(value) >= 99.95 else 1 if abs(value) >= 9.995 else 2 if abs(value) >= 0.095 or not value else 7
+def _decimals(value: float, usual: int) -> int:
+    """No more than make three digits, and enough to tell a small number from zero."""
+    size = abs(value)
+    if 0 < size < 0.5 * 10.0**-usual and usual:
+        return usual + 1 + (size < 0.05 * 10.0**-usual) * (size >= 0.005 * 10.0**-usual)
+    return min(usual, 0 if size >= 99.95 else 1 if size >= 9.995 else 2 if size >= 0.995 else usual)
 
 
 @lru_cache(maxsize=4096)

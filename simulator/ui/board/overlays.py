@@ -187,5 +187,5 @@ def shown_entries(overlay: Overlay, fence: float, reward_scale: float) -> tuple[
         return known, np.zeros_like(known)
     top = row_max(numbers)[:, None]
     is_top, costly = numbers >= top, numbers < top - LARGE_LOSS * reward_scale
-    dangers = known & costly & ((numbers < fence) | ((numbers < 0) & (top > 0)))
+    dangers = known & costly & ((numbers < fence) | ((numbers < -LARGE_LOSS * reward_scale) & (top > 0)))
     return dangers | (known & (is_top | ~(known & is_top).any(axis=1, keepdims=True))), dangers

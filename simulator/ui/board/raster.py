@@ -12,7 +12,7 @@ from simulator.ui.board.grid import Grid, parts
 from simulator.ui.board.labels import Label, draw_labels
 from simulator.ui.board.overlays import Overlay
 from simulator.ui.board.scale import Scale
-from simulator.ui.board.scenery import Pen, draw_scenery
+from simulator.ui.board.scenery import Pen, draw_scenery, draw_wind
 from simulator.ui.board.terrain import Ground, grounds_in_view, is_plain, tile_grounds, tiles_in_view
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import PixelCanvas
@@ -92,6 +92,8 @@ def _sprite(ground: Ground, size: int) -> pygame.Surface | None:
     sheet = pygame.Surface((64, 64), pygame.SRCALPHA)
     sheet.fill((*ground.colour, 0))
     pen = Pen(PixelCanvas(sheet), (32, 32), 64)
+    if ground.wind and is_plain(ground):
+        draw_wind(pen, ground, ground.colour)
     draw_scenery(pen, ground)
     if ground.look == "start":
         pen.oval(theme.WHITE, 0, 0, 0.36, 0.36)

@@ -67,7 +67,7 @@ def route_lines(level: Level, view: View, routes: Sequence[Route], thin: bool) -
             lines += _stream_lines(view, route, route.stream, width, aside)
         elif route.path.steps:
             points = _shifted(_course(level, view, route.path), aside)
-            end: Literal["", "arrow", "cross"] = "cross" if route.path.ending == FALLS else "arrow"
+            end: Literal["", "arrow", "cross"] = "cross" if route.path.ending == FALLS else "" if paired else "arrow"
             end, edge = ("", theme.MAP_INK) if route.style == "dotted" else (end, theme.WHITE)
             lines.append(Line(points, width, route.colour, route.style, end, edge, route.name))
     return lines

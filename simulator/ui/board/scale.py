@@ -89,4 +89,5 @@ def value_scale(meaning: str, shaded: Floats, limits: tuple[float, float], decim
     low, high = math.floor(low / step) * step, math.ceil(high / step - 1e-9) * step
     if high == 0:  # zero is never the brightest
         high = 2 * step
-    return scale._replace(ramp=GREENS, low=low, high=high, lowest=lowest)
+    decimals = min(decimals, max(0, math.ceil(math.log10(30 / (high - min(low, lowest or low))))))
+    return scale._replace(ramp=GREENS, decimals=decimals, low=low, high=high, lowest=lowest)

@@ -1,5 +1,6 @@
 """The drawings of the ground. Their coordinates are in cells, from the middle of the cell."""
 
+import itertools
 import math
 import random
 from collections.abc import Callable, Sequence
@@ -8,7 +9,7 @@ from typing import NamedTuple
 from simulator.ui.board.creatures import oval
 from simulator.ui.board.terrain import Ground
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.canvas import Box, Canvas, Point
+from simulator.ui.drawing.canvas import Box, Canvas, Point, between
 from simulator.ui.drawing.theme import BLACK, EARTH, GOAL, WHITE, WOOD, Colour, mix
 
 _POLE = (44, 34, 8)
@@ -54,24 +55,25 @@ def draw_scenery(pen: Pen, ground: Ground) -> None:
         _DRAWINGS[ground.look](pen, ground)
     if ground.is_target:
         pen.ring(WHITE, 0.02, -0.33, -0.33, 0.125)
-    if ground.wind and ground.look not in ("rock", "pit"):
-        for push in range(_chevrons(ground)):
-            y, is_gust = 0.43 - 0.075 * push, push >= min(ground.wind, 4)
-            chevron = (0.31, y), (0.37, y - 0.055), (0.43, y)
-            pen.stroke(mix(theme.WATER, theme.BLUE, 0.4), 0.026, *chevron, opacity=0.35 if is_gust else 1)
 
 
-def _chevrons(ground: Ground) -> int:
-    return min(ground.wind, 4) + ground.gusty
+def draw_wind(pen: Pen, ground: Ground, under: Colour) -> None:
+    """A faint chevron for each cell that it pushes, and a broken one for gusts."""
+    count = min(ground.wind, 4) + ground.gusty
+    colour = mix(under, mix(theme.ICE, theme.BLUE, 0.45), 0.42)
+    for push in range(count):
+        y = 0.21 * ((count - 1) / 2 - push)
+        left, tip, right = (-0.36, y + 0.11), (0, y - 0.11), (0.36, y + 0.11)
+        if ground.gusty and push == count - 1:
+            for start, end in itertools.product((left, right), (0, 0.4, 0.8)):
+                pen.stroke(colour, 0.05, between(start, tip, end), between(start, tip, end + 0.1))
+        else:
+            pen.stroke(colour, 0.07, left, tip, right)
 
 
 def room_taken(ground: Ground) -> list[Box]:
     """The parts of the cell that numbers keep clear of."""
-    boxes = [_ROOM[ground.look]] if ground.look in _ROOM else []
-    if ground.wind:
-        height = 0.075 * _chevrons(ground)
-        boxes.append((0.3, 0.45 - height, 0.15, height))
-    return boxes
+    return [_ROOM[ground.look]] if ground.look in _ROOM else []
 
 
 def _rock(pen: Pen, ground: Ground) -> None:
