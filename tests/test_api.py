@@ -1,3 +1,4 @@
+import inspect
 import json
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 from simulator import api
 from simulator.commands.main import main
+from simulator.settings import ALL_SETTINGS
 
 pytestmark = pytest.mark.usefixtures("plain")
 
@@ -70,3 +72,61 @@ def test_a_legend_explains_a_file_without_changing_it(tmp_path):
     assert api.train(path, legend=legend).runs[0].outcome.value == 97
     with pytest.raises(api.InputError, match="read already"):
         api.load_level(api.load_level("cliff"), legend)
+
+
+JUNK = [object(), [None, {}], {"a": 1}, b"x", "\0", 1j, float("nan"), 10**5000, np.zeros((2, 2, 2, 2, 2)), len]
+
+
+@pytest.mark.parametrize("function", ["load_level", "parse_level", "train", "solve", "compare", "plot", "save"])
+def test_every_bad_argument_is_an_input_error(function, tmp_path):
+    level, call = api.parse_level("S.T"), getattr(api, function)
+    comparison = api.compare(level, runs=1, episodes=20)
+    good = {"level": level, "text": "S.T", "comparison": comparison, "path": tmp_path / "a.csv"}
+    parameters = inspect.signature(call).parameters
+    needed = {name: value for name, value in good.items() if name in parameters}
+    for name in {*parameters, *ALL_SETTINGS, "unknown"} - {"source"}:
+        for junk in JUNK:
+            with pytest.raises(api.InputError):
+                call(**needed | {name: junk})
+    for arguments in ((), (None,), (level,) * 5):
+        with pytest.raises(api.InputError):
+            call(*arguments)
+
+
+@pytest.mark.parametrize("name", api.Look._fields)
+def test_a_bad_look_is_an_input_error(name):
+    comparison = api.compare(api.parse_level("S.T"), runs=1, episodes=20)
+    with pytest.raises(api.InputError, match=name):
+        api.plot(comparison, api.Look(**{name: [1, 2, 3]}))
+
+
+def test_a_warning_points_at_the_caller():
+    with pytest.warns(UserWarning, match="no effect") as caught:
+        api.train(api.parse_level("S.T"), n_steps=3, episodes=20)
+    assert caught[0].filename == __file__
+
+
+def test_solve_takes_a_stage():
+    level = api.parse_level("S.T\n\nafter 5 steps:\n.ST")
+    assert [api.solve(level, stage=stage).start_value for stage in (1, 2)] == [99, 100]
+
+
+def test_functions_and_classes_are_algorithms():
+    def sweep(v, P, gamma):  # noqa: N803
+        for s in range(len(v)):
+            v[s] = max(sum(p * (r + (0 if end else gamma * v[t])) for p, t, r, end in P[s][a]) for a in range(4))
+
+    class Steady:
+        def __init__(self, states, actions, way=0):
+            self.q, self.way = np.zeros((states, actions)), way
+
+        def act(self, s):
+            return self.way
+
+        def learn(self, s, a, r, s_next, done):
+            self.q[s, a] = r
+
+    np.testing.assert_allclose(api.train("book", algorithm=sweep).v[0], api.solve("book").values, atol=1e-6)
+    level = api.parse_level("S.T")
+    found = api.compare(level, algorithm=Steady, way=[0, 1], max_steps=5, episodes=2, runs=1, jobs=1)
+    assert [each.training.returns.mean() for each in found.variants] == [-5, 99]

@@ -1,9 +1,13 @@
+import json
+import time
 from collections import Counter
 
 import numpy as np
+import pygame
 import pytest
 
 from simulator import api
+from simulator.ui.drawing import fonts
 from tests.world.support import read
 
 gymnasium = pytest.importorskip("gymnasium")
@@ -121,3 +125,81 @@ def test_the_map_changes_on_time_and_a_seed_begins_again():
         assert [env.step(1)[0] for _ in range(3)] == [1, 0, 0]  # the rock sends the agent back
         assert env.P[0][1][0][1] == 0
         assert [env.reset()[0], env.reset()[0], env.step(1)[0], env.reset()[0]] == [0, 0, 0, 2]
+
+
+def test_the_window_keeps_to_render_fps(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    env = make("book", render_mode="human")
+    monkeypatch.setitem(env.metadata, "render_fps", 50)
+    env.reset()
+    began = time.monotonic()
+    for _ in range(11):
+        env.step(3)
+    assert time.monotonic() - began >= 10 / 50
+    env.close()
+
+
+def test_closing_another_environment_breaks_nothing(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    watched, filmed = make("book", render_mode="human"), make("book", render_mode="rgb_array")
+    monkeypatch.setitem(watched.metadata, "render_fps", 1000)
+    watched.reset(), filmed.reset()
+    frame = filmed.render()
+    for attempt in range(2):
+        other = gymnasium.make("FrozenLake-v1", render_mode="rgb_array")
+        other.reset(), other.render(), other.close()
+        watched.reset()
+        assert np.array_equal(pygame.surfarray.array3d(pygame.display.get_surface()).swapaxes(0, 1), frame)
+        assert np.array_equal(filmed.render(), frame)
+        assert fonts.rendered(f"new text {attempt}", 14, (0, 0, 0), False).get_width() > 0
+    watched.close()
+
+
+@pytest.mark.usefixtures("plain")
+@pytest.mark.parametrize(
+    ("name", "gamma", "value"), [("Taxi", 1, 7.93), ("FrozenLake", 0.99, 0.542026), ("CliffWalking", 1, -13)]
+)
+def test_the_api_solves_gymnasiums_tables(name, gamma, value):
+    env = gymnasium.make(next(each for each in sorted(gymnasium.registry)[::-1] if each.startswith(f"{name}-v")))
+    exact = api.solve(env, gamma=gamma)
+    assert exact.start_value == pytest.approx(value, abs=1e-6)
+    assert exact.q.shape == (env.observation_space.n, env.action_space.n)
+    again = api.solve(env.unwrapped, gamma=gamma, policy=exact.q.argmax(axis=1))
+    assert again.outcome.value == pytest.approx(value, abs=1e-6)
+
+
+@pytest.mark.usefixtures("plain")
+def test_the_api_learns_in_a_wrapped_environment(tmp_path):
+    env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make("CliffWalking-v1", max_episode_steps=50))
+    learned = api.train(env, episodes=400)
+    assert (learned.q.shape, learned.lengths.max(), learned.runs[0].outcome.value) == ((1, 48, 4), 50, -13)
+    comparison = api.compare(gymnasium.make("FrozenLake-v1"), runs=2, episodes=3)
+    for name in ("a.csv", "a.json", "a.svg"):
+        api.save(comparison, tmp_path / name)
+    ends = json.loads((tmp_path / "a.json").read_text())["variants"][0]["runs"][0]["outcome"]["ends"]
+    assert {end["state"] for end in ends} <= {5, 7, 11, 12, 15}
+
+
+def test_what_a_table_cannot_show_is_named():
+    lake = gymnasium.make("FrozenLake-v1")
+    with pytest.warns(UserWarning, match="TransformReward"):
+        api.solve(gymnasium.wrappers.TransformReward(lake, abs))
+    with pytest.raises(api.InputError, match="no table of transitions"):
+        api.solve(gymnasium.make("Blackjack-v1"))
+    with pytest.raises(api.InputError, match="slip is a rule of a level"):
+        api.solve(lake, slip=0)
+
+
+@pytest.mark.parametrize("starts", [1, 2])
+def test_an_environment_that_lists_no_starts_must_have_one(starts):
+    class Own(gymnasium.Env):
+        P = ({0: [(1.0, 1, 2.0, False)]}, {0: [(1.0, 1, 3.0, True)]})
+
+        def reset(self, seed=None):
+            return seed % starts, {}
+
+    if starts == 1:
+        assert api.solve(Own()).start_value == 5
+    else:
+        with pytest.raises(api.InputError, match="initial_state_distrib"):
+            api.solve(Own())

@@ -4,7 +4,7 @@ import pytest
 
 from simulator.errors import InputError
 from simulator.settings import Rules, show_value
-from simulator.world.format.parse import parse_level
+from simulator.world.format.parse import parse_level, parse_literally
 from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 
 HEADER, MAP = "title: Maze\nstep: -2\nslip: 0.2\n", "####\n#..#\nSX_T\n"
@@ -207,3 +207,22 @@ def test_bare_lake_gets_its_rules_and_says_so():
     assert (level.rewards.tolist(), level.rules.slip, level.settings.gamma) == ([[0, 0], [0, 1]], 2 / 3, 0.99)
     assert "FrozenLake" in level.notices[0]
     assert parse_level("slip: 0\nSF\nHG").rules.slip == 0
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["moves 8", "Walls", "moves, 8", "Baseline", "theta 2", "Algorithm REINFORCE", "gusts items", "Tolerance; low"],
+)
+def test_a_title_of_version_1_stays_a_title(title):
+    for level in (parse_level(f"{title}\nS.#\n..T"), parse_literally(f"{title}\nS.#\n..T", "level")):
+        assert (level.title, level.rules, level.options) == (title, parse_level("ST").rules, {})
+
+
+def test_a_title_that_may_be_meant_as_a_setting_gets_a_notice():
+    assert "write 'moves: 8'" in parse_level("moves 8\nS.T").notices[0]
+    assert parse_level("moves,8\nS,.,T").rules.moves == 8
+    assert parse_literally("moves,8\nS,.,T", "level").title == "moves,8"
+
+
+def test_a_lake_may_be_indented_unevenly():
+    assert parse_level("SF\n HG").same_world(parse_level("SF\nHG"))

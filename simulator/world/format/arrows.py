@@ -10,7 +10,7 @@ import numpy as np
 
 from algorithms.mdp import Floats
 from simulator.errors import InputError
-from simulator.world.format.lines import MODIFIERS, PADDING, characters, excerpt, split_lines
+from simulator.world.format.lines import LONGEST_LINE, MODIFIERS, PADDING, characters, excerpt, split_lines
 from simulator.world.format.writing import map_symbols
 from simulator.world.given_policy import GivenPolicy
 from simulator.world.level import Level
@@ -22,9 +22,7 @@ _BY_SIGN = {sign: (a,) for a, signs in enumerate(_SIGNS) for sign in signs} | {"
 _BY_WORD = {action.name: a for a, action in enumerate(_ALL)} | {"->": 2, "<-": 6}
 _BY_WORD |= {"north": 0, "east": 2, "south": 4, "west": 6}
 _DRAWN = re.compile(f"[{re.escape(''.join(sign for sign in _BY_SIGN if not sign.isalpha()))}]")
-_COMMENT = re.compile(r"\s# *[^\W\d_]{2}.*")
 _DECORATION = re.compile(r"[\[\]\"'`]|^[-+=|: ]{3,}$")  # lists, quotes and the rules of a table
-_LONGEST_LINE = 50_000
 
 
 class _Row(NamedTuple):
@@ -77,7 +75,7 @@ def _maps(text: str, level: Level) -> list[list[_Row]]:
     paragraphs: list[list[_Row]] = [[]]
     heading = ""
     for number, raw in enumerate(split_lines(text), 1):
-        line = _DECORATION.sub("", _COMMENT.sub("", raw[:_LONGEST_LINE])) if raw.strip(PADDING) else ""
+        line = _without_comment(_DECORATION.sub("", raw[:LONGEST_LINE]), level.columns)
         if raw.strip(PADDING) and not line.strip(PADDING):
             continue
         cells = _cells(MODIFIERS.sub("", line), level.columns)
@@ -92,6 +90,12 @@ def _maps(text: str, level: Level) -> list[list[_Row]]:
     if len(whole) == level.rows and all(len(rows) < level.rows for rows in maps) and maps:
         return [whole]  # it has blank lines or comments between its rows
     return maps
+
+
+def _without_comment(line: str, columns: int) -> str:
+    """A # is a rock, unless words follow it at the end of a whole row."""
+    row, _, comment = line.rpartition(" #")
+    return row if row and any(map(_is_word, comment.split())) and len(_cells(row, columns)) == columns else line
 
 
 def _cells(line: str, columns: int) -> list[str]:

@@ -175,8 +175,9 @@ def _plain(lines: list[Line], literally: bool = False) -> Outline:
     has_goal = any("G" in line.text.upper() for line in others if line is not top and not _has_hash(line))
     in_title = symbols if has_goal or symbols.spell(top) else Symbols(symbols.defined)
     is_titled = top.number < model.number and top in others and _is_title(top, model, in_title)
+    if top.number < model.number and top in others and not symbols.spell(top) and not literally:
+        refuse_setting_without_colon(top, is_titled)
     if is_titled:
-        refuse_setting_without_colon(top)
         others.remove(top)
 
     # The map lies between two header lines, or an end of the file.
