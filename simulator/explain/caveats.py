@@ -1,6 +1,5 @@
 """Plain words for a run that has gone wrong, or a method that does not suit its level."""
 
-
 import numpy as np
 
 from algorithms.mdp import Floats
@@ -12,13 +11,14 @@ from simulator.session.hyperparameters import initial_value
 from simulator.session.runner import Runner
 from simulator.settings import Settings
 from simulator.world.level import Level
-from simulator.world.reach import remarks
+from simulator.world.reach import NO_TERMINAL, remarks
 from simulator.world.world import World
 
 
 def level_remarks(level: Level, gamma: float) -> str:
     """What is odd about a level, such as a terminal out of reach. This is slow on a large one."""
-    return " ".join(f"{sentence(each).rstrip('.')}." for each in remarks(level, gamma))
+    said = [each for each in remarks(level, gamma) if gamma == 1 or each != NO_TERMINAL]  # the task line says that
+    return " ".join(f"{sentence(each).rstrip('.')}." for each in said)
 
 
 def divergence(runner: Runner) -> str:

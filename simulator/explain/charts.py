@@ -30,11 +30,11 @@ CHARTS = {
     "return": Chart("Return of an episode, while exploring"),
     "greedy": Chart("Return of the greedy path"),
     "falls": Chart("Falls in an episode", from_zero=True),
-    "steps": Chart("Steps in an episode", from_zero=True),
+    "steps": Chart("Steps in an episode", logarithmic=True),
     "cumulative": Chart("Reward so far", by_steps=True),
     "change": Chart("Largest change in a sweep", logarithmic=True),
     "value": Chart("Mean value of a cell"),
-    "error": Chart("RMS error of the values", from_zero=True),
+    "error": Chart("RMS error of the values", logarithmic=True),
 }
 _TOTALS = {"return": "total_return", "falls": "falls", "steps": "steps"}
 

@@ -64,7 +64,8 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
         exact = [f"The exact value is {brief(verdict.outcome.value, 3)}."] if verdict else []
         return Summary(f"values the start at {brief(_start_value(runner), 3)}", [*exact, progress])
     if _is_lost(runner, verdict):
-        return Summary(f"has no path to {goal_name(level) or 'the end'} yet", [progress])
+        misses = ["Its greedy moves do not lead there."] * (runner.has_episodes and runner.counters.episodes > 0)
+        return Summary(f"has no path to {goal_name(level) or 'the end'} yet", [progress, *misses])
     if verdict is None:
         return Summary("has a path", [f"Greedy path: {path_text(level, runner.greedy_path())}.", progress])
 
@@ -80,9 +81,7 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
         way = "path" if is_only_path(level) else "policy"
         deed = f"finds the best {way}" if best else "finds a way"
     if is_only_path(level):
-        length = (
-            f"Greedy path: {counted(runner.greedy_path().steps, 'step')}{', the best' * (best and 'best' not in deed)}."
-        )
+        length = f"Greedy path: {counted(runner.greedy_path().steps, 'step')}."
         return Summary(deed, [length, progress, *[worth] * (not best)])
     return Summary(deed, [worth, progress, *[f"On average {effort(found, 3)}."] * math.isfinite(found.steps)])
 

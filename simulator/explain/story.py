@@ -53,7 +53,7 @@ def is_event(runner: Runner) -> bool:
 
 def _numbers(runner: Runner, name: str, layer: str) -> str:
     reward = f"the total {'discounted ' * (runner.settings.gamma < 1)}reward that it expects"
-    if layer == "q":
+    if layer in ("best", "q"):
         return f"{name} has a number for each move, its Q-value: {reward} if it goes that way."
     return f"{name} has a number for each cell, its value: {reward} from there on." if layer == "v" else ""
 

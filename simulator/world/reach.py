@@ -13,6 +13,8 @@ from simulator.world.dynamics import WORTH_COMPILING
 from simulator.world.level import Level, Tile
 from simulator.world.tiles import BASIC_KINDS, GRASS, KINDS, PIT, TERMINAL, having
 
+NO_TERMINAL = "the level has no terminal, so every episode runs until the step cap"
+
 
 def remarks(level: Level, gamma: float | None = None) -> list[str]:
     """The level's notices, and anything about its map that is likely to surprise. `gamma` overrules the level's."""
@@ -45,7 +47,7 @@ def _out_of_reach(level: Level, reached: Ints) -> list[str]:
             said.append("the items cannot all be collected, so every episode runs until the step cap")
     elif not terminals.any():
         mend = "; add 'ends: items' to end it with the last item" if wanted.any() else ""
-        said.append(f"the level has no terminal, so every episode runs until the step cap{mend}")
+        said.append(NO_TERMINAL + mend)
     elif len(cut_off) == terminals.sum():
         said.append("no terminal can be reached from the start, so every episode runs until the step cap")
     if len(cut_off) and (len(cut_off) < terminals.sum() or not said):

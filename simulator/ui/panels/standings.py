@@ -32,9 +32,10 @@ def draw_standings(data: PanelData, ui: Ui, rect: Rect) -> None:
     inside.inflate_ip(0, min(0, len(found) * ui.px(TALLEST_ROW) - inside.height))
     creatures = take_left(inside, ui.px(CREATURE), ui.px(12))
     places = rows(inside, [1] * len(found), ui.px(6))
+    room = places[0].height
 
     def fits(style: Style, summary: Summary, facts: int) -> bool:
-        return style.height(ui, summary._replace(facts=summary.facts[:facts]), inside.width) <= places[0].height
+        return style.height(ui, summary._replace(facts=summary.facts[:facts]), inside.width) <= room
 
     style = next((style for style in STYLES if all(fits(style, each, MAIN_FACTS) for each in found)), STYLES[-1])
     for summary, place, colour in zip(found, places, colours_of(data.session.runners), strict=True):

@@ -34,6 +34,7 @@ from simulator.world.level import Level
 SEEDS = 1000
 EPISODES = (100, 200, 500, 1000, 2000, 5000)
 MAX_ROUTES = 4
+FIRST_SEEDS = 10
 ROUTES_HINT = "The wider a line, the more of the seeds have a greedy policy that goes that way."
 COMPILERS_TURN = 0.3  # seconds; it shares the interpreter with plain runs
 
@@ -59,13 +60,14 @@ def _run_and_survey(
             with suppress(*BEYOND_EXACT):
                 exact = np.array([target._replace(world=each).solution().v for each in level.all_stages])
                 experiments[slot].exact, experiments[slot].metric = exact, "error"
-        # The window is compiling these loops. Until it is done, seeds go one at a time as plain Python.
-        going = True
-        while going and not stop.is_set() and not all(each.code.decided for each in experiments.values()):
+        # The first seeds take turns, one at a time. While the window compiles the loops, they run as plain Python.
+        for turn in range(SEEDS):
+            compiled = all(each.code.decided for each in experiments.values())
+            if stop.wait(COMPILERS_TURN * (turn > 0 and not compiled)) or (compiled and turn >= FIRST_SEEDS):
+                break
             for each in experiments.values():
-                going = each.work(SEEDS, stop, Pacer(math.inf))
-                report(now=each.episodes_done == each.episodes)
-            stop.wait(COMPILERS_TURN)
+                each.work(SEEDS, stop, Pacer(math.inf))
+                report(now=not turn)
         run_experiments([*experiments.values()], stop=stop, on_progress=report)
     finally:
         report(now=True)
@@ -114,7 +116,7 @@ class ManySeeds(Mode):
             Key("Space", "space", label, action),
             Key("←", "left", "fewer episodes", lambda: self.lengthen(-1)),
             Key("→", "right", "more episodes", lambda: self.lengthen(1)),
-            Key("G", "g", "next chart" * (len(self.charts) > 1), self.next_chart),
+            *[Key("G", "g", "next chart", self.next_chart)] * (len(self.charts) > 1),
         ]
 
     def next_chart(self) -> None:

@@ -14,6 +14,7 @@ from simulator.explain.story import Beat, is_event
 from simulator.judging.finishing import FinishCheck
 from simulator.session.runner import Runner
 from simulator.session.timeline import Goal, Session
+from simulator.world.world import Stage
 
 SPEEDS = (1, 2, 4, 8, 15, 30, 60, 200, 1000, 10_000, 100_000, 1_000_000, math.inf)
 FASTEST_WATCHABLE = 30
@@ -23,7 +24,8 @@ EVENT_SECONDS = 2  # or for this long while the run stands still; any other step
 TOUR_OPENING, TOUR_CLOSING = 2, 4  # steps a second
 TOUR_LONGEST_SECONDS = 60
 TOUR_EPISODES = 1000  # at least
-TOUR_STAGE_FACTOR = 3  # or so many times as long as it takes the world to change
+# A world that changes is about what happens next, which a long run would squeeze into a corner of the chart.
+TOUR_STAGE_FACTOR, TOUR_STAGE_EPISODES = 3, 100  # so many times as long as the change takes to come, and at least
 TOUR_CHECK_SECONDS = 0.25
 
 
@@ -46,16 +48,20 @@ BEATS: dict[Beat, Timing] = {
 }
 
 
+def _stages(runner: Runner) -> tuple[Stage, ...]:
+    return () if runner.method.plans else runner.full_world.stages
+
+
 def _has_had_enough(runner: Runner) -> bool:
-    """In a world that changes, a much longer run would squeeze the change into a corner of the chart."""
-    stages = () if runner.method.plans else runner.full_world.stages
-    counts = [(each.unit, TOUR_STAGE_FACTOR * each.count) for each in stages] or [("episodes", TOUR_EPISODES)]
+    counts = [(each.unit, TOUR_STAGE_FACTOR * each.count) for each in _stages(runner)]
+    counts.append(("episodes", TOUR_STAGE_EPISODES if counts else TOUR_EPISODES))
     return runner.stopped or all(getattr(runner.counters, unit) >= least for unit, least in counts)
 
 
 def _check_finished(runners: Sequence[Runner]) -> Future[str]:
     """How far the first unfinished runner falls short, or "". A large level is judged in the background."""
-    reports = [(r.level, r.settings, r.report(), r.counters.episodes) for r in runners if not r.stopped]
+    judged = [each for each in runners if not (each.stopped or _stages(each))]
+    reports = [(each.level, each.settings, each.report(), each.counters.episodes) for each in judged]
     lines = (FinishCheck(level, used, policy).shortfall([policy], n) for level, used, policy, n in reports)
     check = submit(lambda: next(filter(None, lines), ""))
     wait([check], 0.03)

@@ -32,9 +32,9 @@ def note_of(app: App, data: PanelData, view: View) -> Span:
         return warning, "warning"
     if told := caption(beat, *run) if beat else change_of_map(app.runner):
         return told, "ink"
-    note = _own_note(session.setup, app.document.on_disk)
-    if app.remark and not note:
+    if app.remark:
         return app.remark, "warning"
+    note = _own_note(session.setup, app.document.on_disk)
     return note or change_of_map(app.runner) or caption("numbers", *run), "ink" if beat else "quiet"
 
 
