@@ -249,7 +249,6 @@ class Window:
             return
         runner, cell = app.session.runners[place.slot], self.boards.rect_of(place).clip(self.boards.rects[place.slot])
         self._changed += self._frame.draw(ui, cell, tooltip.draw_cell_frame, None)
-        state = place.state
         explained = has_update and runner is app.runner and runner.method.plans and runner.mdp.acts_in(place.state)
         if explained and not app.answers[place.slot]:  # a card would only hide the outcomes that the map shows
             self._changed += self._card.hide()
