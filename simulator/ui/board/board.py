@@ -8,7 +8,7 @@ from pygame import Rect
 
 from simulator.ui.board.camera import View
 from simulator.ui.board.cells import CellStyle, cell_styles, draw_cell
-from simulator.ui.board.grid import Grid
+from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.board.labels import CellLabels, Label, chasm_labels, draw_labels, entries_of
 from simulator.ui.board.overlays import Overlay, is_detailed
 from simulator.ui.board.raster import draw_raster
@@ -78,10 +78,12 @@ class Board:
         self._styles, self._above = styles, above
         self._place_labels(scene, grid, [*self._blocks, *standing])
 
-    def paint(self, canvas: PixelCanvas, part: Rect, covers: Sequence[Rect] = ()) -> None:
+    def paint(self, canvas: PixelCanvas, part: Rect, covers: Sequence[Rect] = (), marks: Marks | None = None) -> None:
         """Draw a part of the map, without the labels that touch any of the `covers`."""
         canvas.surface.set_clip(part)
         canvas.surface.blit(self.image, part, part)
+        if marks and marks.paint_under:
+            marks.paint_under(canvas)
         near = part.inflate(16, 16).colliderect  # the ink of a label may pass its rectangle
         draw_labels(canvas, [each for each in self.labels if near(each.rect) and each.rect.collidelist(covers) < 0])
 
@@ -153,4 +155,4 @@ def _draw_above_cells(canvas: Canvas, scene: Scene, grid: Grid, lines: Sequence[
         frame(canvas, theme.MAP_INK, (*view.corner(state), size, size), max(1, round(size * 0.025)) + 1)
         frame(canvas, colour, (*view.corner(state), size, size), max(1, round(size * 0.025)))
     draw_lines(canvas, grid, lines)
-    return [rect for traffic in scene.traffic for rect in draw_traffic(canvas, grid, traffic)]
+    return draw_traffic(canvas, grid, scene.traffic)

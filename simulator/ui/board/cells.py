@@ -1,87 +1,109 @@
 """The ground and the shades of each cell in view. Its numbers are in `labels`."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from algorithms.greedy import row_max
+from simulator.ui.board.creatures import oval
 from simulator.ui.board.grid import Grid
 from simulator.ui.board.overlays import Overlay, shown_entries
 from simulator.ui.board.scale import Scale
-from simulator.ui.board.scenery import Pen, draw_scenery, draw_tufts, draw_wind
+from simulator.ui.board.scenery import Pen, draw_scenery, draw_tufts
 from simulator.ui.board.terrain import Ground, is_plain
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.canvas import Canvas, between, frame
+from simulator.ui.drawing.canvas import Canvas, Point, frame
 from simulator.ui.drawing.theme import Colour, mix
+from simulator.world.world import Cell
 
 UNSHADED = 255
 TERMINAL_LOOKS = ("goal", "prize", "hole", "trap", "dead end")
-DANGER_DEPTH = 0.7  # how far a danger reaches from its edge to the middle
+DANGER_WEDGE, SMALL_WEDGE = (0.5, 0.35), (0.2, 0.17)  # half its base, and its depth
 
 
 class CellStyle(NamedTuple):
     """All that decides a cell's pixels, so that a cell is redrawn only when this changes."""
 
     ground: Ground
-    colours: tuple[Colour, ...]  # of each action's part, or of the whole
-    dangers: tuple[bool, ...] = ()  # the parts that lie as wedges on the rest
+    base: Colour
+    colours: tuple[Colour, ...] = ()  # of each action's part, where the cell is divided
+    wedges: tuple[tuple[int, Colour, bool], ...] = ()  # otherwise: an action, its colour and whether it is a danger
     moved: float = 0
 
-    @property
-    def base(self) -> Colour:
-        """The colour in the middle."""
-        return self.colours[self.dangers.index(False)] if any(self.dangers) else self.colours[-1]
+
+def shades_of(overlay: Overlay, scale: Scale) -> NDArray[np.uint8]:
+    """[cell, entry]: places in the scale's colours, or UNSHADED."""
+    return np.where(overlay.known, scale.shades(overlay.amounts), np.uint8(UNSHADED))
 
 
-def shades_of(overlay: Overlay, scale: Scale, reward_scale: float, opened: list[int]) -> NDArray[np.uint8]:
-    """[cell, part]: places in the scale's colours, or UNSHADED. The `opened` cells show all their entries."""
-    shades = np.where(overlay.known, scale.shades(overlay.amounts), np.uint8(UNSHADED))
-    if not overlay.only_best:
-        return shades
-    shown, dangers = shown_entries(overlay, scale.fence, reward_scale)
-    whole = (shown & (overlay.numbers >= row_max(overlay.numbers)[:, None])).any(axis=1)
-    whole[opened] = False
-    return np.where(whole[:, None] & ~dangers, scale.shades(row_max(overlay.numbers))[:, None], shades)
+def best_shades(overlay: Overlay, shades: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """[cell]: the shade of its best entry, or UNSHADED while that is a first guess."""
+    return np.where(overlay.numbers >= row_max(overlay.numbers)[:, None], shades, np.uint8(UNSHADED)).min(axis=1)
 
 
 def cell_styles(
     grounds: list[Ground], overlay: Overlay | None, scale: Scale | None, reward_scale: float, opened: list[int]
-) -> list[CellStyle]:
+) -> Iterator[CellStyle]:
+    """The `opened` cells show all their entries."""
     if overlay is None or scale is None:
-        return [CellStyle(ground, (ground.colour,)) for ground in grounds]
-    colours, shades = dict(enumerate(scale.colours)), shades_of(overlay, scale, reward_scale, opened).tolist()
-    dangers = shown_entries(overlay, scale.fence, reward_scale)[1]
-    dangers[opened] = False
+        yield from (CellStyle(ground, ground.colour) for ground in grounds)
+        return
+    colours, shades = dict(enumerate(scale.colours)), shades_of(overlay, scale)
+    shown, dangers = shown_entries(overlay, scale.fence, reward_scale)
+    best = best_shades(overlay, shades)
+    wedged = (dangers | (shown & (best == UNSHADED)[:, None])).tolist()
     moved = [0] * len(grounds) if overlay.moved is None else overlay.moved.round(1).tolist()
-    return [
-        CellStyle(ground, (ground.colour,))
-        if ground.look in TERMINAL_LOOKS
-        else CellStyle(ground, tuple([colours.get(shade, ground.colour) for shade in row]), tuple(wedges), reach)
-        for ground, row, wedges, reach in zip(grounds, shades, dangers.tolist(), moved, strict=True)
-    ]
+    for at, (ground, row, top) in enumerate(zip(grounds, shades.tolist(), best.tolist(), strict=True)):
+        plain = ground.colour
+        if ground.look in TERMINAL_LOOKS:
+            yield CellStyle(ground, plain)
+        elif len(row) == 1:
+            yield CellStyle(ground, colours.get(row[0], plain), moved=moved[at])
+        elif overlay.only_best and at not in opened:
+            wedges = tuple(
+                [(a, colours[row[a]], dangers.item(a + at * len(row))) for a, it in enumerate(wedged[at]) if it]
+            )
+            yield CellStyle(ground, colours.get(top, plain), (), wedges, moved[at])
+        else:
+            each = tuple([colours.get(shade, plain) for shade in row]) if overlay.acts[at] else ()
+            yield CellStyle(ground, colours.get(top, plain), each, (), moved[at])
 
 
 def draw_cell(canvas: Canvas, grid: Grid, state: int, style: CellStyle) -> None:
     ground, base, size = style.ground, style.base, grid.view.size
     (x, y), pen = grid.view.corner(state), Pen(canvas, grid.view.centre(state), size)
     canvas.box(base, (x, y, size, size))
-    if is_plain(ground) and not ground.wind and all(colour == ground.colour for colour in style.colours):
+    if is_plain(ground) and base == ground.colour:
         draw_tufts(pen, ground)
     for a, colour in enumerate(style.colours):
         if colour != base:
-            points = grid.polygon(state, a)
-            if style.dangers[a] and len(points) == 3:
-                points[2] = between(between(points[0], points[1], 0.5), points[2], DANGER_DEPTH)
-            canvas.fill(colour, points)
-    if ground.wind and ground.colour == theme.GRASS and ground.look != "rock":
-        draw_wind(pen, ground, base)
-    if ground.rewards and ground.look in ("grass", "start") and base != ground.colour:
+            canvas.fill(colour, grid.polygon(state, a))
+    for a, colour, is_danger in style.wedges:
+        half, depth = DANGER_WEDGE if is_danger and len(grid.actions) <= 4 else SMALL_WEDGE
+        pen.fill(colour, *_wedge(grid.actions[a].direction, half, depth))
+    if ground.rewards and is_plain(ground) and base != ground.colour:
         frame(canvas, ground.colour, (x, y, size, size), max(2, round(size * 0.05)))
     if ground.look != "pit":
-        line = mix(base, theme.MAP_INK, 0.2 if size > 40 else 0.12)
+        line = mix(base, theme.MAP_INK, 0.5 if style.colours else 0.2 if size > 40 else 0.12)
         canvas.box(line, (x, y, size, 1))
         canvas.box(line, (x, y, 1, size))
     draw_scenery(pen, ground)
     if style.moved and is_plain(ground):
         frame(canvas, theme.WRITTEN, (x + 1, y + 1, size - 1, size - 1), max(1, round(style.moved * size * 0.04)))
+
+
+def _wedge(direction: Cell, half: float, depth: float) -> tuple[Point, ...]:
+    """It stands on the side or in the corner that an action leads to."""
+    down, right = direction
+    x, y = right / 2, down / 2
+    if down and right:
+        return (x, y), (x - right * half, y), (x, y - down * half)
+    if down or right:
+        return (
+            (x - down * half, y - right * half),
+            (x + down * half, y + right * half),
+            (x - right * depth, y - down * depth),
+        )
+    return oval(0, 0, depth / 2, depth / 2)

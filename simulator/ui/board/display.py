@@ -8,17 +8,26 @@ from algorithms.mdp import END
 from simulator.errors import InputError
 from simulator.judging.answers import ExactAnswer
 from simulator.judging.verdicts import Verdict
-from simulator.session.paths import Stream
 from simulator.session.runner import Runner
 from simulator.ui.board.board import Scene
 from simulator.ui.board.camera import View
 from simulator.ui.board.creatures import colours_of
-from simulator.ui.board.overlays import LAYERS, Layer, further_layers, is_detailed, natural_layer, overlay_of, scale_for
+from simulator.ui.board.overlays import (
+    LAYERS,
+    Layer,
+    further_layers,
+    is_detailed,
+    natural_layer,
+    overlay_of,
+    scale_for,
+    states_in_view,
+)
 from simulator.ui.board.routes import Route
 from simulator.ui.drawing.theme import WHITE, Colour
 from simulator.world.level import Level
 from simulator.world.world import Cell
 
+LEAST_FINISHES = 0.5  # the share of its episodes that must end before a stream is drawn
 LONGEST_HOLDING = 40  # letters
 
 
@@ -68,9 +77,8 @@ class Display:
         holdings: Mapping[int, int] | None = None,
     ) -> list[Scene]:
         """A scene for each board, all on one colour scale. `holdings` overrules what the slots hold."""
-        layer, slots, colours = self.layer_for(runners), self.slots(runners), colours_of(runners)
-        exact, streams = all(answers[slot] for slot in slots), {at: it.stream for at, it in enumerate(verdicts) if it}
-        scenes = []
+        layer, slots, scenes = self.layer_for(runners), self.slots(runners), []
+        exact = all(answers[slot] for slot in slots)
         for slot in slots:
             runner, answer, level = runners[slot], answers[slot], runners[slot].level
             holding = holdings[slot] if holdings else self.holding_for(runner)
@@ -80,22 +88,23 @@ class Display:
             focus = opened[0] if opened else state_in_hand(runner)
             overlay = overlay_of(runner, layer, view, holding, answer if exact else None, focus)
             if overlay and step_by_step and is_detailed(view):
-                overlay = overlay._replace(
-                    moved=runner.feature_reach(view.states().ravel() + level.state_at((0, 0), holding))
-                )
-            company = self.company(runners, slot) if self.paths else []
-            routes = [route for at in company if (route := _route(runners[at], at, colours[at], streams.get(at)))]
+                overlay = overlay._replace(moved=runner.feature_reach(states_in_view(level, view, holding)))
+            routes = self._routes(runners, slot, dict(enumerate(verdicts))) if self.paths else []
             own = [each.path.states for each in routes if each.lane == slot and not each.stream and is_detailed(view)]
             if answer and self.paths and runner.method.target != "policy":
                 routes.append(Route(answer.path, WHITE, slot, "dotted", answer.stream))
-            followed = frozenset(own[0].tolist() if own else ())
-            scenes.append(Scene(level, overlay, None, tuple(routes), (), (), holding, tuple(opened), followed))
+            scene = Scene(level, overlay, routes=tuple(routes), holding=holding, opened=tuple(opened))
+            scenes.append(scene._replace(followed=frozenset(own[0].tolist() if own else ())))
         present = [scene.overlay for scene in scenes if scene.overlay]
         scale = scale_for(present, view, scenes[0].level.reward_scale) if present else None
         if scale and (level := scenes[0].level).layers > 1:
             held = " | ".join(dict.fromkeys(level.holdings.name(scene.holding) for scene in scenes))
             scale = scale._replace(holding=held if len(held) <= LONGEST_HOLDING else f"{held[:LONGEST_HOLDING]}…")
         return [scene._replace(scale=scale) for scene in scenes]
+
+    def _routes(self, runners: Sequence[Runner], slot: int, verdicts: Mapping[int, Verdict | None]) -> list[Route]:
+        colours, company = colours_of(runners), self.company(runners, slot)
+        return [route for at in company if (route := _route(runners[at], at, colours[at], verdicts.get(at)))]
 
 
 def state_in_hand(runner: Runner) -> int:
@@ -105,7 +114,7 @@ def state_in_hand(runner: Runner) -> int:
     return runner.mdp.starts.item(0) if runner.stopped else max(int(runner.counters.last_s), 0)
 
 
-def _route(runner: Runner, slot: int, colour: Colour, stream: Stream | None) -> Route | None:
+def _route(runner: Runner, slot: int, colour: Colour, verdict: Verdict | None) -> Route | None:
     """None until it has a policy that gets somewhere, and for a method that only predicts."""
     ends = _has_ending(runner.level)
     if runner.method.target == "policy" or not (runner.counters.episodes if ends else runner.counters.steps):
@@ -113,11 +122,10 @@ def _route(runner: Runner, slot: int, colour: Colour, stream: Stream | None) -> 
     if runner.best_actions(runner.mdp.starts[:1]).all() and not runner.stopped:
         return None
     path = runner.greedy_path()
-    return (
-        Route(path, colour, slot, stream=stream)
-        if stream or path.reaches_terminal or (not ends and path.steps > 2)
-        else None
-    )
+    if verdict and verdict.stream:
+        arrives = verdict.outcome.finishes >= LEAST_FINISHES
+        return Route(path, colour, slot, stream=verdict.stream) if arrives or not ends else None
+    return Route(path, colour, slot) if path.reaches_terminal or (not ends and path.steps > 2) else None
 
 
 @lru_cache(maxsize=2)

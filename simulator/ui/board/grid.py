@@ -20,6 +20,7 @@ class Marks(NamedTuple):
     stamp: Hashable  # it is painted again when this changes
     covers: tuple[Box, ...] = ()  # the map's own numbers that touch these are left out
     area: Box | None = None  # holds all that it paints, unless that may be anywhere
+    paint_under: Callable[[Canvas], None] | None = None  # what lies beneath the map's numbers and the creatures
 
 
 class Grid(NamedTuple):

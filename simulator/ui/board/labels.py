@@ -198,7 +198,7 @@ class CellLabels:
                 if known[a] or entries.writes_all:
                     self._write_part(entries, a)
         elif entries.holds == "values" or len(numbers) == 1:
-            for a in (a for a, is_danger in enumerate(self.style.dangers) if is_danger and len(numbers) == 4):
+            for a in (a for a, _, is_danger in self.style.wedges if is_danger and len(numbers) <= 4):
                 self._write_danger(numbers[a], decimals, a)
             if known[top]:
                 texts = _ways_to_write(numbers[top], _decimals(numbers[top], decimals))
@@ -213,10 +213,19 @@ class CellLabels:
     def _write_part(self, entries: Entries, a: int) -> None:
         """If it finds no room, it lies on the path, with a plate under it."""
         value, colour, side = entries.numbers[a], self.style.colours[a], self.grid.actions[a].direction
+        size = max(self.grid.smallest_type, round(0.7 * self.grid.type_size))
         texts = _ways_to_write(value, _decimals(value, entries.decimals), entries.holds == "errors")
         texts, ink = (texts, ink_on(colour)) if entries.known[a] else ((count(round(value, 2)),), _faint(colour))
-        wish, bold = (0.31 * side[1], 0.37 * side[0]), bool(entries.best and entries.best[a])
-        if not self._write(texts, wish, self.small, ink, bold, side) and not entries.is_opened:
+        wish, bold = (0.29 * side[1], 0.37 * side[0]), bool(entries.best and entries.best[a])
+        if len(entries.numbers) > 4:
+            wish = (side[1] / 3, side[0] / 3)
+            texts = tuple(each for each in texts if text_width(each, size, bold) <= self.size / 3 - 3) or texts[-1:]
+        elif side[1] and self._is_taken(wish, size):
+            wish = wish[0], round(-0.06 - 0.85 * size / self.size, 2)
+        elif self._is_taken(wish, size):  # it steps aside towards a shade like its own
+            others = zip(self.grid.actions, self.style.colours, strict=True)
+            wish = -0.3 * sum(it.direction[1] for it, shade in others if ink_on(shade) != ink_on(colour)), wish[1]
+        if not self._write(texts, wish, size, ink, bold, side) and not entries.is_opened:
             crowd, self.taken = self.taken, self.taken[len(self.taken) - len(self.labels) :]
             if self._write(texts, wish, self.grid.smallest_type, ink, False, side):
                 self.labels[-1] = self.labels[-1]._replace(plate=colour, rect=self.labels[-1].rect.inflate(4, 4))
@@ -226,7 +235,7 @@ class CellLabels:
     def _write_danger(self, value: float, decimals: int, a: int) -> None:
         """On its wedge or not at all. No other label may lie there."""
         (down, right), size = self.grid.actions[a].direction, self.size
-        wish, ink, before = (0.37 * right, 0.39 * down), ink_on(self.style.colours[a]), self.taken
+        wish, ink, before = (0.37 * right, 0.39 * down), theme.WHITE, self.taken
         fitting = (
             each
             for each in _ways_to_write(value, decimals)
@@ -252,14 +261,22 @@ class CellLabels:
         crossed = Rect(0, self.size // 2 - 1, self.size, 2).collidelist(self.taken) >= 0
         heights = (-0.43, line - 0.43, 0.32) if crossed else (-line, 0, line)
         lines = _ways_to_write(learned, decimals), _ways_to_write(exact, decimals), error
+        x = 0.0
         for texts, y in zip(lines, heights, strict=True):
-            self._write(texts, (0, y), self.small, self.ink, bold=y == heights[0])
+            if self._write(texts, (x, y), self.small, self.ink, bold=y == heights[0]):
+                x = round((self.labels[-1].rect.centerx - self.corner[0]) / self.size - 0.5, 2)
 
     def _point(self, entries: Entries) -> None:
         """An arrow for each greedy action; that of a wrong one is circled."""
         written = sum(not each.plate for each in self.labels) if entries.holds != "arrows" else 0
         alone, among_all = sum(entries.best) == 1, written > 1 and not entries.only_best and len(entries.numbers) > 1
-        size = round(self.size * (0.13 if written else 0.36 if alone else 0.2)) + 2 * bool(written)
+        size = round(
+            0.1 * self.size + 2
+            if among_all
+            else 0.12 * self.size + 3
+            if written
+            else (0.28 if alone else 0.19) * self.size
+        )
         reach = (0 if alone else 0.12) if among_all else 0.37 if written else 0 if alone else 0.26
         for a in (a for a, best in enumerate(entries.best) if best):
             (down, right), wrong = self.grid.actions[a].direction, bool(entries.wrong and entries.wrong[a])
@@ -271,7 +288,8 @@ class CellLabels:
             if alone and not among_all and self._is_taken(wish, width):  # it goes opposite the number
                 above = not self._is_taken((0, 0.28), width) or self._is_taken((0, -0.28), width)
                 wish = (0, 0.28 if above else -0.28) if self._is_taken((0, 0), width) else wish
-            self._add(label, wish)
+            if not (among_all and len(entries.numbers) > 4 and self._is_taken(wish, width)):
+                self._add(label, wish)
 
     def _is_taken(self, at: Point, width: int) -> bool:
         rect = Rect(0, 0, width, width)

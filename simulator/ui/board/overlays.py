@@ -55,6 +55,11 @@ def is_detailed(view: View) -> bool:
     return view.size >= SMALLEST_DETAIL and len(view.rows) * len(view.columns) <= MAX_DETAILED_CELLS
 
 
+@lru_cache(maxsize=4)
+def states_in_view(level: Level, view: View, holding: int) -> Indices:
+    return view.states().ravel() + np.uint32(level.state_at((0, 0), holding))
+
+
 def natural_layer(runner: Runner, exact: bool) -> Layer:
     return "v" if exact or runner.method.has_state_values else "best"
 
@@ -78,7 +83,7 @@ def overlay_of(
     runner: Runner, layer: Layer, view: View, holding: int, answer: ExactAnswer | None, focus: int
 ) -> Overlay | None:
     """None if the runner has no such layer. `focus` is the state whose tiles are shown."""
-    states = view.states().ravel() + np.uint32(runner.level.state_at((0, 0), holding))
+    states = states_in_view(runner.level, view, holding)
     acts, by_action = _acts_in(runner.level).take(states), view.size >= SMALLEST_PARTS
     if layer in ("best", "q", "v", "policy"):
         overlay = _values(runner, layer if by_action else "v", states, acts, by_action)
@@ -174,10 +179,10 @@ def scale_for(overlays: Sequence[Overlay], view: View, reward_scale: float) -> S
         size = max((float(np.abs(each).max(initial=0)) for each in truths), default=0)
         return amount_scale(meaning, max(high, size / 20), min(decimals, 4), 20)
     if overlays[0].numbers.shape[1] == 1:
-        return value_scale(meaning, amounts, fences(amounts, reward_scale), decimals)
+        return value_scale(meaning, amounts, fences(amounts, reward_scale), decimals, reward_scale)
     limits = fences(np.concatenate([row_max(each.numbers)[each.known.any(axis=1)] for each in overlays]), reward_scale)
     shaded = np.concatenate([each.numbers[shown_entries(each, limits[0], reward_scale)[0]] for each in overlays])
-    return value_scale(meaning, shaded, limits, decimals)
+    return value_scale(meaning, shaded, limits, decimals, reward_scale)
 
 
 def shown_entries(overlay: Overlay, fence: float, reward_scale: float) -> tuple[Mask, Mask]:

@@ -7,12 +7,12 @@ import pygame
 from numpy.typing import NDArray
 
 from simulator.ui.board.camera import View
-from simulator.ui.board.cells import TERMINAL_LOOKS, UNSHADED, shades_of
+from simulator.ui.board.cells import TERMINAL_LOOKS, UNSHADED, best_shades, shades_of
 from simulator.ui.board.grid import Grid, parts
 from simulator.ui.board.labels import Label, draw_labels
-from simulator.ui.board.overlays import Overlay
+from simulator.ui.board.overlays import Overlay, shown_entries
 from simulator.ui.board.scale import Scale
-from simulator.ui.board.scenery import Pen, draw_scenery, draw_wind
+from simulator.ui.board.scenery import Pen, draw_scenery
 from simulator.ui.board.terrain import Ground, grounds_in_view, is_plain, tile_grounds, tiles_in_view
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import PixelCanvas
@@ -35,7 +35,11 @@ def draw_raster(
     colours, grounds, open_ground = _floor(level, view, holding)
     entries = grounds[..., None]
     if overlay is not None and scale is not None:
-        shades = shades_of(overlay, scale, level.reward_scale, []).reshape(*grounds.shape, -1)
+        shades = shades_of(overlay, scale)
+        if overlay.only_best:
+            dangers = shown_entries(overlay, scale.fence, level.reward_scale)[1]
+            shades = np.where(dangers, shades, best_shades(overlay, shades)[:, None])
+        shades = shades.reshape(*grounds.shape, -1)
         entries = np.where((shades != UNSHADED) & open_ground[..., None], shades + np.uint8(len(colours)), entries)
         colours += scale.colours
 
@@ -92,8 +96,6 @@ def _sprite(ground: Ground, size: int) -> pygame.Surface | None:
     sheet = pygame.Surface((64, 64), pygame.SRCALPHA)
     sheet.fill((*ground.colour, 0))
     pen = Pen(PixelCanvas(sheet), (32, 32), 64)
-    if ground.wind and is_plain(ground):
-        draw_wind(pen, ground, ground.colour)
     draw_scenery(pen, ground)
     if ground.look == "start":
         pen.oval(theme.WHITE, 0, 0, 0.36, 0.36)

@@ -13,12 +13,13 @@ from simulator.session.paths import FALLS, LOOPS, GreedyPath, Stream
 from simulator.ui.board.camera import View
 from simulator.ui.board.grid import Grid
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.canvas import Canvas, Point, arc, arrow, between, pill
+from simulator.ui.drawing.canvas import Canvas, Point, arc, arrow, between, pill, pill_box
 from simulator.ui.drawing.theme import Colour
 from simulator.world.level import Level
 from simulator.world.world import Action, Cell
 
 MAX_SEGMENTS, MAX_JUMPS = 3000, 100
+LEAST_WRITTEN_SHARE = 0.15
 SMALLEST_SMOOTH = 12  # cell size, in pixels
 JUMP_BEND, LAST_STEP = 0.16, 0.76  # a path stops this far along its last step
 Style = Literal["solid", "dashed", "dotted"]
@@ -138,7 +139,7 @@ def fixture_lines(level: Level, view: View) -> Iterator[Line]:
         if other_row >= view.rows.start and row < view.rows.stop and column < view.columns.stop:
             x, y = view.corner(level.state_at((other_row, other_column)))
             end = (x + size, y) if other_row > row else (x, y + size)
-            yield Line(((x, y), end), max(2, round(size * 0.07)), theme.ROCK, edge=theme.MAP_INK)
+            yield Line(((x, y), end), max(2, round(size * 0.05)), theme.ROCK, edge=theme.MAP_INK)
 
 
 def tile_lines(view: View, tiles: Sequence[tuple[int, int]]) -> Iterator[Line]:
@@ -186,7 +187,7 @@ def _draw_line(canvas: Canvas, line: Line, colour: Colour, border: int) -> None:
         if line.style == "solid":
             canvas.stroke(colour, (start, end), width)
             continue
-        pieces = min(400, max(1, round(math.dist(start, end) / (line.width * (3.4 if line.style == "dashed" else 2)))))
+        pieces = min(400, max(1, round(math.dist(start, end) / (line.width * 3.4))))
         for piece in range(pieces):
             if line.style == "dashed":
                 canvas.stroke(colour, [between(start, end, (piece + at) / pieces) for at in (0.25, 0.75)], width)
@@ -220,8 +221,8 @@ def blocks_of(lines: Sequence[Line], view: View) -> list[Rect]:
     return blocks
 
 
-def draw_traffic(canvas: Canvas, grid: Grid, traffic: Traffic) -> list[Rect]:
-    """A share is written where it differs from that of the move before. Returns where."""
+def _draw_moves(canvas: Canvas, grid: Grid, traffic: Traffic) -> list[tuple[float, Point]]:
+    """Returns the shares that differ from that of the move before, with their places."""
     view, moves = grid.view, list(zip(traffic.moves[:MAX_SEGMENTS].tolist(), traffic.shares, strict=False))
     arriving, left = {there: share for (_, there), share in reversed(moves)}, {here for (here, _), _ in moves}
     aside, labels = (0.28 * traffic.lane - 0.14,) * 2, []
@@ -232,9 +233,24 @@ def draw_traffic(canvas: Canvas, grid: Grid, traffic: Traffic) -> list[Rect]:
             canvas.stroke(traffic.colour, (start, end), round(width))
         else:
             arrow(canvas, traffic.colour, (start, _short_of(view, start, end)), min(width, 0.06 * view.size))
-        if view.size >= 48 and share >= 0.02 and here != there and abs(arriving.get(here, 1) - share) > 0.1:
-            labels.append((between(start, end, 0.5), f"{share:.0%}"))
-    return [Rect(pill(canvas, text, at, grid.smallest_type, traffic.colour)) for at, text in labels]
+        if (
+            view.size >= 48
+            and share >= LEAST_WRITTEN_SHARE
+            and here != there
+            and abs(arriving.get(here, 1) - share) > 0.1
+        ):
+            labels.append((share, between(start, end, 0.5)))
+    return labels
+
+
+def draw_traffic(canvas: Canvas, grid: Grid, traffic: Sequence[Traffic]) -> list[Rect]:
+    """The largest shares are written first, each where it touches no other. Returns where."""
+    shares = [(share, at, each.colour) for each in traffic for share, at in _draw_moves(canvas, grid, each)]
+    written: list[Rect] = []
+    for share, at, colour in sorted(shares, reverse=True):
+        if Rect(pill_box(f"{share:.0%}", at, grid.smallest_type)).collidelist(written) < 0:
+            written.append(Rect(pill(canvas, f"{share:.0%}", at, grid.smallest_type, colour)))
+    return written
 
 
 def direction(origin: Cell, target: Cell, actions: Sequence[Action]) -> int:

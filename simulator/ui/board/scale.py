@@ -11,7 +11,7 @@ from simulator.explain.numbers import count, round_up
 from simulator.ui.drawing.theme import DANGER, GREENS, MAGNITUDES, PLUMS, SHADES, Colour
 
 MAX_SAMPLES = 4000
-LARGE_LOSS = 0.25  # of the largest reward
+LARGE_LOSS, LEAST_SPAN = 0.25, 0.05  # of the largest reward
 
 
 class Legend(NamedTuple):
@@ -72,7 +72,7 @@ def fences(best: Floats, reward_scale: float) -> tuple[float, float]:
     return lower - reach, max(upper + reach, reward_scale)
 
 
-def value_scale(meaning: str, shaded: Floats, limits: tuple[float, float], decimals: int) -> Scale:
+def value_scale(meaning: str, shaded: Floats, limits: tuple[float, float], decimals: int, reward_scale: float) -> Scale:
     """It spans the values that are shaded, but for those beyond the `limits`."""
     fence, ceiling = limits
     usual = shaded[(shaded >= fence) & (shaded <= ceiling) & np.isfinite(shaded)]
@@ -85,6 +85,8 @@ def value_scale(meaning: str, shaded: Floats, limits: tuple[float, float], decim
         low = 0
     elif low == high:
         low, high = (low, 0) if low else (0, 1)
+    if low:  # differences that hardly matter do not take up the whole ramp
+        low = max(min(low, high - LEAST_SPAN * reward_scale), 0 if low > 0 else -math.inf)
     step = round_up(high - low) / 20
     low, high = math.floor(low / step) * step, math.ceil(high / step - 1e-9) * step
     if high == 0:  # zero is never the brightest

@@ -1,6 +1,5 @@
 """The drawings of the ground. Their coordinates are in cells, from the middle of the cell."""
 
-import itertools
 import math
 import random
 from collections.abc import Callable, Sequence
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from simulator.ui.board.creatures import oval
 from simulator.ui.board.terrain import Ground
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.canvas import Box, Canvas, Point, between
+from simulator.ui.drawing.canvas import Box, Canvas, Point
 from simulator.ui.drawing.theme import BLACK, EARTH, GOAL, WHITE, WOOD, Colour, mix
 
 _POLE = (44, 34, 8)
@@ -55,25 +54,27 @@ def draw_scenery(pen: Pen, ground: Ground) -> None:
         _DRAWINGS[ground.look](pen, ground)
     if ground.is_target:
         pen.ring(WHITE, 0.02, -0.33, -0.33, 0.125)
+    if _is_windy(ground):
+        for push in range(_chevrons(ground)):
+            y, is_gust = 0.43 - 0.085 * push, push >= min(ground.wind, 4)
+            chevron = (0.27, y), (0.35, y - 0.07), (0.43, y)
+            pen.stroke(WHITE, 0.062, *chevron, opacity=0.4 if is_gust else 0.85)
+            pen.stroke(mix(theme.WATER, theme.BLUE, 0.5), 0.03, *chevron, opacity=0.3 if is_gust else 1)
 
 
-def draw_wind(pen: Pen, ground: Ground, under: Colour) -> None:
-    """A faint chevron for each cell that it pushes, and a broken one for gusts."""
-    count = min(ground.wind, 4) + ground.gusty
-    colour = mix(under, mix(theme.ICE, theme.BLUE, 0.45), 0.42)
-    for push in range(count):
-        y = 0.21 * ((count - 1) / 2 - push)
-        left, tip, right = (-0.36, y + 0.11), (0, y - 0.11), (0.36, y + 0.11)
-        if ground.gusty and push == count - 1:
-            for start, end in itertools.product((left, right), (0, 0.4, 0.8)):
-                pen.stroke(colour, 0.05, between(start, tip, end), between(start, tip, end + 0.1))
-        else:
-            pen.stroke(colour, 0.07, left, tip, right)
+def _is_windy(ground: Ground) -> bool:
+    return bool(ground.wind) and ground.look not in ("rock", "pit", "door")
+
+
+def _chevrons(ground: Ground) -> int:
+    """One for each cell that the wind pushes, and a faint one for gusts."""
+    return min(ground.wind, 4) + ground.gusty
 
 
 def room_taken(ground: Ground) -> list[Box]:
     """The parts of the cell that numbers keep clear of."""
-    return [_ROOM[ground.look]] if ground.look in _ROOM else []
+    boxes, height = [_ROOM[ground.look]] if ground.look in _ROOM else [], 0.085 * _chevrons(ground)
+    return boxes + [(0.26, 0.45 - height, 0.19, height)] * _is_windy(ground)
 
 
 def _rock(pen: Pen, ground: Ground) -> None:

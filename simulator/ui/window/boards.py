@@ -118,7 +118,7 @@ class Boards:
                 continue
             canvas = ui.canvas.within(rect)
             for part in parts:
-                board.paint(canvas, part, covers)
+                board.paint(canvas, part, covers, marks)
                 for figure in figures:
                     if figure.area.colliderect(part):
                         figure.draw(canvas)
