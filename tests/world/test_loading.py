@@ -48,9 +48,9 @@ def test_the_bridge_is_worth_it_only_on_firm_ground(slip, first_move):
 def test_shipped_level(name):
     level = load_level(name)
     assert 0 < len(level.note) <= 105
-    assert remarks(level) == []
+    assert len(remarks(level)) == (not level.terminals.any())
     assert level_text(level) == level.text
-    assert f"| `{name}` |" in MANUAL
+    assert f"`{name}`" in MANUAL.partition("## Shipped levels")[2]
 
 
 @pytest.mark.parametrize("example", re.findall(r"```level\n(.*?)```", MANUAL, re.DOTALL))

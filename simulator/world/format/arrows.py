@@ -28,7 +28,7 @@ _DECORATION = re.compile(r"[\[\]\"'`]|^[-+=|: ]{3,}$")  # lists, quotes and the 
 class _Row(NamedTuple):
     number: int  # of its line
     cells: list[str]
-    heading: str  # the last words above it
+    heading: str  # the words above its paragraph
 
 
 def is_drawn(text: str) -> bool:
@@ -81,7 +81,7 @@ def _maps(text: str, level: Level) -> list[list[_Row]]:
         cells = _cells(MODIFIERS.sub("", line), level.columns)
         is_prose = any(_is_word(word) for word in re.split(r"[\s,;|]+", line) if word not in symbols)
         if is_prose or not any(cells):
-            heading = raw.strip(PADDING) or heading
+            heading = raw.strip(PADDING) or ("" if paragraphs[-1] else heading)
             paragraphs.append([])
         elif len(cells) < 3 or cells not in ([str(n + first) for n in range(len(cells))] for first in (0, 1)):
             paragraphs[-1].append(_Row(number, cells, heading))

@@ -113,7 +113,7 @@ def nearest_key(key: str, cutoff: float = 0.6, keys: Sequence[str] = KEYS) -> st
     return _OTHER_NAMES.get(key) or next(iter(difflib.get_close_matches(key, keys, 1, cutoff)), None)
 
 
-def refuse_setting_without_colon(line: Line, is_title: bool) -> None:
+def refuse_setting_without_colon(line: Line, is_title: bool = False) -> None:
     """`slip 0.2` must not pass for a title, nor `moves 8` for a row."""
     if found := _without_colon(line, _FIRST_KEYS if is_title else KEYS):
         raise line.refusal(f"a setting needs a colon; write {excerpt(found)}", len(line.unquoted.split()[0]))
