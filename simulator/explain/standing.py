@@ -64,7 +64,7 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
         exact = [f"The exact value is {brief(verdict.outcome.value, 3)}."] if verdict else []
         return Summary(f"values the start at {brief(_start_value(runner), 3)}", [*exact, progress])
     if _is_lost(runner, verdict):
-        misses = ["Its greedy moves do not lead there."] * (runner.has_episodes and runner.counters.episodes > 0)
+        misses = ["Greedy moves would miss it."] * (runner.has_episodes and runner.counters.episodes > 0)
         return Summary(f"has no path to {goal_name(level) or 'the end'} yet", [progress, *misses])
     if verdict is None:
         return Summary("has a path", [f"Greedy path: {path_text(level, runner.greedy_path())}.", progress])
@@ -102,8 +102,10 @@ def _is_lost(runner: Runner, verdict: Verdict | None) -> bool:
         return False
     if verdict and is_best(verdict.outcome.value, verdict.best_value):
         return False
+    if verdict and not verdict.outcome.ends:
+        return True
     if verdict and mostly_slips(runner.mdp):
-        return not verdict.outcome.ends or bool(runner.best_actions(runner.mdp.starts).all())
+        return bool(runner.best_actions(runner.mdp.starts).all())
     return not runner.greedy_path().reaches_terminal
 
 
@@ -113,7 +115,7 @@ def _progress(runner: Runner) -> str:
     if runner.method.plans:
         return f"Settled in {done}." if runner.stopped else f"It is in sweep {counters.episodes + 1:,}."
     if counters.falls:
-        return f"While exploring it fell {_counted(counters.falls, 'time')}."
+        return f"While exploring it fell {'once' if counters.falls == 1 else _counted(counters.falls, 'time')}."
     return f"It has had {done if counters.episodes else _counted(counters.steps, 'step')}."
 
 

@@ -27,7 +27,7 @@ def caption(beat: Beat, runners: Sequence[Runner], shown: int, layer: str) -> st
         case "cast":
             return _cast(runners, shown)
         case "guess":
-            return _first_guess(front)
+            return _first_guess(front, name)
         case "search":
             return _search(front, name)
         case "event" if is_event(front):
@@ -93,23 +93,23 @@ def _cast(runners: Sequence[Runner], shown: int) -> str:
     return f"{who} by trial and error: try a move, see what it pays, and correct a guess."
 
 
-def _first_guess(runner: Runner) -> str:
+def _first_guess(runner: Runner, name: str) -> str:
     settings, thing = runner.settings, "cell" if runner.method.has_state_values else "move"
     if runner.method.plans and settings.initial_values == "random":
         return f"Every {thing} starts with a random guess of its worth. The sweeps correct any start."
     guess = 0.0 if runner.method.plans else initial_value(runner.full_world, settings)
-    start = f"At first it guesses that every {thing} is worth {brief(guess)}"
+    start = f"{name} starts by guessing that every {thing} is worth {brief(guess)}"
     if guess > 0 and guess >= runner.full_world.best_ending and runner.method.target != "policy":
-        return f"{start}. Such high hopes make it try every move."
+        return f"{start} (plain grass). Such high hopes make it try them all."
     why = "as the settings ask" if guess else "since it knows nothing yet"
-    return f"{start}, {why}. The grass stays plain until that changes."
+    return f"{start} (plain grass), {why}."
 
 
 def _search(runner: Runner, name: str) -> str:
     if runner.method.plans:
         return f"{name} looks one move ahead from each cell. Watch for a value that changes."
     if has_pits(runner.level):
-        return f"Nothing warns {name} of a fall. It has to find out."
+        return f"{name} finds out which moves are dangerous only by falling. Watch for the next fall."
     return f"{name} wanders on, and is never told where {goal_name(runner.level) or 'a reward'} is."
 
 

@@ -45,7 +45,8 @@ def test_a_fall_is_told_with_the_numbers_of_the_table(algorithm, seed):
 @pytest.mark.parametrize("algorithm", METHODS)
 def test_the_first_guess_is_what_the_table_holds(algorithm):
     runner = runner_on(CLIFF, algorithm)
-    assert set(runner.state_values(CLIFF.mdp.states)) == set(numbers_in(caption("guess", [runner], 0, "q")))
+    said = caption("guess", [runner], 0, "q").removeprefix(runner.method.title)
+    assert set(runner.state_values(CLIFF.mdp.states)) == set(numbers_in(said))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -74,7 +74,7 @@ def _limits(series: Sequence[Series], chart: Chart) -> tuple[float, float]:
         return low, high
     margin = max(high - low, 0.02 * max(abs(low), abs(high)))
     floor = 0.0 if all((each.y >= 0).all() for each in series) else -math.inf
-    return (max(low - 0.25 * margin, floor), high + 0.05 * margin) if margin > 1e-200 else (-1.0, 1.0)
+    return (max(low - 0.25 * margin, floor), high + 0.05 * margin) if margin > 1e-200 else (0.0, 1.0)
 
 
 def _levels(low: float, high: float, most: int, logarithmic: bool) -> tuple[Floats, list[str]]:
