@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from algorithms.exact.chain import Chain
 from algorithms.exact.graph import SMALL, reached_from
-from algorithms.exact.model import Model, move_chances, policy_moves, without_layers
+from algorithms.exact.model import ROUNDING, Model, move_chances, policy_moves, without_layers
 from algorithms.mdp import END, FALL, ONWARD, Floats, Indices, Mdp
 
 Policy = Floats | NDArray[np.integer[Any]]  # probabilities [s, a], or one action for each state [s]
@@ -78,6 +78,7 @@ def _solved(mdp: Mdp, gamma: float, policy: Policy) -> Outcome:
         value = Chain(replace(model, gamma=gamma), chain.moves).visits() @ chain.mean(model.reward)
     elif not len(loops):
         value = visits @ chain.mean(model.reward)
+        value = value if abs(value) > ROUNDING * (visits @ chain.mean(np.abs(model.reward))) else 0.0
     else:
         with np.errstate(invalid="ignore"):
             value = (chain.values(model.reward - chain.gain).v + chain.infinite())[model.starts].mean()

@@ -95,7 +95,9 @@ def _verdicts(comparison: Comparison) -> str:
 def _with_margin(score: Estimate) -> str:
     """Both to two figures of the margin."""
     mean, margin = float(score.mean), float(score.margin)
-    if not 1e-6 < margin < 1e9:
+    if 1e6 <= margin < math.inf:
+        return f"{mean:.2g} ± {margin:.2g}"
+    if not 1e-6 < margin < math.inf:
         return number(mean) + ("" if math.isnan(margin) else f" ± {number(margin, 2)}")
     decimals = max(0, 1 - math.floor(math.log10(margin)))
     return f"{mean:z,.{decimals}f} ± {margin:,.{decimals}f}"

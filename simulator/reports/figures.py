@@ -28,7 +28,7 @@ DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^Dv"
 MAX_POINTS, LEAST_POINTS = 2000, 40  # of a curve; the second if it is smoothed by default
 NOISY = 0.012  # a curve is noisy if a typical point is off its neighbours by this share of the curves' height
-RUNAWAY = 20  # times the size of a sweep's middle score
+RUNAWAY, RUNAWAY_ERROR = 20, 4  # times the size of a sweep's middle score
 OWN_COLOURS = {"q-learning": 0, "sarsa": 1}  # orange and blue, as in the window
 
 # Users' titles stay text: never mathematics, and never outlines.
@@ -77,9 +77,11 @@ def _curves(axes: Axes, comparison: Comparison, look: Look) -> None:
     metric, marks = comparison.metric, comparison.marks
     starts, middles, label = _blocks(comparison, look)
     for variant, pen in _shown(comparison, marked=len(starts) == 1):
-        is_mean = not (variant.is_total(metric) or variant.training.settings.method.plans)
-        x = middles if is_mean else marks[np.append(starts[1:], len(marks)) - 1]
-        means = mean_of(metric, variant.blocks(metric, starts, len(marks)))
+        own_starts, x = starts, middles
+        if variant.is_total(metric) or variant.training.settings.method.plans:  # these are never smoothed
+            own_starts = np.arange(0, len(marks), math.ceil(len(marks) / MAX_POINTS))
+            x = marks[np.append(own_starts[1:], len(marks)) - 1]
+        means = mean_of(metric, variant.blocks(metric, own_starts, len(marks)))
         if metric == "change":  # on a logarithmic axis, which has no place for a sweep that changes nothing
             changed = means.mean > 0
             x, means = x[changed], Estimate(means.mean[changed], means.margin[changed])
@@ -89,6 +91,8 @@ def _curves(axes: Axes, comparison: Comparison, look: Look) -> None:
         axes.set_yscale("log")
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter("")
+    if metric == "greedy":  # a mean over very few policies has a wide band
+        _fit_to_lines(axes)
     axes.margins(x=0.01)
     axes.locator_params(axis="x", integer=True)
     axes.xaxis.set_major_formatter("{x:,.0f}")
@@ -158,7 +162,7 @@ def _sweep(axes: Axes, comparison: Comparison, look: Look) -> None:
     for variant in comparison.variants:
         families.setdefault(variant.label(without=name), []).append(variant)
 
-    pens = _pens([family[0] for family in families.values()], marked=True)
+    pens, intervals = _pens([family[0] for family in families.values()], marked=True), []
     for (family, own_pen), span in itertools.product(zip(families.values(), pens, strict=True), spans):
         label = _label(comparison, family, without=name)
         # An algorithm that the setting does not apply to is level across all its values.
@@ -167,13 +171,18 @@ def _sweep(axes: Axes, comparison: Comparison, look: Look) -> None:
         scores = Estimate(*np.array([at[value].score(comparison.metric, span) for value in x]).T)
         pen = own_pen | {"linestyle": "-" if span is spans[0] else ":"}
         places = np.array([values.index(value) for value in x] if by_word else x, float)
-        _plot(axes, f"{label}, {_covered(comparison, span)}" if look.first else label, places, scores, pen)
+        axes.plot(places, scores.mean, label=f"{label}, {_covered(comparison, span)}" if look.first else label, **pen)
+        intervals.append((places, scores, pen["color"]))
     if by_word:
         axes.set_xticks(range(len(values)), map(readable, values))
     axes.set(
         xlabel=name, ylabel=_quantity(comparison) + ("" if look.first else f", {_covered(comparison, comparison.last)}")
     )
-    _fit_to_lines(axes)
+    _fit_to_lines(axes, RUNAWAY_ERROR if comparison.metric == "error" else RUNAWAY)
+    low, high = look.ylim or axes.get_ylim()
+    for places, (mean, margin), colour in intervals:
+        shown = (low <= mean) & (mean <= high)
+        axes.vlines(places[shown], (mean - margin)[shown], (mean + margin)[shown], colour, alpha=0.6, linewidth=1.2)
 
 
 def _label(comparison: Comparison, family: list[Variant], without: str = "") -> str:
@@ -188,16 +197,15 @@ def _plot(axes: Axes, label: str, x: Floats, y: Estimate, pen: dict[str, Any]) -
     axes.fill_between(x, y.mean - y.margin, y.mean + y.margin, color=pen["color"], alpha=0.2, linewidth=0)
 
 
-def _fit_to_lines(axes: Axes) -> None:
-    """A wide band may run off the figure rather than flatten the lines, and so may a point that has run away."""
-    y = np.concatenate([np.asarray(line.get_ydata(), float) for line in axes.lines])
+def _fit_to_lines(axes: Axes, runaway: float = math.inf) -> None:
+    """A wide interval may run off the figure rather than flatten the lines, and so may a point that has run away."""
+    y = np.concatenate([np.zeros(0), *(np.asarray(line.get_ydata(), float) for line in axes.lines)])
     y = y[np.isfinite(y)]
     if not len(y) or not np.ptp(y):
         return
-    near = y[np.abs(y) <= RUNAWAY * np.median(np.abs(y))] if np.median(np.abs(y)) else y
-    low, high, room = near.min(), near.max(), 0.25 * np.ptp(near) or 0.25 * np.abs(near).max() or 1
-    bottom, top = axes.get_ylim()
-    axes.set_ylim(max(bottom, low - room), min(top, high + room))
+    near = y[np.abs(y) <= runaway * np.median(np.abs(y))] if np.median(np.abs(y)) else y
+    room = 0.12 * (np.ptp(near) or np.abs(near).max())
+    axes.set_ylim(near.min() - room, near.max() + room)
     if beyond := len(y) - len(near):
         remark = f"{counted(beyond, 'point')} off the scale"
         axes.annotate(remark, (1, 1), xycoords="axes fraction", ha="right", va="bottom", fontsize=7, color="0.35")
@@ -235,7 +243,7 @@ def _caption(comparison: Comparison) -> str:
     """What it takes to make the figure again, beside the legend."""
     runs = counted(comparison.runs, "run") if comparison.complete else "the runs finished before an interruption"
     lost = sum(run.diverged for each in comparison.variants for run in each.training.runs)
-    summary = f"Means and 95% confidence bands over {runs}" + f", leaving out {lost:,} that diverged" * bool(lost)
+    summary = f"Means and 95% confidence intervals over {runs}" + f", leaving out {lost:,} that diverged" * bool(lost)
     if all(len(each.training.runs) == 1 for each in comparison.variants) and comparison.complete:
         summary = "One run each"
     return f"{summary}. Cliffwalk {__version__}.\n{comparison_header(comparison, 140)}"

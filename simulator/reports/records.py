@@ -108,7 +108,7 @@ def write_csv(comparison: Comparison, path: Path, per: str) -> None:
         for variant in comparison.variants:
             values = variant.values
             origin = {"first_seed" if name == "seed" else name: values.get(name, "") for name in names}
-            origin |= {"title": comparison.world.title, "version": __version__}
+            origin |= {"title": comparison.world.title.replace("×", "x"), "version": __version__}
             origin |= {"error_target": _in_ascii(variant.target)} if variant.target else {}
             label, constant = _cell(_in_ascii(variant.label())), [_cell(value) for value in origin.values()]
             for index, row in enumerate(rows_of(comparison, variant)):
