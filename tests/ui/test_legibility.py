@@ -21,7 +21,7 @@ THEMES = ["dark", "light"]
 METHODS = ["value-iteration", "q-learning", "sarsa-lambda"]
 EARLY, LATE = 7, 1200  # ticks
 SCREENS = ["c x", "q", "v", "s", "s s", "s s s", "o", "e", "d up", "z 1", "z return 1", "h", "a", "l", "escape"]
-SCREENS += ["shift+a", "o return", "m", "u", "u c", "u o", "u e", "u h", "u a", "u l", "u z 1"]
+SCREENS += ["shift+a", "o return", "m", "u", "u c", "u o", "u e", "u h", "u a", "u l", "u z 1", "u z return 1"]
 
 
 @pytest.fixture

@@ -16,11 +16,7 @@ from simulator.ui.state.app import App
 from simulator.ui.state.screen import Mode
 
 PATH_COLOURS = (theme.MAP_INK, theme.LESSER_GOAL)  # neither gives a learner away
-
-
-def _size_for(ui: Ui, text: str, rect: Rect) -> float:
-    """As large as it can be, for a class to read."""
-    return next((size for size in (20, 17, 15) if ui.paragraph_height(text, size, rect.width) <= rect.height), 13)
+SIZES = (20, 18, 16, 14, 13)  # of type: the largest that has room, for a class to read
 
 
 class Quiz(Mode):
@@ -73,17 +69,22 @@ class Quiz(Mode):
     def draw(self, ui: Ui, rect: Rect) -> None:
         question, gap = self.question, ui.px(6)
         inside = self.frame(ui, rect, "Quiz" + f": {self.score} of {self.answered} correct" * bool(self.answered))
-        ui.button(take_bottom(inside, ui.px(38), gap).inflate(0, -ui.px(6)), "Next question", self.next, size=13)
-        text = Rect(inside.topleft, (inside.width, round(inside.height * (0.45 if self.given is None else 0.33))))
-        take_top(inside, ui.paragraph(question.text, text, _size_for(ui, question.text, text)) - inside.top, 2 * gap)
-        for index, choice in enumerate(question.choices):
-            told = self.given is not None and index in (question.right, self.given)
-            if told or self.given is None:
-                mark = ("Correct:  " if index == question.right else "Wrong:  ") if told else f"{index + 1}:  "
-                colour = (theme.GRASS if index == question.right else theme.WRONG) if told else None
-                ui.button(
-                    take_top(inside, ui.px(34), gap), mark + choice, partial(self.answer, index), size=15, chosen=colour
-                )
-        if self.given is not None:
-            take_top(inside, gap)
-            ui.paragraph(question.working, inside, _size_for(ui, question.working, inside), ui.theme.accent)
+        ui.button(take_bottom(inside, ui.px(34), gap).inflate(0, -ui.px(4)), "Next question", self.next, size=13)
+        answered, choices = self.given is not None, range(len(question.choices))
+        shown = [index for index in choices if not answered or index in (question.right, self.given)]
+        texts = question.text, question.working * answered
+
+        def height(size: int) -> int:
+            words = sum(ui.paragraph_height(text, size, inside.width) for text in texts if text)
+            return words + len(shown) * (ui.px(2 * size) + gap) + 2 * gap
+
+        size = next((each for each in SIZES if height(each) <= inside.height), SIZES[-1])
+        take_top(inside, ui.paragraph(question.text, inside, size) - inside.top, gap)
+        for index in shown:
+            right = index == question.right
+            text = (("Correct" if right else "Wrong") if answered else str(index + 1)) + f":  {question.choices[index]}"
+            colour = (theme.GRASS if right else theme.WRONG) if answered else None
+            place = take_top(inside, ui.px(2 * size), gap)
+            ui.button(place, text, partial(self.answer, index), size=min(size, 15), chosen=colour)
+        take_top(inside, gap)
+        ui.paragraph(texts[1], inside, size, ui.theme.accent)
