@@ -33,7 +33,7 @@ MAX_EPISODES = 10**10  # episodes × runs
 MAX_STEPS = 10**12  # steps × runs
 MAX_KEPT_NUMBERS = 20_000_000  # of curves (episodes × runs), and of tables (states × actions × runs)
 MAX_STEP_CURVES = 10_000
-MAX_BATCH_RUNS, MAX_BATCH_BYTES = 256, 32_000_000
+MAX_BATCH_RUNS, MAX_BATCH_BYTES = 512, 32_000_000
 
 
 def check_size(

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.engine.errors import RMS_ERRORS
 from algorithms.exact.outcome import Policy
 from algorithms.exact.start_values import StartValues
-from algorithms.greedy import row_max
 from algorithms.mdp import Floats
 from algorithms.memory import Ints
+from simulator.judging.targets import rms_error
 from simulator.session.learners import Learners
 from simulator.session.reported import greedy_choices
 
@@ -32,13 +33,17 @@ def gauge(batch: Learners, name: str, exact: Floats | None) -> Gauge:
 
 def _error_gauge(batch: Learners, exact: Floats) -> Gauge:
     states = [np.flatnonzero(np.isfinite(values)).astype(np.uint32) for values in exact]
-    targets = [values[own] for values, own in zip(exact, states, strict=True)]
 
     def errors(stage: int) -> Floats:
-        with np.errstate(all="ignore"):
-            misses = row_max(batch.estimates(states[stage])) - targets[stage]
-            error: Floats = np.sqrt(np.einsum("rs,rs->r", misses, misses) / misses.shape[1])
-        return error
+        """Compiled if the batch is. Both ways give the same bits."""
+        found, own = np.empty(len(batch.counters)), states[stage]
+        if batch.code.fast and not batch.form.linear:
+            arguments = batch.storage.stacks["q"], own, exact[stage], found
+            RMS_ERRORS.compile(*arguments)
+            if RMS_ERRORS.fast:
+                RMS_ERRORS.fast(*arguments)
+                return found
+        return rms_error(batch.state_values(own), exact[stage, own])
 
     def read() -> Floats:
         if len(exact) == 1:

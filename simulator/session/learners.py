@@ -139,8 +139,10 @@ class Learners(Batch):
     def final_returns(self) -> Floats:
         """[run]: the mean undiscounted return of the last 100 episodes; NaN before the first one ends."""
         returns, episodes = self.storage.stacks["returns"], self.counters["episodes"]
-        latest = episodes[:, None] + np.arange(-FINAL_EPISODES, 0)
-        kept = np.where(latest >= 0, np.take_along_axis(returns, latest % returns.shape[1], axis=1), 0.0)
+        alike = (episodes == episodes[0]).all()  # as is usual, and then one row of places serves all the runs
+        latest = episodes[: 1 if alike else None, None] + np.arange(-FINAL_EPISODES, 0)
+        places = latest % returns.shape[1]
+        kept = returns.take(places[0], axis=1) if alike else np.take_along_axis(returns, places, axis=1)
         with np.errstate(invalid="ignore"):
-            means: Floats = kept.cumsum(axis=1)[:, -1] / np.minimum(episodes, FINAL_EPISODES)
+            means: Floats = np.where(latest >= 0, kept, 0.0).sum(axis=1) / np.minimum(episodes, FINAL_EPISODES)
         return means

@@ -85,11 +85,18 @@ def test_a_spent_budget_is_reported_with_the_distance_and_a_remedy(monkeypatch, 
     monkeypatch.setattr(budget, "STEP_BUDGET", 100_000)
     learned = api.train("maze", algorithm="td0", curves=curves)
     (run,) = learned.runs
-    assert run.episodes < 500 and run.steps - 100_000 in range(25_000)
+    assert run.episodes < 500 and run.steps < 125_000
     assert f"stopped after {run.episodes} of 500" in learned.notices[0]
     assert f"start at {learned.v[0, 0, 0]:.4g}, where the exact value is -2,779" in learned.notices[1]
     assert "lower gamma" in learned.notices[1]
     np.testing.assert_array_equal(api.train("maze", algorithm="td0", episodes=run.episodes).v, learned.v)
+
+
+def test_an_evaluation_stops_early_when_its_progress_shows_that_the_budget_cannot_suffice(monkeypatch):
+    monkeypatch.setattr(budget, "STEP_BUDGET", 20_000_000)
+    corridor = api.parse_level("S" + "." * 300 + "T")  # TD(0) needs about 300 million steps
+    learned = api.train(corridor, algorithm="td0", curves=False)
+    assert learned.runs[0].steps < 5_000_000 and "lower gamma" in learned.shortfall
 
 
 def test_a_given_count_is_kept_and_its_shortfall_told():
