@@ -59,7 +59,8 @@ def _curve(x: Floats, samples: Floats) -> Curve:
 def _smoothed(samples: Floats) -> Floats:
     totals = samples.cumsum(axis=1)
     totals[:, SMOOTHING:] -= totals[:, :-SMOOTHING].copy()
-    return totals / np.minimum(np.arange(1, totals.shape[1] + 1), SMOOTHING)
+    totals /= np.minimum(np.arange(1, totals.shape[1] + 1), SMOOTHING)
+    return totals
 
 
 def _total(world: World, rewards: Floats, steps: Floats) -> Curve:

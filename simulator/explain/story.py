@@ -73,8 +73,8 @@ def _change(whole: Level, number: int) -> str:
     return f"The map changed after {counted(stage.after, stage.unit[:-1])}{what}. What was learned before is kept."
 
 
-def _cells(cells: list[tuple[int, int]]) -> str:
-    return place(cells[0]) if len(cells) == 1 else counted(len(cells), "cell")
+def _cells(cells: list[list[int]]) -> str:
+    return place((cells[0][0], cells[0][1])) if len(cells) == 1 else counted(len(cells), "cell")
 
 
 def _cast(runners: Sequence[Runner], shown: int) -> str:

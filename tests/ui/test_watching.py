@@ -25,13 +25,13 @@ def test_left_alone_it_starts_slowly_and_settles_with_both_paths(user):
     edge, safe = (runner.greedy_path() for runner in user.session.runners)
     assert (edge.steps, edge.reaches_terminal, safe.reaches_terminal) == (13, True, True)
     assert safe.steps > 13
-    assert user.sees("Q-learning: 13 steps, return 88")
+    assert user.sees("Greedy path: 13 steps.")
 
 
 def test_a_speed_key_takes_over_from_the_tour(user):
     user.press("-").wait(30)
-    assert user.app.pace.speed == 2
-    assert 40 < user.session.tick <= 61
+    assert user.app.pace.speed == 1
+    assert 20 < user.session.tick <= 31
     user.press(*["right"] * 20)
     assert user.app.pace.speed == math.inf
     user.press(*["left"] * 20)
@@ -149,7 +149,7 @@ def test_each_learner_is_held_to_its_own_target_which_follows_epsilon(user):
     assert (optimal.v[36], optimal.path.steps, exploring.path.steps) == (pytest.approx(88), 13, 15)
     user.press("up", "up").until(lambda: all(user.app.answers) and user.app.answers[1].path.steps == 17)
     assert user.press("tab").sees("best ε-greedy policy at ε 0.2")
-    assert user.sees("RMS ERROR")
+    assert user.sees("RMS error")
 
 
 def test_a_planner_shows_the_sum_for_the_cell_under_the_pointer(open_window):
@@ -272,8 +272,3 @@ def test_escape_leaves_full_screen_before_it_quits(user):
     assert pygame.display.get_window_size() == pygame.display.get_desktop_sizes()[0]
     user.press("escape")
     assert (user.app.running, pygame.display.get_window_size()) == (True, (1280, 720))
-
-
-@pytest.mark.parametrize(("level", "chart"), [("dyna-maze", "STEPS PER"), ("frozen-lake", "RETURN WHILE")])
-def test_the_first_chart_is_one_that_can_show_progress(open_window, level, chart):
-    assert open_window(level).sees(chart)

@@ -44,8 +44,8 @@ def draw_curves(
     ui.clickable(axes.rect, go_there, f"Click to go to that {front.unit}")
     draw_marks(ui, axes, sorted(_changes(data, history, counter)))
     if session.in_the_past:
-        x = min(float(axes.across(np.array(getattr(front.counters, counter), float))), axes.rect.right)
-        ui.canvas.line(ui.theme.ink, (x, axes.rect.top), (x, axes.rect.bottom), ui.px(2))
+        now = min(float(axes.across(np.array(getattr(front.counters, counter), float))), axes.rect.right)
+        ui.canvas.line(ui.theme.ink, (now, axes.rect.top), (now, axes.rect.bottom), ui.px(2))
 
 
 def _changes(data: PanelData, history: History, counter: str) -> list[tuple[float, str]]:
