@@ -47,6 +47,7 @@ class Board:
     def __init__(self) -> None:
         self.image = self._cells = pygame.Surface((1, 1))  # with no labels
         self.labels: list[Label] = []
+        self._rects: list[Rect] = []  # of the labels
         self._grid: Grid | None = None
         self._styles: dict[int, CellStyle] = {}
         self._placed: dict[int, tuple[object, list[Label]]] = {}  # by cell: all that its labels depend on, and those
@@ -64,7 +65,7 @@ class Board:
         if not is_detailed(view):
             draw_raster(self.image, scene.level, grid, scene.holding, scene.overlay, scene.scale)
             _draw_above_cells(PixelCanvas(self.image), scene, grid, lines)
-            self.labels = []
+            self.labels, self._rects = [], []
             return
         styles, canvas = _styles(scene, view), PixelCanvas(self._cells)
         changed = [cell for cell, style in styles.items() if self._styles.get(cell) != style]
@@ -84,8 +85,12 @@ class Board:
         canvas.surface.blit(self.image, part, part)
         if marks and marks.paint_under:
             marks.paint_under(canvas)
-        near = part.inflate(16, 16).colliderect  # the ink of a label may pass its rectangle
-        draw_labels(canvas, [each for each in self.labels if near(each.rect) and each.rect.collidelist(covers) < 0])
+        near = part.inflate(16, 16).collidelistall(self._rects)  # the ink of a label may pass its rectangle
+        draw_labels(canvas, [self.labels[at] for at in near if self._rects[at].collidelist(covers) < 0])
+
+    def with_labels(self, part: Rect) -> Rect:
+        """Widened to hold each label that it touches, since one is hidden or shown whole."""
+        return part.unionall([self._rects[at].inflate(8, 12) for at in part.collidelistall(self._rects)])
 
     def picture(self) -> pygame.Surface:
         surface = pygame.Surface(self.image.get_size())
@@ -123,6 +128,7 @@ class Board:
             if cell not in self._placed or self._placed[cell][0] != needs:
                 self._placed[cell] = needs, CellLabels(grid, cell, style, blocks).of(entries, followed)
             self.labels += self._placed[cell][1]
+        self._rects = [each.rect for each in self.labels]
 
 
 def _opened(scene: Scene, view: View) -> list[int]:

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from pygame import Rect
+from pygame import SRCALPHA, Rect, Surface
 
 from simulator.session.runner import Runner
 from simulator.ui.board.camera import View
 from simulator.ui.board.creatures import draw_creature, oval
-from simulator.ui.drawing.canvas import Canvas, Point, between
+from simulator.ui.drawing.canvas import PixelCanvas, Point, between
 from simulator.ui.drawing.theme import MAP_INK, Colour
 from simulator.world.world import Cell
 
@@ -69,7 +70,7 @@ class Figure(NamedTuple):
     @property
     def area(self) -> Rect:
         x, y, r = *self.centre, self.radius
-        return Rect(x - r - 2, y - r - 2, 2 * r + 5, 2.35 * r + 5)
+        return Rect(x - r - 3, y - r - 3, 2 * r + 7, 2.35 * r + 8)
 
     @property
     def blocks(self) -> list[Rect]:
@@ -78,10 +79,18 @@ class Figure(NamedTuple):
         spans = ((1, 0.42, 0.42), (0.9, 0.72, 0.72), (0.72, 0.9, 1.18), (0.42, 1, 1))
         return [Rect(x - wide * r, y - up * r, 2 * wide * r + 1, (up + down) * r + 1) for wide, up, down in spans]
 
-    def draw(self, canvas: Canvas) -> None:
+    def draw(self, canvas: PixelCanvas) -> None:
         r = round(self.radius)
-        canvas.fill(MAP_INK, oval(round(self.centre[0]), round(self.centre[1]) + 1.08 * r, 0.9 * r, 0.22 * r), 0.3)
-        draw_creature(canvas, self.centre, r, self.colour, self.facing)
+        canvas.surface.blit(_sprite(r, self.colour, self.facing), [round(each) - r - 1 for each in self.centre])
+
+
+@lru_cache(maxsize=256)
+def _sprite(r: int, colour: Colour, facing: Cell) -> Surface:
+    """With its shadow. Its middle is r + 1 from the top and the left."""
+    canvas = PixelCanvas(Surface((2 * r + 3, round(2.35 * r) + 3), SRCALPHA))
+    canvas.fill(MAP_INK, oval(r + 1, 2.08 * r + 1, 0.9 * r, 0.22 * r), 0.3)
+    draw_creature(canvas, (r + 1, r + 1), r, colour, facing)
+    return canvas.surface
 
 
 def figures_of(view: View, poses: Sequence[tuple[Pose, Colour]], among_numbers: bool) -> list[Figure]:

@@ -111,9 +111,7 @@ class Boards:
             covers = [block for each in figures for block in each.blocks] + [*map(Rect, marks.covers if marks else ())]
             now = _Moving(figures, marks and marks.stamp, Rect(marks.area or whole) if marks else None)
             before, self._moving[slot] = self._moving.get(slot, now), now
-            parts = (
-                [whole] if refreshed else [_with_labels(board, each).clip(whole) for each in now.changes_from(before)]
-            )
+            parts = [whole] if refreshed else [board.with_labels(each).clip(whole) for each in now.changes_from(before)]
             if not window.contains(rect):
                 continue
             canvas = ui.canvas.within(rect)
@@ -193,8 +191,3 @@ class Boards:
         rest = REST * (time.perf_counter() - began)
         self._next_refresh = began + (min(rest, 0.25) if app.step_by_step else max(rest, FASTEST_REFRESH))
         return True
-
-
-def _with_labels(board: Board, part: Rect) -> Rect:
-    """Widened to hold each label that it touches, since one is hidden or shown whole."""
-    return part.unionall([each.rect.inflate(8, 12) for each in board.labels if part.colliderect(each.rect)])
