@@ -13,7 +13,7 @@ from algorithms.update import Backup
 from simulator.explain import backup
 from simulator.explain.update import policy_change, update_to_show, value_on_the_way, working_of
 from simulator.session.checkpoints import Setup
-from simulator.session.timeline import Goal, Session
+from simulator.session.timeline import Session
 from simulator.ui.board.callouts import overlap, touches
 from simulator.ui.board.camera import Camera
 from simulator.ui.board.grid import Grid
@@ -215,6 +215,6 @@ def test_j_goes_to_each_improvement_in_turn(open_window):
         planner = user.app.runner
         assert (planner.counters.improvements, planner.steps_into_episode) == (count, 0)
         assert user.sees("Improving")
-    user.session.pursue(Goal())
+    user.until(lambda: user.press("j").app.runner.stopped, patience=10)
     assert user.press("j").sees("nothing left to improve")
     assert open_window().press("j").sees("Policy iteration has")
