@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from algorithms.mdp import FALL
-from simulator.explain.names import names, sentence
+from simulator.explain.names import names
 from simulator.explain.numbers import brief, count
 from simulator.explain.task import goal_name, has_lesser_exits, has_pits, terminal_name
-from simulator.explain.verdict import effort, is_best, path_text, prediction_line, verdict_line, worth_text
+from simulator.explain.verdict import effort, is_best, path_text, prediction_line, verdict_line
 from simulator.formatting import counted, percent
 from simulator.judging.targets import policy_name
 from simulator.judging.verdicts import Verdict
@@ -61,8 +61,8 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
     if runner.stopped and not runner.method.plans:
         return Summary("has diverged", [progress])
     if runner.method.target == "policy":
-        exact = [f"The exact value is {brief(verdict.outcome.value, 3)}."] if verdict else []
-        return Summary(f"values the start at {brief(_start_value(runner), 3)}", [*exact, progress])
+        exact = [f"The exact value is {_value(runner, verdict.outcome.value)}."] if verdict else []
+        return Summary(f"values the start at {_value(runner, _start_value(runner))}", [*exact, progress])
     if _is_lost(runner, verdict):
         misses = ["Greedy moves would miss it."] * (runner.has_episodes and runner.counters.episodes > 0)
         return Summary(f"has no path to {goal_name(level) or 'the end'} yet", [progress, *misses])
@@ -70,7 +70,7 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
         return Summary("has a path", [f"Greedy path: {path_text(level, runner.greedy_path())}.", progress])
 
     found, share = verdict.outcome, None if verdict.stream else edge_share(runner)
-    best, worth = is_best(found.value, verdict.best_value), sentence(worth_text(found.value, verdict.best_value)) + "."
+    best, worth = is_best(found.value, verdict.best_value), _worth(runner, verdict)
     if not found.ends:
         return Summary("earns the most there is" if best else "could earn more", [worth, progress])
     if math.isinf(found.steps) or (has_lesser_exits(level) and not (is_only_path(level) and best)):
@@ -84,6 +84,23 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
         length = f"Greedy path: {counted(runner.greedy_path().steps, 'step')}."
         return Summary(deed, [length, progress, *[worth] * (not best)])
     return Summary(deed, [worth, progress, *[f"On average {effort(found, 3)}."] * math.isfinite(found.steps)])
+
+
+def _worth(runner: Runner, verdict: Verdict) -> str:
+    value, best = _value(runner, verdict.outcome.value), _value(runner, verdict.best_value)
+    if verdict.outcome.value == -math.inf:
+        return "It may lose reward for ever."
+    if is_best(verdict.outcome.value, verdict.best_value):
+        return f"Worth {value}, the best possible."
+    if math.isnan(verdict.best_value):
+        return f"Worth {value}."
+    return f"Worth {value}, a hair below the best." if value == best else f"Worth {value}; the best is {best}."
+
+
+def _value(runner: Runner, value: float) -> str:
+    """Without the solver's rounding error, which would show in a value of 0."""
+    is_noise = runner.settings.gamma == 1 and abs(value) < 1e-12 * runner.world.reward_scale
+    return brief(0.0 if is_noise else value, 3)
 
 
 def _chances(runner: Runner, verdict: Verdict) -> str:

@@ -68,17 +68,13 @@ def verdict_line(level: Level, path: GreedyPath, found: Outcome, best_value: flo
     return ", ".join([*parts, effort(found, 3) if math.isfinite(found.steps) else "may never end"])
 
 
-def worth_text(value: float, best_value: float) -> str:
-    return f"worth {_beside_best(value, best_value, '', 3)}"
-
-
 def prediction_line(policy: str, found: Outcome, estimate: float) -> str:
     """A predictor is judged by how near it is to the value of the policy that it evaluates."""
     return f"start {number(estimate)}, exactly {number(found.value)} for {policy}"
 
 
-def _beside_best(value: float, best_value: float, among: str, least_digits: int = 6) -> str:
-    digits = _digits(value, best_value, least_digits)
+def _beside_best(value: float, best_value: float, among: str) -> str:
+    digits = _digits(value, best_value, 6)
     text = number(value, digits) + among
     if is_best(value, best_value):
         return f"{text}, the best possible"
