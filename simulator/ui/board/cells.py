@@ -30,7 +30,6 @@ class CellStyle(NamedTuple):
     base: Colour
     colours: tuple[Colour, ...] = ()  # of each action's part, where the cell is divided
     wedges: tuple[tuple[int, Colour, bool], ...] = ()  # otherwise: an action, its colour and whether it is a danger
-    moved: float = 0
 
 
 def shades_of(overlay: Overlay, scale: Scale) -> NDArray[np.uint8]:
@@ -54,21 +53,20 @@ def cell_styles(
     shown, dangers = shown_entries(overlay, scale.fence, reward_scale)
     best = best_shades(overlay, shades)
     wedged = (dangers | (shown & (best == UNSHADED)[:, None])).tolist()
-    moved = [0] * len(grounds) if overlay.moved is None else overlay.moved.round(1).tolist()
     for at, (ground, row, top) in enumerate(zip(grounds, shades.tolist(), best.tolist(), strict=True)):
         plain = ground.colour
         if ground.look in TERMINAL_LOOKS:
             yield CellStyle(ground, plain)
         elif len(row) == 1:
-            yield CellStyle(ground, colours.get(row[0], plain), moved=moved[at])
+            yield CellStyle(ground, colours.get(row[0], plain))
         elif overlay.only_best and at not in opened:
             wedges = tuple(
                 [(a, colours[row[a]], dangers.item(a + at * len(row))) for a, it in enumerate(wedged[at]) if it]
             )
-            yield CellStyle(ground, colours.get(top, plain), (), wedges, moved[at])
+            yield CellStyle(ground, colours.get(top, plain), (), wedges)
         else:
             each = tuple([colours.get(shade, plain) for shade in row]) if overlay.acts[at] else ()
-            yield CellStyle(ground, colours.get(top, plain), each, (), moved[at])
+            yield CellStyle(ground, colours.get(top, plain), each)
 
 
 def draw_cell(canvas: Canvas, grid: Grid, state: int, style: CellStyle) -> None:
@@ -90,8 +88,6 @@ def draw_cell(canvas: Canvas, grid: Grid, state: int, style: CellStyle) -> None:
         canvas.box(line, (x, y, size, 1))
         canvas.box(line, (x, y, 1, size))
     draw_scenery(pen, ground)
-    if style.moved and is_plain(ground):
-        frame(canvas, theme.WRITTEN, (x + 1, y + 1, size - 1, size - 1), max(1, round(style.moved * size * 0.04)))
 
 
 def _wedge(direction: Cell, half: float, depth: float) -> tuple[Point, ...]:

@@ -20,7 +20,6 @@ from simulator.ui.board.overlays import (
     natural_layer,
     overlay_of,
     scale_for,
-    states_in_view,
 )
 from simulator.ui.board.routes import Route
 from simulator.ui.drawing.theme import WHITE, Colour
@@ -87,8 +86,6 @@ class Display:
                 opened.append(runner.position)
             focus = opened[0] if opened else state_in_hand(runner)
             overlay = overlay_of(runner, layer, view, holding, answer if exact else None, focus)
-            if overlay and step_by_step and is_detailed(view):
-                overlay = overlay._replace(moved=runner.feature_reach(states_in_view(level, view, holding)))
             routes = self._routes(runners, slot, dict(enumerate(verdicts))) if self.paths else []
             own = [each.path.states for each in routes if each.lane == slot and not each.stream and is_detailed(view)]
             if answer and self.paths and runner.method.target != "policy":

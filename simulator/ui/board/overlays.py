@@ -38,7 +38,6 @@ class Overlay(NamedTuple):
     writes_all: bool = False  # whether the entries that have not been learned are written too
     exact: Floats | None = None  # [state]
     wrong: Mask | None = None  # [state, action]: greedy, but not a best action
-    moved: Floats | None = None  # [state]: the share of the last update that reached it through features
     tiles: tuple[tuple[int, int], ...] = ()  # the first and last state of some features' tiles
 
     @property

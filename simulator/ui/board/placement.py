@@ -15,7 +15,7 @@ EDGE, GAP = 2, 2  # pixels between a label and the edge of its cell, or anything
 
 @lru_cache(maxsize=8192)
 def free_spot(size: int, wish: Point, extent: tuple[int, int], taken: tuple[Block, ...], side: Cell) -> Block | None:
-    """The free place nearest to `wish`, which is in cells from the middle. It keeps to a `side`, unless that is (0, 0)."""
+    """The free place nearest to `wish`, in cells from the middle. It keeps to a `side`, unless that is (0, 0)."""
     if max(extent) > size - 2 * EDGE:
         return None
     across, down = (_stops(size, wish[axis], extent[axis], taken, axis) for axis in (0, 1))

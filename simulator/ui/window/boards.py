@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pygame import Rect
 
+from algorithms.update import Backup, Update
 from simulator.explain.update import update_to_show
 from simulator.judging.verdicts import Verdict
 from simulator.ui.board.board import Board
@@ -16,7 +17,7 @@ from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.board.labels import SMALLEST_FOR_ALL
 from simulator.ui.board.rulers import draw_rulers, ruler_width
 from simulator.ui.board.scale import Scale
-from simulator.ui.board.update_marks import glow_of, update_marks
+from simulator.ui.board.update_marks import Light, glow_of, update_marks
 from simulator.ui.board.walker import Figure, figures_of, pose_of
 from simulator.ui.drawing.canvas import Point
 from simulator.ui.drawing.widgets import Ui
@@ -67,6 +68,7 @@ class Boards:
         self._holdings: dict[int, int] = {}
         self._next_holdings = 0.0
         self._moving: dict[int, _Moving] = {}
+        self._updates: dict[int, tuple[Update | Backup | None, tuple[Light, ...]]] = {}  # since the last refresh
         self._ruled: View | None = None
 
     def invalidate(self) -> None:
@@ -150,7 +152,10 @@ class Boards:
         pointed = app.pointed if runner.method.plans else None
         if not (app.step_by_step or pointed) or app.goal:
             return None
-        if (update := update_to_show(runner, pointed, foresee=not app.held)) is None:
+        if slot not in self._updates:
+            self._updates[slot] = update_to_show(runner, pointed, foresee=not app.held), glow_of(runner, grid.view)
+        update, glow = self._updates[slot]
+        if update is None:
             return None
         walkers = [app.session.runners[each] for each in app.display.company(app.session.runners, slot)]
         return update_marks(
@@ -161,7 +166,7 @@ class Boards:
             numbers=app.shows_working or pointed is not None,
             colour=colours_of(app.session.runners)[slot],
             creatures=tuple(each.position for each in walkers if each.position is not None),
-            glow=glow_of(runner, grid.view),
+            glow=glow,
         )
 
     def rect_of(self, place: Place) -> Rect:
@@ -174,6 +179,8 @@ class Boards:
         pointed = app.pointed if self._shows_run and not (app.mode and app.mode.takes_cells) else None
         appearance = (app.revision, self.view, app.step_by_step, app.mode and app.mode.stamp(), pointed)
         data = (app.session.tick, [each and each.stream for each in verdicts])
+        if data != self._data:
+            self._updates = {}
         if appearance == self._appearance and (data == self._data or began < self._next_refresh):
             return False
         if app.step_by_step or appearance != self._appearance or began >= self._next_holdings:
@@ -187,7 +194,7 @@ class Boards:
             standing = [block for each in self._figures(slot, 1.0) for block in each.blocks] if app.step_by_step else []
             self._boards[slot].show(scene, self.view, unit, standing)
             self.scale = scene.scale
-        self._appearance, self._data = appearance, data
+        self._appearance, self._data, self._updates = appearance, data, {}
         rest = REST * (time.perf_counter() - began)
         self._next_refresh = began + (min(rest, 0.25) if app.step_by_step else max(rest, FASTEST_REFRESH))
         return True
