@@ -8,10 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from algorithms.methods import METHODS
 from simulator.explain.charts import Chart
 from simulator.explain.numbers import brief, count, number, squeezed
+from simulator.ui.board.creatures import method_colours
 from simulator.ui.drawing import fonts
-from simulator.ui.drawing.theme import GREENS, MAGNITUDES, THEMES
+from simulator.ui.drawing.theme import GREENS, MAGNITUDES, THEMES, luminance
 from simulator.ui.panels.chart import Series, draw_chart
 from tests.ui.monkey import run_monkey
 
@@ -27,10 +29,10 @@ def test_drawing_only_what_changed_gives_the_same_picture(user):
     assert pygame.image.tobytes(user.window.ui.canvas.surface, "RGB") == patched
 
 
-@pytest.mark.parametrize(("size", "numbers"), [((1280, 720), 4), ((500, 400), 0)])
+@pytest.mark.parametrize(("size", "numbers"), [((1280, 720), True), ((360, 400), False)])
 def test_numbers_give_way_to_colour(user, size, numbers):
     user.learn(300).resize(size)
-    assert user.window.boards._boards[0].numbers == numbers
+    assert any(each.text[-1:].isdigit() for each in user.window.boards._boards[0].labels) == numbers
 
 
 def test_numbers_as_written():
@@ -58,17 +60,12 @@ def test_any_number_is_written_without_nan(value, decimals, ems):
     assert len(text) <= ems / 0.36
 
 
-def luminance(colour):
-    return sum(
-        weight * (channel / 255) ** 2.2 for weight, channel in zip((0.2126, 0.7152, 0.0722), colour, strict=True)
-    )
-
-
 def test_scales_are_ordered_by_lightness_and_text_stands_out():
     assert sorted(GREENS, key=luminance) == list(GREENS)
     assert sorted(MAGNITUDES[8:], key=luminance, reverse=True) == list(MAGNITUDES[8:])
+    runners = {colour for name in METHODS for colour in method_colours([name, name])}
     for theme in THEMES.values():
-        for ink in (theme.ink, theme.quiet, theme.accent, theme.result, theme.warning, *theme.learners):
+        for ink in (theme.ink, theme.quiet, theme.accent, theme.result, theme.warning, *map(theme.legible, runners)):
             dark, light = sorted((luminance(ink), luminance(theme.panel)))
             assert (light + 0.05) / (dark + 0.05) >= 4.2
 

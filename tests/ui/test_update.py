@@ -133,7 +133,7 @@ def test_callouts_touch_neither_each_other_nor_the_creature_nor_the_edge(level, 
     runner = runner_of(level, name)
     for update, size in itertools.product(list(updates(runner, 25, after=60)), [(500, 300), (1700, 800)]):
         grid = grid_of(runner.world, *size)
-        callouts = callouts_of(runner.world, grid, update, theme.LEARNERS[0], (), False)
+        callouts = callouts_of(runner.world, grid, update, theme.ORANGE, (), False)
         boxes, creature = [each.box for each in callouts], (grid.view.centre(update.step.s_next), 0.22 * grid.view.size)
         assert not any(overlap(*pair) for pair in itertools.combinations(boxes, 2))
         assert not any(touches(box, creature) for box in boxes)

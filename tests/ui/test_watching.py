@@ -11,6 +11,7 @@ import pytest
 from algorithms.methods import METHODS
 from simulator.experiments.training import train
 from simulator.explain.update import other_rule, rule_in_numbers
+from simulator.ui.board.update_marks import glow_of
 from simulator.ui.board.walker import pose_of
 from simulator.ui.state.screen import Mode
 from simulator.ui.window.events import key_name
@@ -168,8 +169,7 @@ def test_policy_iteration_shows_both_phases(open_window):
 
 def test_features_mark_the_cells_that_an_update_moves(open_window):
     user = open_window(features="blocks").press("n")
-    scene = user.app.display.scenes(user.session.runners, user.window.boards.view, [None, None], True)[0]
-    assert np.flatnonzero(scene.overlay.moved).tolist() == [24, 25, 36, 37]
+    assert sorted(each.s for each in glow_of(user.app.runner, user.window.boards.view)) == [24, 25, 36, 37]
 
 
 def test_divergence_pauses_with_an_explanation_and_no_nan(open_window):

@@ -35,7 +35,6 @@ class Theme(NamedTuple):
     accent: Colour
     result: Colour
     warning: Colour
-    learners: tuple[Colour, Colour]  # as text and curves on a panel
     reward: Colour  # the terms of an equation, as text on a panel
     read: Colour
     chance: Colour
@@ -58,7 +57,6 @@ THEMES = {
         accent=(124, 200, 255),
         result=(255, 210, 74),
         warning=(255, 170, 120),
-        learners=((255, 140, 66), (98, 164, 255)),
         reward=REWARD,
         read=READ,
         chance=CHANCE,
@@ -73,7 +71,6 @@ THEMES = {
         accent=(0, 96, 176),
         result=(140, 74, 0),
         warning=(176, 52, 0),
-        learners=((200, 72, 0), (20, 92, 214)),
         reward=(138, 100, 0),
         read=(146, 40, 184),
         chance=(0, 114, 140),
@@ -83,7 +80,6 @@ THEMES = {
 
 # The map looks the same in both themes.
 ORANGE, BLUE, TEAL, INDIGO, ROSE = (228, 86, 8), (28, 100, 228), (0, 118, 134), (76, 62, 176), (210, 38, 104)
-LEARNERS = (ORANGE, BLUE)
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 MAP_INK = (14, 30, 16)
 GRASS = (86, 146, 82)
