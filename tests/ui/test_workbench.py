@@ -5,11 +5,11 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from simulator.own_code.own_rule import load_rule
 
 from algorithms.methods import OWN_METHODS
 from simulator.experiments.training import train
 from simulator.explain.cell import cell_facts
+from simulator.own_code.loading import load_algorithm
 from simulator.ui.screens import seeds
 
 
@@ -177,9 +177,8 @@ def test_zoom_pan_and_follow_on_a_large_level(open_window, tmp_path):
 
 def test_sarsas_late_update_is_written_out_while_driving(open_window):
     user = open_window(alpha=0.5, initial_q=0.0).press("d", "up", "up")
-    update = "= 0.0000 + 0.5 [ −1 + 1 × 0.0000 − 0.0000 ] = −0.5000"
-    assert user.sees(f"SARSA, a move behind:  {update}")
-    assert user.press("tab").sees(f"{update}This update is for an earlier move.")
+    assert user.sees("SARSA, a move behind, read 0 and went from 0 to −0.5.")
+    assert user.press("tab").sees("This update is for the move before.")
 
 
 def test_a_long_wait_is_announced_on_the_screen(open_window, monkeypatch):
@@ -218,10 +217,10 @@ def test_the_tooltip_leaves_a_planners_sums_in_sight(open_window):
 
 @pytest.mark.parametrize("body", ["while True: pass", "update(q, s, a)", "1 / 0"])
 def test_a_rule_that_fails_or_never_returns_leaves_the_window_usable(open_window, monkeypatch, tmp_path, body):
-    monkeypatch.setattr("simulator.own_code.rule_limits.MAX_SECONDS", 0.2)
+    monkeypatch.setattr("simulator.own_code.watchdog.MAX_SECONDS", 0.2)
     (tmp_path / "broken.py").write_text(f"def update(q, s, a):\n    {body}\n")
     with mock.patch.dict(OWN_METHODS):
-        user = open_window(algorithm=load_rule("broken.py")).wait(1)
+        user = open_window(algorithm=load_algorithm("broken.py")).wait(1)
         assert (user.sees("broken.py, line"), user.app.pace.paused) == (True, True)
         with mock.patch.object(user.session, "pursue", wraps=user.session.pursue) as pursue:
             user.hold("n", 20)
