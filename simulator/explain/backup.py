@@ -98,7 +98,7 @@ def sum_of(world: World, backup: Backup) -> Sum:
         for action, each in zip(world.actions, backup.actions, strict=True)
     ]
     caption = f"going {action.name}" if any(action.direction) else "staying"
-    return Sum(caption, products, about + rounding.text(value), bars)
+    return Sum(caption, products, about + rounding.padded(value), bars)
 
 
 def backup_in_words(world: World, backup: Backup, hidden: bool = False) -> tuple[str, str]:

@@ -21,6 +21,10 @@ class Rounding(NamedTuple):
         text = number(value, self.decimals)
         return text.rstrip("0").rstrip(".") if "." in text else text
 
+    def padded(self, value: float) -> str:
+        """With all its decimals, for a column of numbers."""
+        return self.text(value) if self.decimals > MAX_DECIMALS else number(value, self.decimals)
+
     def shown(self, value: float) -> float:
         """The number that a reader sees."""
         return _parsed(self.text(value)) if math.isfinite(value) else value

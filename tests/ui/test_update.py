@@ -147,7 +147,7 @@ def test_the_lit_entries_are_the_updates(name):
     grid = grid_of(runner.world, 3000, 1000)
     for update in updates(runner, 12, after=500):
         surface = pygame.Surface((grid.view.width, grid.view.height))
-        update_marks(runner.world, grid, update).paint(PixelCanvas(surface))
+        update_marks(runner.world, grid, update._replace(a_next=NONE)).paint_under(PixelCanvas(surface))
         lit = {}
         for s, (a, action) in itertools.product(range(48), enumerate(runner.world.actions)):
             down, right = action.direction

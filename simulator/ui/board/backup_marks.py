@@ -3,13 +3,13 @@
 import math
 from functools import lru_cache
 
-from algorithms.mdp import END, ONWARD
+from algorithms.mdp import END, FALL, ONWARD
 from algorithms.update import Backup, Branch
 from simulator.explain.backup import outcomes_of, rounding_of
 from simulator.explain.numbers import brief
 from simulator.explain.rounding import factor
 from simulator.explain.update import UNKNOWN
-from simulator.ui.board.callouts import Callout, draw_callouts, placed, touches
+from simulator.ui.board.callouts import Callout, around, draw_callouts, placed, touches
 from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrow, between
@@ -39,23 +39,26 @@ def backup_marks(world: World, grid: Grid, backup: Backup, hidden: bool, numbers
         if each.chance < 1:
             wanted.append(Callout(factor(each.chance), theme.CHANCE, small, middle, reach=2))
         if each.landing == s:
-            wanted.append(Callout(text(each.value), theme.READ, small, middle, reach=2))
+            wanted.append(Callout(text(each.value), theme.READ, small, middle, reach=2.6))
     widths = [max(2.0, view.size * (0.02 + 0.055 * each.chance)) for each in moves]
-    clear = [(point, width / 2) for way, width in zip(ways, widths, strict=True) for point in way]
+    clear = [(point, width / 2 + 2) for way, width in zip(ways, widths, strict=True) for point in way]
     plates = placed(wanted, view, clear, plates) if numbers else []
 
-    def paint(canvas: Canvas) -> None:
+    def paint_under(canvas: Canvas) -> None:
         corners = grid.polygon(s)
         canvas.fill(theme.WRITTEN, corners, 0.22)
         canvas.stroke(theme.WRITTEN, [*corners, corners[0]], max(2.0, view.size * 0.035))
-        for way, width in zip(ways, widths, strict=True):
-            arrow(canvas, theme.MAP_INK, way, width + 2)
-            arrow(canvas, theme.CHANCE, way, width)
+
+    def paint(canvas: Canvas) -> None:
+        for each, way, width in zip(moves, ways, widths, strict=True):
+            arrow(canvas, theme.CHANCE if each.event == FALL else theme.MAP_INK, way, width)  # a pit is black
         draw_callouts(canvas, plates)
 
-    cells = [grid.box(state) for state in {s, *(each.landing for each in outcomes if each.event == ONWARD)}]
-    covers = [(x + 2, y + 2, width - 4, height - 4) for x, y, width, height in cells] * numbers
-    return Marks(paint, (backup, hidden, numbers), (*covers, *(each.box for each in plates)))
+    cells = [grid.box(state) for state in {s, *(each.landing for each in outcomes)}]
+    onward = [grid.box(state) for state in {s, *(each.landing for each in outcomes if each.event == ONWARD)}]
+    covers = [(x + 2, y + 2, width - 4, height - 4) for x, y, width, height in onward if numbers]
+    covers += [each.box for each in plates]
+    return Marks(paint, (backup, hidden, numbers), tuple(covers), around([*cells, *covers], size), paint_under)
 
 
 def _way(world: World, grid: Grid, s: int, outcome: Branch, plates: list[Callout]) -> list[Point]:

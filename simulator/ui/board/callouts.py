@@ -64,6 +64,12 @@ def touches(box: Box, circle: Circle) -> bool:
     return math.dist(nearest, (x, y)) < radius + height / 2
 
 
+def around(boxes: Sequence[Box], margin: float) -> Box:
+    left, top = (min(box[i] for box in boxes) - margin for i in (0, 1))
+    right, bottom = (max(box[i] + box[i + 2] for box in boxes) + margin for i in (0, 1))
+    return left, top, right - left, bottom - top
+
+
 def draw_callouts(canvas: Canvas, callouts: Sequence[Callout]) -> None:
     """A value that had to move away has a line to its entry."""
     for each in callouts:

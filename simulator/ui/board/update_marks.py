@@ -1,6 +1,5 @@
 """An update on the map: the entry written and the entries read are lit in the colours of their terms."""
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -15,7 +14,7 @@ from simulator.explain.rounding import factor
 from simulator.explain.update import UNKNOWN, policy_change, rounding_of, travelled, value_on_the_way
 from simulator.session.runner import Runner
 from simulator.ui.board.backup_marks import backup_marks
-from simulator.ui.board.callouts import Callout, draw_callouts, placed
+from simulator.ui.board.callouts import Callout, around, draw_callouts, placed
 from simulator.ui.board.camera import View
 from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.drawing import theme
@@ -61,24 +60,32 @@ def update_marks(
     arrived, along = numbers and phase >= ARRIVED, 0.0 if hidden else travelled(phase)
     now = UNKNOWN if hidden else value_on_the_way(update, phase)
     callouts = [each._replace(text=now) if each.colour == theme.WRITTEN else each for each in planned if arrived]
-    lights, standing = lights_of(update), grid.view.centre(update.step.s_next)
+    lights = [each for each in lights_of(update) if phase >= ARRIVED or each.colour == theme.WRITTEN]
+    glows, sparks = (*glow, *_flashes(update, along)), _sparks(callouts, along)
 
-    def paint(canvas: Canvas) -> None:
-        for each in (*glow, *_flashes(update, along)):
-            canvas.fill(each.colour, _outline(grid, each, standing), 0.55 * each.strength)
+    def paint_under(canvas: Canvas) -> None:
+        for each in glows:
+            canvas.fill(each.colour, grid.polygon(each.s, each.a), (0.45 if each.a == NONE else 0.85) * each.strength)
         _draw_episode(canvas, world, grid, update)
         for each in lights:
-            _draw_light(canvas, grid, each, standing, filled=arrived)
+            _draw_light(canvas, grid, each, solid=numbers)
         if update.a_next != NONE and arrived:
-            corners = _outline(grid, Light(update.step.s_next, update.a_next, colour), standing)
-            canvas.stroke(theme.WHITE, [*corners, corners[0]], max(2.0, grid.view.size * 0.045) + 2)
-            canvas.stroke(colour, [*corners, corners[0]], max(2.0, grid.view.size * 0.045))
-        _draw_flow(canvas, grid, callouts, along)
+            corners, width = grid.polygon(update.step.s_next, update.a_next), max(2.0, grid.view.size * 0.045)
+            canvas.stroke(theme.WHITE, [*corners, corners[0]], width + 2)
+            canvas.stroke(colour, [*corners, corners[0]], width)
+
+    def paint(canvas: Canvas) -> None:
+        for at, tint in sparks:
+            canvas.disc(theme.MAP_INK, at, 0.35 * grid.type_size + 1.5)
+            canvas.disc(tint, at, 0.35 * grid.type_size)
         draw_callouts(canvas, callouts)
 
     covers = [each.box for each in planned]
-    covers += [(*grid.anchor(each.s, each.a), 1, 1) for each in lights if numbers]
-    return Marks(paint, (update, arrived, along, hidden, colour, creatures, glow), tuple(covers))
+    covers += [(*grid.anchor(each.s, each.a), 1, 1) for each in lights_of(update) if numbers]
+    states = {each.s for part in (lights, glows, update.rewards, update.waiting) for each in part}
+    boxes = [*covers, *map(grid.box, {*states, update.step.s_next}), *((*at, 0, 0) for at, _ in sparks)]
+    stamp = update, phase >= ARRIVED, numbers, along, hidden, colour, creatures, glow
+    return Marks(paint, stamp, tuple(covers), around(boxes, grid.type_size), paint_under)
 
 
 def lights_of(update: Update) -> list[Light]:
@@ -94,14 +101,14 @@ def glow_of(runner: Runner, view: View) -> tuple[Light, ...]:
         return ()
     states = view.states().ravel() + np.uint32(runner.world.state_at((0, 0), runner.world.holding_of(step.s)))
     if (shared := runner.feature_reach(states)) is not None:
-        reach = 0.6 * shared[:, None] * np.isin(states, runner.mdp.states)[:, None]
+        reach = shared[:, None] * np.isin(states, runner.mdp.states)[:, None]
     elif "traces" in runner.method.views:
         reach = np.minimum(np.abs(runner.view("traces", states)), 1.0) ** 0.6
     else:
         return ()
     rows, actions = np.unravel_index(np.argsort(-reach, axis=None)[:MAX_GLOWS], reach.shape)
     return tuple(
-        Light(int(states[row]), int(a) if reach.shape[1] > 1 else NONE, theme.WRITTEN, float(reach[row, a]))
+        Light(int(states[row]), int(a) if reach.shape[1] > 1 else NONE, theme.CHANCE, float(reach[row, a]))
         for row, a in zip(rows, actions, strict=True)
         if reach[row, a] > 0.04
     )
@@ -175,34 +182,11 @@ def _midway(world: World, grid: Grid, s: int, a: int, s_next: int) -> Point:
     return grid.anchor(s, a)
 
 
-def _outline(grid: Grid, light: Light, standing: Point) -> list[Point]:
-    """An entry's part of its cell, less the place where the creature stands."""
-    corners, radius = grid.polygon(light.s, light.a), CREATURE * grid.view.size
-    if grid.view.centre(light.s) != standing:
-        return corners
-    if light.a == NONE or not any(grid.actions[light.a].direction):
-        corners = grid.polygon(light.s)
-        turns = (math.pi * (1.25 - step / 16) for step in range(33))
-        return [
-            *corners,
-            corners[0],
-            *((standing[0] + radius * math.cos(t), standing[1] + radius * math.sin(t)) for t in turns),
-        ]
-    down, right = grid.actions[light.a].direction
-    inward = standing[0] + right, standing[1] + down
-    points = [between(*side, step / 8) for side in pairwise([*corners, corners[0]]) for step in range(8)]
-    points = [inward if math.dist(point, standing) < 0.5 else point for point in points]
-    return [between(standing, point, max(1.0, radius / math.dist(point, standing))) for point in points]
-
-
-def _draw_light(canvas: Canvas, grid: Grid, light: Light, standing: Point, filled: bool) -> None:
-    whole = light.a == NONE
-    if filled:
-        canvas.fill(
-            light.colour, _outline(grid, light, standing), (0.45 if whole else 1) * (0.2 + 0.8 * light.strength)
-        )
-    if whole or not filled or light.strength < 1:
-        corners = grid.polygon(light.s) if whole else _outline(grid, light, standing)
+def _draw_light(canvas: Canvas, grid: Grid, light: Light, solid: bool) -> None:
+    """A whole cell, or an entry whose number is left to the map, is framed and only tinted."""
+    corners, solid = grid.polygon(light.s, light.a), solid and light.a != NONE
+    canvas.fill(light.colour, corners, (1 if solid else 0.45) * (0.3 + 0.7 * light.strength))
+    if not solid or light.strength < 1:
         canvas.stroke(light.colour, [*corners, corners[0]], max(2.0, grid.view.size * (0.01 + 0.025 * light.strength)))
 
 
@@ -235,11 +219,9 @@ def _draw_episode(canvas: Canvas, world: World, grid: Grid, update: Update) -> N
                 canvas.stroke(colour, points, width)
 
 
-def _draw_flow(canvas: Canvas, grid: Grid, callouts: Sequence[Callout], along: float) -> None:
+def _sparks(callouts: Sequence[Callout], along: float) -> list[tuple[Point, Colour]]:
     """While the number travels, a spark flies to it from each term."""
     if not (0 < along < 1 and callouts and callouts[0].colour == theme.WRITTEN):
-        return
-    for each in callouts[1:]:
-        at = arc(each.at, callouts[0].at, 0.3, 40)[round(40 * along)]
-        canvas.disc(theme.MAP_INK, at, 0.4 * grid.type_size + 1.5)
-        canvas.disc(each.colour, at, 0.4 * grid.type_size)
+        return []
+    terms = [each for each in callouts if each.colour in (theme.READ, theme.REWARD, theme.CHANCE)]
+    return [(arc(each.at, callouts[0].at, 0.25, 40)[round(40 * along)], each.colour) for each in terms]

@@ -34,7 +34,9 @@ def draw_backup(ui: Ui, world: World, backup: Backup, room: Rect, size: float, w
 def _draw_sum(ui: Ui, total: Sum, rounding: Rounding, room: Rect, size: float, hidden: bool) -> None:
     """A row for each outcome. Those for which there is no room share the last."""
     products = total.products
-    results = [UNKNOWN if hidden else text for text in (*(rounding.text(each.value) for each in products), total.total)]
+    results = [
+        UNKNOWN if hidden else text for text in (*(rounding.padded(each.value) for each in products), total.total)
+    ]
 
     def column(size: float) -> int:
         return max(ui.width(each, size, True) for each in results)
@@ -58,7 +60,7 @@ def _draw_sum(ui: Ui, total: Sum, rounding: Rounding, room: Rect, size: float, h
         row = take_top(room, height)
         factors = each.factors if fits_across(size) else [*each.factors[:1], (" × […]" * bool(each.factors[1:]), "ink")]
         ui.spans(factors, row.midleft, ui.type_px(size))
-        ui.label(UNKNOWN if hidden else rounding.text(each.value), row.midright, size, anchor="right")
+        ui.label(UNKNOWN if hidden else rounding.padded(each.value), row.midright, size, anchor="right")
     row = take_top(room, height)
     ui.canvas.box(ui.theme.quiet, (row.right - column(size), row.top, column(size), max(1, ui.px(1))))
     taken = ui.label(results[-1], row.move(0, 1).midright, size, ui.theme.written, bold=True, anchor="right")
@@ -75,7 +77,7 @@ def _draw_bars(ui: Ui, bars: Sequence[Bar], rounding: Rounding, room: Rect, size
     height, gap = min(room.height // len(bars), ui.line_height(size) * 4 // 3), ui.px(8)
     names = max(ui.width(bar.name, size, True) for bar in bars)
     weights = max(ui.width(f"{bar.weight} ×", size, True) if bar.weight else 0 for bar in bars)
-    values = max(ui.width(rounding.text(bar.value), size, True) for bar in bars)
+    values = max(ui.width(rounding.padded(bar.value), size, True) for bar in bars)
     if names + weights + values + 2 * gap > room.width:
         weights = 0
     finite = [0.0, *(bar.value for bar in bars if math.isfinite(bar.value))]
@@ -83,7 +85,7 @@ def _draw_bars(ui: Ui, bars: Sequence[Bar], rounding: Rounding, room: Rect, size
     for bar in bars:
         row, colour = take_top(room, height), ui.theme.written if bar.counts else ui.theme.quiet
         ui.label(
-            rounding.text(bar.value), take_right(row, values).midright, size, colour, bold=bar.counts, anchor="right"
+            rounding.padded(bar.value), take_right(row, values).midright, size, colour, bold=bar.counts, anchor="right"
         )
         if weights:
             at = take_right(row, weights + gap // 2).move(-gap // 2, 0).midright
@@ -92,7 +94,7 @@ def _draw_bars(ui: Ui, bars: Sequence[Bar], rounding: Rounding, room: Rect, size
             continue
         ui.label(bar.name, take_left(row, names, gap).midleft, size, colour, bold=bar.counts)
         if (length := row.width - gap) > 2 * gap:
-            ends = (0.0, min(max(bar.value, low), high) if bar.value == bar.value else 0.0)
+            ends = (0.0, min(max(bar.value, low), high) if not math.isnan(bar.value) else 0.0)
             start, end = sorted(row.left + length * (each - low) / ((high - low) or 1) for each in ends)
             fill, thickness = colour if bar.counts else mix(ui.theme.panel, colour, 0.45), ui.type_px(size) * 0.8
             ui.canvas.box(fill, (start, row.centery - thickness / 2, max(end - start, 2), thickness), ui.px(3))
