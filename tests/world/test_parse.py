@@ -226,3 +226,7 @@ def test_a_title_that_may_be_meant_as_a_setting_gets_a_notice():
 
 def test_a_lake_may_be_indented_unevenly():
     assert parse_level("SF\n HG").same_world(parse_level("SF\nHG"))
+
+
+def test_a_lake_may_hold_a_number():
+    assert parse_level("S F\nG 8").rewards.tolist() == [[0, 0], [1, 8]]

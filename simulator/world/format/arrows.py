@@ -10,6 +10,7 @@ import numpy as np
 
 from algorithms.mdp import Floats
 from simulator.errors import InputError
+from simulator.formatting import counted
 from simulator.world.format.lines import LONGEST_LINE, MODIFIERS, PADDING, characters, excerpt, split_lines
 from simulator.world.format.writing import map_symbols
 from simulator.world.given_policy import GivenPolicy
@@ -47,7 +48,7 @@ def parse_arrows(text: str, name: str, level: Level) -> GivenPolicy:
     if 0 not in by_holding:
         example = " ".join(each.arrow for each in level.actions)
         size = f"{level.rows:,} rows of {level.columns:,} cells"
-        raise InputError(f"{name} has no map of arrows; write {size}, each with one or more of {example}")
+        raise InputError(f"{name} has no map of arrows; write {size}, with arrows from {example} and no words")
     layers = {holding: _weights(_fullest(found, name, level), name, level) for holding, found in by_holding.items()}
     return GivenPolicy.of(name, level, np.concatenate([layers.get(each, layers[0]) for each in range(level.layers)]))
 
@@ -162,7 +163,7 @@ def _weights(rows: list[_Row], name: str, level: Level) -> Floats:
     if misfit := next((row for row in rows if len(row.cells) != level.columns), None):
         raise InputError(f"{name}, line {misfit.number}: this row has {len(misfit.cells):,} cells, and {size}")
     if len(rows) != level.rows:
-        raise InputError(f"{name}, line {rows[0].number}: this map has {len(rows):,} rows, and {size}")
+        raise InputError(f"{name}, line {rows[0].number}: this map has {counted(len(rows), 'row')}, and {size}")
     weights, acts = np.zeros((*level.shape, len(_ALL))), np.isin(level.all_states, level.mdp.states)
     acts = acts.reshape(level.layers, *level.shape).any(axis=0)
     known = [_ALL.index(each) for each in level.actions]

@@ -118,9 +118,9 @@ def _sized(lines: list[Line], blanks: list[Line]) -> Outline | None:
 
 
 def _with_floor(outline: Outline, blanks: list[Line]) -> Outline:
+    if outline.is_lake:  # its floor is F
+        return outline
     symbols, title = outline.symbols, outline.title
-    if (lake := _lake_if_it_is(outline)).is_lake and not all(map(symbols.spell, outline.rows)):
-        return lake  # its floor is F
     if title and _shares_unknown_symbols(title, outline.rows, symbols):
         outline = replace(outline, title=None, rows=[title, *outline.rows])
     rows = outline.rows
@@ -199,8 +199,8 @@ def _plain(lines: list[Line], literally: bool = False) -> Outline:
     comments += [line for line in rows if line.number in banners]
     rows = [line for line in rows if line.number not in banners]
     _refuse_boxed_comment(rows, comments)
-    outline = Outline(header, usual, False, top if is_titled else None, comments, rows)
-    return _lake_if_it_is(outline) if literally else outline
+    is_lake = symbols is not usual and all(map(symbols.spell, rows))
+    return Outline(header, symbols if is_lake else usual, is_lake, top if is_titled else None, comments, rows)
 
 
 def _split_off_entries(lines: list[Line], literally: bool = False) -> tuple[list[Entry], list[Line]]:
