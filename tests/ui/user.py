@@ -40,7 +40,7 @@ class User:
     def press(self, *names):
         for name in names:
             *held, last = name.split("+") if name != "+" else ["+"]
-            key, mod = pygame.key.key_code(last), sum(MODIFIERS[each] for each in held)
+            key, mod = pygame.key.key_code(last.replace("page", "page ")), sum(MODIFIERS[each] for each in held)
             self.send(pygame.KEYDOWN, key=key, mod=mod, unicode=last if len(last) == 1 else "", scancode=0)
             self.send(pygame.KEYUP, key=key, mod=mod, unicode="", scancode=0)
         return self

@@ -20,7 +20,8 @@ class Help(Dialog):
 
     def bindings(self) -> Sequence[Key]:
         listed = [each for group in self.groups.values() for each in group]
-        return [each._replace(action=partial(self.run, each)) for each in listed]
+        paging = [Key("", name, "", partial(self.scroll, by)) for name, by in (("pageup", -1), ("pagedown", 1))]
+        return [*paging, *(each._replace(action=partial(self.run, each)) for each in listed)]
 
     def run(self, pressed: Key) -> None:
         self.dismiss()
@@ -44,8 +45,8 @@ class Help(Dialog):
         pages = -(-len(lists) // across)
         shown = slice(self.page % pages * across, (self.page % pages + 1) * across)
         if pages > 1:
-            more = f"Page {self.page % pages + 1} of {pages}: scroll, or click"
-            ui.button(take_left(foot, ui.px(240), gap), more, partial(self.scroll, 1), size=13)
+            more = f"Page {self.page % pages + 1} of {pages} (PageDown)"
+            ui.button(take_left(foot, ui.px(200), gap), more, partial(self.scroll, 1), size=13)
         ui.label(ui.first_fitting([MOUSE], 13, foot.width), foot.midleft, 13, ui.theme.quiet)
         for (heading, keys), column in zip(lists[shown], columns(inside, widths[shown], gap), strict=True):
             ui.label(heading, take_top(column, ui.px(HEADING)).midleft, 14, ui.theme.quiet, bold=True)

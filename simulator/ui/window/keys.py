@@ -55,20 +55,20 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
         ),
         "See": (
             key("Q", "q", "Q-values", "Q-values: best, all, none", view.next_q_layer, lit=shown_layer == "q"),
-            layer("V", "", "state values and policy arrows", "v"),
+            layer("V", "", "state values and arrows", "v"),
             switch("P", "paths", "greedy paths", "paths"),
             switch("X", "exact answer", "exact answer and errors", "exact"),
             switch("C", "side by side", "both learners side by side", "side_by_side"),
             layer("I", "", "visits", "visits"),
             layer("Y", "", "the policy alone", "policy"),
-            key("T", "t", "", "traces, tables, chances, tiles", view.next_further_layer),
+            key("T", "t", "", "traces, chances and more", view.next_further_layer),
             key("Shift+H", "shift+h", "", "next holding of items", view.next_holding),
             key("G", "g", "", "next chart", view.next_chart),
             key("]", "] pageup", "", "zoom in", partial(view.zoom, factor=1.5), repeats=True),
             key("[", "[ pagedown", "", "zoom out", partial(view.zoom, factor=1 / 1.5), repeats=True),
             key("0", "0 home", "", "the whole map", partial(view.zoom, factor=0)),
             key("F", "f", "", "follow the agent", view.follow, lit=app.camera.follows),
-            key("S", "s", "", "stage: equation, map, chart, all", view.next_stage),
+            key("S", "s", "", "stage: one part, large", view.next_stage),
             switch("U", "", "larger type", "large_type"),
             key("W", "w", "", "light theme, for projectors", view.next_theme, lit=app.display.theme == "light"),
         ),
@@ -90,7 +90,7 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
             key(
                 "H", "h f1 ?", "everything else", "these keys (also F1, ?)", lambda app: app.ask(Help(key_groups(app)))
             ),
-            key("Esc", "escape", "", "close what is open, or ask to quit", _escape),
+            key("Esc", "escape", "", "close, or ask to quit", _escape),
         ),
     }
 
