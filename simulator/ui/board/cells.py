@@ -39,7 +39,9 @@ def shades_of(overlay: Overlay, scale: Scale) -> NDArray[np.uint8]:
 
 def best_shades(overlay: Overlay, shades: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """[cell]: the shade of its best entry, or UNSHADED while that is a first guess."""
-    return np.where(overlay.numbers >= row_max(overlay.numbers)[:, None], shades, np.uint8(UNSHADED)).min(axis=1)
+    is_best = overlay.numbers >= row_max(overlay.numbers)[:, None]
+    best: NDArray[np.uint8] = np.where(is_best, shades, np.uint8(UNSHADED)).min(axis=1)
+    return best
 
 
 def cell_styles(
@@ -66,7 +68,7 @@ def cell_styles(
             yield CellStyle(ground, colours.get(top, plain), (), wedges)
         else:
             each = tuple([colours.get(shade, plain) for shade in row]) if overlay.acts[at] else ()
-            yield CellStyle(ground, colours.get(top, plain), each)
+            yield CellStyle(ground, plain if UNSHADED in row else colours[top], each)
 
 
 def draw_cell(canvas: Canvas, grid: Grid, state: int, style: CellStyle) -> None:

@@ -11,9 +11,9 @@ from simulator.explain.numbers import count, number
 from simulator.ui.board.cells import TERMINAL_LOOKS, CellStyle
 from simulator.ui.board.grid import Grid
 from simulator.ui.board.overlays import Overlay
-from simulator.ui.board.placement import Block, free_spot
+from simulator.ui.board.placement import GAP, Block, free_spot
 from simulator.ui.board.scale import Scale
-from simulator.ui.board.scenery import room_taken
+from simulator.ui.board.scenery import PORTAL, room_taken
 from simulator.ui.board.terrain import chasms, tile_grounds
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrowhead
@@ -125,7 +125,7 @@ class CellLabels:
                 self._write_terminal(entries)
             return self.labels
         if ground.letter and has_room(self.grid, SMALLEST_FOR_ALL):
-            self._badge(ground.letter, (-0.33, -0.33), theme.WATER if ground.look == "jump" else theme.WHITE)
+            self._badge(ground.letter, PORTAL, theme.WATER if ground.look == "jump" else theme.WHITE)
         if entries and has_text and entries.holds != "arrows":
             self._write_entries(entries)
         if ground.look == "start":
@@ -199,7 +199,7 @@ class CellLabels:
                     self._write_part(entries, a)
         elif entries.holds == "values" or len(numbers) == 1:
             for a in (a for a, _, is_danger in self.style.wedges if is_danger and len(numbers) <= 4):
-                self._write_danger(numbers[a], decimals, a)
+                self._write_danger(numbers[a], 0 if abs(numbers[a]) >= 10 else decimals, a)
             if known[top]:
                 texts = _ways_to_write(numbers[top], _decimals(numbers[top], decimals))
                 self._write(self._airy(texts), (0, 0), large, self.ink)
@@ -292,7 +292,7 @@ class CellLabels:
                 self._add(label, wish)
 
     def _is_taken(self, at: Point, width: int) -> bool:
-        rect = Rect(0, 0, width, width)
+        rect = Rect(0, 0, width + 2 * GAP, width + 2 * GAP)
         rect.center = round((at[0] + 0.5) * self.size), round((at[1] + 0.5) * self.size)
         return rect.collidelist(self.taken) >= 0
 

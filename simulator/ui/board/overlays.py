@@ -23,6 +23,7 @@ Layer = str  # one of those, or of a runner's `further_layers`
 SMALLEST_PARTS = 12  # cell sizes, in pixels
 SMALLEST_DETAIL = 24
 MAX_DETAILED_CELLS = 900
+FAINTEST = 0.005  # a smaller amount, such as an old trace, is not shown
 
 
 class Overlay(NamedTuple):
@@ -106,7 +107,7 @@ def overlay_of(
     if not by_action:
         numbers = (numbers @ np.ones(numbers.shape[1]) if holds == "amounts" else row_max(numbers))[:, None]
     blank = {"values": runner.batch.storage.first_guess, "chances": 1 / runner.mdp.actions, "amounts": 0}[holds]
-    known = (np.abs(numbers - blank) > 1e-9) & acts[:, None]
+    known = (np.abs(numbers - blank) > (FAINTEST if holds == "amounts" else 1e-9)) & acts[:, None]
     return Overlay(meaning, holds, numbers, known, acts, writes_all=holds == "chances")
 
 

@@ -18,7 +18,12 @@ def free_spot(size: int, wish: Point, extent: tuple[int, int], taken: tuple[Bloc
     """The free place nearest to `wish`, in cells from the middle. It keeps to a `side`, unless that is (0, 0)."""
     if max(extent) > size - 2 * EDGE:
         return None
-    across, down = (_stops(size, wish[axis], extent[axis], taken, axis) for axis in (0, 1))
+    x, y = (min(max(round((wish[at] + 0.5) * size - extent[at] / 2), EDGE), size - EDGE - extent[at]) for at in (0, 1))
+    wanted = Rect(x, y, *extent)
+    in_way = wanted.inflate(2 * GAP, 2 * GAP).collidelistall(taken)
+    if not in_way:
+        return x, y, *extent
+    across, down = (_stops(size, wanted, taken, in_way, axis) for axis in (0, 1))
     spots = sorted((1.15 * x_cost + y_cost, y, -x) for (x_cost, x), (y_cost, y) in itertools.product(across, down))
     for _, y, mirrored in spots:
         rect = Rect(-mirrored, y, *extent)
@@ -27,14 +32,14 @@ def free_spot(size: int, wish: Point, extent: tuple[int, int], taken: tuple[Bloc
     return None
 
 
-def _stops(size: int, wish: float, length: int, taken: tuple[Block, ...], axis: int) -> list[tuple[float, int]]:
+def _stops(size: int, wanted: Rect, taken: tuple[Block, ...], in_way: list[int], axis: int) -> list[tuple[float, int]]:
     """Along one axis: the places worth trying, each with its cost. The middle of a gap is better than its end."""
+    start, length = wanted.topleft[axis], wanted.size[axis]
     last = size - EDGE - length
-    wanted = min(max(round((wish + 0.5) * size - length / 2), EDGE), last)
     before, after = [each[axis] - GAP - length for each in taken], [each[axis] + each[axis + 2] + GAP for each in taken]
-    middles = {wanted, *((EDGE + at) // 2 for at in before), *((at + last + 1) // 2 for at in after)}
+    middles = {start, *((EDGE + before[at]) // 2 for at in in_way), *((after[at] + last + 1) // 2 for at in in_way)}
     return [
-        (round(abs(at - wanted) / size + 0.2 * (at not in middles) + 0.06 * (axis and at > wanted), 2), at)
+        (round(abs(at - start) / size + 0.2 * (at not in middles) + 0.1 * (axis and at > start), 2), at)
         for at in middles | {EDGE, last, *before, *after}
         if EDGE <= at <= last
     ]

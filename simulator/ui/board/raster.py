@@ -16,13 +16,19 @@ from simulator.ui.board.scenery import Pen, draw_scenery
 from simulator.ui.board.terrain import Ground, grounds_in_view, is_plain, tile_grounds, tiles_in_view
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import PixelCanvas
-from simulator.ui.drawing.theme import Colour
+from simulator.ui.drawing.theme import Colour, mix
 from simulator.world.level import Level
 from simulator.world.world import Action
 
 SMALLEST_SCENERY = 8  # cell size, in pixels
 MAX_GROUND_COLOURS = 200
-_DOTS = {"start": theme.WHITE, "rock": theme.ROCK, "door": theme.WOOD, "jump": theme.WATER, "hole": theme.WATER}
+_DOTS = {
+    "start": theme.WHITE,
+    "rock": mix(theme.ROCK, theme.MAP_INK, 0.55),
+    "door": theme.WOOD,
+    "jump": theme.WATER,
+    "hole": theme.WATER,
+}
 _DOTS |= dict.fromkeys(("item", "key", "chest"), theme.GOAL)
 
 Bytes = NDArray[np.uint8]
@@ -95,6 +101,8 @@ def _sprite(ground: Ground, size: int) -> pygame.Surface | None:
         return None
     sheet = pygame.Surface((64, 64), pygame.SRCALPHA)
     sheet.fill((*ground.colour, 0))
+    if ground.look == "rock":  # shade makes a row of small rocks read as a wall
+        sheet.fill(mix(ground.colour, theme.MAP_INK, 0.7))
     pen = Pen(PixelCanvas(sheet), (32, 32), 64)
     draw_scenery(pen, ground)
     if ground.look == "start":

@@ -12,6 +12,7 @@ from algorithms.mdp import Indices
 from simulator.session.paths import FALLS, LOOPS, GreedyPath, Stream
 from simulator.ui.board.camera import View
 from simulator.ui.board.grid import Grid
+from simulator.ui.board.scenery import PORTAL
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arc, arrow, between, pill, pill_box
 from simulator.ui.drawing.theme import Colour
@@ -59,7 +60,8 @@ class Line(NamedTuple):
 
 def route_lines(level: Level, view: View, routes: Sequence[Route], thin: bool) -> list[Line]:
     """Two paths keep to the two sides of the middle. Where paths can double back, all keep to the right."""
-    width, lines = max(2, round(min(view.size * 0.075, 3 + view.size * 0.04) * (0.6 if thin else 1))), []
+    width = max(2, round(min(view.size * 0.075, 3 + view.size * 0.04) * (0.6 if thin else 1)))
+    lines: list[Line] = []
     pitch, paired = width + (1 if width < 6 else 2), len({each.lane for each in routes if each.style != "dotted"}) > 1
     for route in routes:
         aside = (0.5 - route.lane) * pitch * paired
@@ -128,9 +130,9 @@ def fixture_lines(level: Level, view: View) -> Iterator[Line]:
     """Its jumps and thin walls."""
     size = view.size
     for source, target in list(level.jumps.items())[:MAX_JUMPS]:
-        start, end = (view.centre(level.state_at(cell)) for cell in (source, target))
+        start, end = (Grid(view, level.actions).point(level.state_at(cell), PORTAL) for cell in (source, target))
         if start != end:
-            curve = arc(*((x - 0.33 * size, y - 0.33 * size) for x, y in (start, end)), -JUMP_BEND / 2, 48)  # type: ignore[call-arg]
+            curve = arc(start, end, -JUMP_BEND / 2, 48)
             outside = [
                 each for each in curve if min(math.dist(each, curve[0]), math.dist(each, curve[-1])) > 0.15 * size
             ]
@@ -169,7 +171,8 @@ def draw_lines(canvas: Canvas, grid: Grid, lines: Sequence[Line]) -> None:
     for line in lines:
         if line.name:
             middle = len(line.points) // 2
-            pill(canvas, line.name, between(*line.points[middle - 1 : middle + 1], 0.5), grid.type_size, line.colour)  # type: ignore[call-arg]
+            at = between(line.points[middle - 1], line.points[middle], 0.5)
+            pill(canvas, line.name, at, grid.type_size, line.colour)
 
 
 def _draw_line(canvas: Canvas, line: Line, colour: Colour, border: int) -> None:

@@ -43,7 +43,7 @@ class Scale(NamedTuple):
             share = np.fmin(np.fmax((amounts - self.low) / (self.high - self.low), 0), 1)
             if self.bend:
                 share = np.log1p(share * self.bend) / math.log1p(self.bend)
-            shades = (share * (SHADES - 1) + 0.5).astype(np.uint8)
+            shades: NDArray[np.uint8] = (share * (SHADES - 1) + 0.5).astype(np.uint8)
             if self.lowest:
                 negative = amounts < 0
                 shades[negative] = SHADES + np.fmin(amounts[negative] / self.lowest, 1) * (len(PLUMS) - 1)

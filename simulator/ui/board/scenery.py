@@ -11,6 +11,7 @@ from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Box, Canvas, Point
 from simulator.ui.drawing.theme import BLACK, EARTH, GOAL, WHITE, WOOD, Colour, mix
 
+PORTAL = (-0.33, -0.33)  # where a jump begins and ends
 _POLE = (44, 34, 8)
 _MIDDLE = (-0.22, -0.22, 0.44, 0.44)
 
@@ -53,7 +54,7 @@ def draw_scenery(pen: Pen, ground: Ground) -> None:
     if ground.look in _DRAWINGS:
         _DRAWINGS[ground.look](pen, ground)
     if ground.is_target:
-        pen.ring(WHITE, 0.02, -0.33, -0.33, 0.125)
+        pen.ring(WHITE, 0.02, *PORTAL, 0.125)
     if _is_windy(ground):
         for push in range(_chevrons(ground)):
             y, is_gust = 0.43 - 0.085 * push, push >= min(ground.wind, 4)
@@ -151,8 +152,8 @@ def _dead_end(pen: Pen, ground: Ground) -> None:
 
 
 def _portal(pen: Pen, ground: Ground) -> None:
-    pen.oval(theme.WATER, -0.33, -0.33, 0.135, 0.135)
-    pen.ring(WHITE, 0.02, -0.33, -0.33, 0.135)
+    pen.oval(theme.WATER, *PORTAL, 0.135, 0.135)
+    pen.ring(WHITE, 0.02, *PORTAL, 0.135)
 
 
 def _gem(pen: Pen, ground: Ground) -> None:

@@ -13,7 +13,7 @@ from simulator.ui.drawing import theme
 from simulator.ui.drawing.theme import Colour, mix
 from simulator.world.level import Level
 from simulator.world.moves import MOVES
-from simulator.world.tiles import GRASS, KIND_NAMES, KINDS, PIT, START, TERMINAL, Tile
+from simulator.world.tiles import KINDS, PIT, START, TERMINAL, Tile
 
 VARIANTS = 8
 
@@ -123,4 +123,4 @@ def chasms(level: Level, view: View) -> list[tuple[int, int]]:
 
 
 def is_plain(ground: Ground) -> bool:
-    return ground.look in (KIND_NAMES[GRASS], KIND_NAMES[START]) and not ground.is_target
+    return ground.look in ("grass", "start") and not ground.is_target
