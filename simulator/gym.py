@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from algorithms.mdp import END, FALL, NONE, Floats, layer_start
+from algorithms.mdp import NONE, Floats, layer_start
 from simulator.api import LevelLike, load_level
 from simulator.errors import InputError
 from simulator.reports.text import columns
@@ -18,12 +18,11 @@ from simulator.settings import Value
 from simulator.world.editing import paint
 from simulator.world.format.writing import map_symbols
 from simulator.world.level import Level
+from simulator.world.table import Transition, branches, table_of
 from simulator.world.tiles import GRASS, Tile
 
 if TYPE_CHECKING:
     from simulator.ui.pictures.viewer import Viewer
-
-Transition = tuple[float, int, float, bool]  # chance, next state, reward, terminated
 
 
 class CliffwalkEnv(gymnasium.Env[int, int]):
@@ -53,14 +52,14 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
     @cached_property
     def P(self) -> dict[int, dict[int, list[Transition]]]:  # noqa: N802
         """P[s][a] on the present map, as in Gymnasium's toy-text environments. A random reward is given by its mean."""
-        return {s: {a: self.transitions(s, a) for a in range(self.mdp.actions)} for s in range(self.mdp.size)}
+        return table_of(self.mdp)
 
     @property
     def initial_state_distrib(self) -> Floats:
         return np.bincount(self.mdp.starts, minlength=self.mdp.size) / len(self.mdp.starts)
 
     def transitions(self, s: int, a: int) -> list[Transition]:
-        return [transition for transition, _ in self._branches(s, a)]
+        return [transition for transition, _ in branches(self.mdp, s, a)]
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
@@ -76,7 +75,7 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
             *most, last = (f"{a} ({each.name})" for a, each in enumerate(self.level.actions))
             raise InputError(f"an action is {', '.join(most)} or {last}, not {action!r}")
         u = self.np_random.random()
-        for (chance, s_next, reward, terminated), outcome in self._branches(self.s, int(action)):  # noqa: B007
+        for (chance, s_next, reward, terminated), outcome in branches(self.mdp, self.s, int(action)):  # noqa: B007
             u -= chance
             if u < 0:
                 break
@@ -84,7 +83,7 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
             reward = self._draw_reward(reward, self.mdp.noises[self.mdp.noise[self.s, outcome]])
         self._done["steps"] += 1
         self._has_moved = True
-        if self._change_map() and not terminated and s_next not in self._acting:
+        if self._change_map() and not terminated and not self.mdp.acts_in(s_next):
             s_next = int(self.np_random.choice(self.mdp.starts)) + layer_start(self.mdp, s_next)
         return self._arrive(s_next), reward, terminated, False, {"prob": chance}
 
@@ -121,7 +120,6 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
 
     def _enter_stage(self, stage: int) -> None:
         self.stage, self.mdp = stage, self.level.stage(stage).mdp
-        self._acting = set(self.mdp.states.tolist())
         self.__dict__.pop("P", None)
 
     def _change_map(self) -> bool:
@@ -132,19 +130,6 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
                 break
             self._enter_stage(self.stage + 1)
         return self.stage != before
-
-    def _branches(self, s: int, a: int) -> list[tuple[Transition, int]]:
-        """Each transition with its outcome. A state in which the agent never acts ends the episode for nothing."""
-        if s not in self._acting:
-            return [((1.0, s, 0.0, True), NONE)]
-        mdp, found = self.mdp, []
-        for share, outcome in mdp.branches(s, a):
-            landing, event = int(mdp.landing[s, outcome]), int(mdp.event[s, outcome])
-            places = (mdp.starts + layer_start(mdp, landing)).tolist() if event == FALL else [landing]
-            found += [
-                ((share / len(places), place, float(mdp.reward[s, outcome]), event == END), outcome) for place in places
-            ]
-        return found
 
     def _draw_reward(self, mean: float, noise: Floats) -> float:
         deviation, choices = noise[0], noise[2 : 2 + int(noise[1])]

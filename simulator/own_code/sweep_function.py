@@ -5,20 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.mdp import END, FALL, Floats, Mdp, layer_start
+from algorithms.mdp import FALL, Floats, Mdp
 from algorithms.memory import POLICY, Array
 from algorithms.method import parameters
 from algorithms.methods import METHODS
 from simulator.errors import InputError
 from simulator.own_code.own_method import OwnMethod, checked_parameters, one_table
 from simulator.own_code.program import Program
+from simulator.world.table import Transition, table_of
 from simulator.world.world import World
 
 SYMBOLS = ("v", "q", "P", "gamma", "policy", "states", "actions")
 MAX_TRANSITIONS = 3_000_000
 TRANSITIONS_A_PATIENCE = 20_000  # a sweep over so many is given as long as one update
-
-Transition = tuple[float, int, float, bool]  # chance, s_next, reward, terminated
 
 
 def sweep_method(name: str, program: Program) -> OwnMethod:
@@ -82,23 +81,10 @@ def _count(mdp: Mdp) -> int:
 
 @lru_cache(maxsize=2)
 def transitions_of(world: World) -> dict[int, dict[int, list[Transition]]]:
-    """P[s][a], as in Gymnasium. A state in which the agent never acts ends the episode for nothing."""
+    """P[s][a], as in Gymnasium."""
     mdp = world.mdp
     if _count(mdp) > MAX_TRANSITIONS:
         raise InputError(
             f"P would list about {_count(mdp):,} transitions; the limit for a sweep is {MAX_TRANSITIONS:,}"
         )
-
-    def listed(s: int, a: int) -> list[Transition]:
-        found = []
-        for chance, outcome in mdp.branches(s, a):
-            landing, r, event = mdp.landing.item(s, outcome), mdp.reward.item(s, outcome), mdp.event.item(s, outcome)
-            places = (mdp.starts + layer_start(mdp, landing)).tolist() if event == FALL else [landing]
-            found += [(chance / len(places), place, r, event == END) for place in places]
-        return found
-
-    acting = set(mdp.states.tolist())
-    return {
-        s: {a: listed(s, a) if s in acting else [(1.0, s, 0.0, True)] for a in range(mdp.actions)}
-        for s in range(mdp.size)
-    }
+    return table_of(mdp)

@@ -50,7 +50,7 @@ def policy_notice(world: World, settings: Settings) -> str:
 def policy_of_run(name: str, world: World, reported: ReportedPolicy) -> GivenPolicy:
     """The policy by which the run is judged."""
     actions = reported.actions
-    weights = np.eye(world.mdp.actions)[actions] if actions.ndim == 1 else np.array(actions, np.float64)
+    weights = 1.0 * (actions[:, None] == np.arange(world.mdp.actions) if actions.ndim == 1 else actions)
     weights[~np.isin(world.all_states, reported.mdp.states)] = 0
     return GivenPolicy.of(name, world, weights)
 

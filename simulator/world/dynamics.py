@@ -4,8 +4,8 @@ State s is holding × cells + row × columns + column. `_Table` says what each o
 collected. If there is anything to collect, the tables are then stacked, one layer for each holding.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -104,7 +104,8 @@ def _all_layers(layout: Layout, things: tuple[Thing, ...]) -> _Table:
     held = np.arange(1 << len(things), dtype=np.uint32)
     has_key = (held & keys > 0).astype(np.intp)
     locked, unlocked = _table(layout, has_key=False), _table(layout, has_key=True)
-    landing, paid, event, acts = (np.stack(pair)[has_key] for pair in zip(locked, unlocked, strict=True))
+    pairs: Iterable[tuple[Any, Any]] = zip(locked, unlocked, strict=True)
+    landing, paid, event, acts = (np.stack(pair)[has_key] for pair in pairs)
     gains = [(bit_at.ravel() * ~having("locked", kinds))[locked.landing], bit_at.ravel()[unlocked.landing]]
     after = held[:, None, None] | np.stack(gains)[has_key]
     np.copyto(paid, own[landing], where=(after != held[:, None, None]) & ~having("jumps", kinds)[:, None])

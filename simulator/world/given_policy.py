@@ -59,8 +59,8 @@ class GivenPolicy(str):
         if layers not in (1, world.layers):
             raise InputError(f"the policy {self} is for a map with other items, keys or chests")
         known = [each.name for each in world.actions]
-        for name, is_used in zip(self.actions, self.chances.any(axis=(0, 1, 2)), strict=True):
-            if is_used and name not in known:
+        for a, name in enumerate(self.actions):
+            if name not in known and self.chances[..., a].any():
                 raise InputError(f"the policy {self} has the action {name}, and here there are only {', '.join(known)}")
 
     def notice(self, world: World) -> str:
@@ -96,4 +96,5 @@ def _with_a_choice(world: World) -> Indices:
     """On a jump, or on a terminal that pays on exit, every action does the same."""
     mdp, states = world.mdp, world.mdp.states
     differs = [(table[states] != table[states, :1]).any(axis=1) for table in (mdp.landing, mdp.reward)]
-    return states[differs[0] | differs[1]]
+    choosing: Indices = states[differs[0] | differs[1]]
+    return choosing

@@ -169,3 +169,17 @@ def test_a_terminal_is_listed_once_whatever_is_held(cli):
     write("items.txt", "a: item 1\nslip: 0.4\n\n.a.\nS.T\n")
     assert cli("solve items.txt --json").json["outcome"]["ends"] == [{"cell": [1, 2], "chance": pytest.approx(1)}]
     assert "100% at T [1, 2]\n" in cli("solve items.txt").out
+
+
+def test_a_door_among_arrows_is_not_down():
+    level = api.parse_level("k: key\nD: door\n\nSkDT")
+    with pytest.warns(UserWarning, match=r"no arrow in 1 cell.*\[0, 2\]"):
+        api.solve(level, policy=">>DT")
+
+
+def test_your_own_rule_evaluates_it():
+    def update(v, s, r, s_next, done, alpha, gamma):
+        v[s] += alpha * (r + (0 if done else gamma * v[s_next]) - v[s])
+
+    learned = api.train("cliff-book", algorithm=update, policy=SAFE, episodes=100)
+    assert learned.v[0, 3, 0] == pytest.approx(-15, abs=0.01)

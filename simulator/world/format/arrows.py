@@ -164,16 +164,17 @@ def _weights(rows: list[_Row], name: str, level: Level) -> Floats:
         raise InputError(f"{name}, line {misfit.number}: this row has {len(misfit.cells):,} cells, and {size}")
     if len(rows) != level.rows:
         raise InputError(f"{name}, line {rows[0].number}: this map has {counted(len(rows), 'row')}, and {size}")
-    weights, acts = np.zeros((*level.shape, len(_ALL))), np.isin(level.all_states, level.mdp.states)
-    acts = acts.reshape(level.layers, *level.shape).any(axis=0)
+    weights, acting = np.zeros((*level.shape, len(_ALL))), {*level.cells_of(level.mdp.states)}
     known = [_ALL.index(each) for each in level.actions]
+    # Among real arrows, a D on a door is the door and not down.
+    has_signs = any(_DRAWN.search(cell) for row in rows for cell in row.cells)
+    printed = [each.arrow for each in level.actions]
     for r, (row, symbols) in enumerate(zip(rows, map_symbols(level), strict=True)):
         for c, (cell, symbol) in enumerate(zip(row.cells, symbols, strict=True)):
-            actions = _actions(cell)
+            actions = () if has_signs and cell == symbol and cell not in printed else _actions(cell)
             if {*actions} <= {*known} and (actions or not _DRAWN.search(cell)):
                 weights[r, c, actions] = 1
-            elif acts[r, c] and cell != symbol:
-                arrows = " ".join(each.arrow for each in level.actions)
+            elif (r, c) in acting and cell != symbol:
                 place = f"{name}, line {row.number}: {excerpt(cell)} in cell [{r}, {c}]"
-                raise InputError(f"{place} is not among this level's moves, which are {arrows}")
+                raise InputError(f"{place} is not among this level's moves, which are {' '.join(printed)}")
     return weights[..., known].reshape(level.cells.size, -1)

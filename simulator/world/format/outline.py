@@ -231,7 +231,7 @@ def _is_lake(lines: list[Line], usual: Symbols) -> bool:
     for line in lines:
         if not _has_hash(line):
             fits_lake = lake.tiles.keys() >= set(lake.cells(line))
-            if usual.spell(line) and not fits_lake:
+            if usual.spell(line) and not fits_lake and not (lake.spell(line) and "G" in line.text.upper()):
                 return False
             frozen |= fits_lake and not usual.spell(line)
     return frozen

@@ -82,7 +82,7 @@ def _level(outline: Outline, text: str, source: str, trusts_numbers: bool = Fals
     first, *others = np.split(cells, len(outline.headings) + 1)
     later = tuple(LaterMap(unit, after, each) for (_, unit, after), each in zip(outline.headings, others, strict=True))
     values = {**LAKE_VALUES, **header.values} if outline.is_lake else header.values
-    notices = (*_notices(outline), *filter(None, [outline.title and title_notice(outline.title)]))
+    notices = (*_notices(outline), *filter(None, [title_notice(outline.title)] if outline.title else []))
     try:
         level = Level(title, first, tiles, Rules().changed(values), note=note, text=text, later=later)
         level = replace(level, notices=notices, **header.map_values).changed(values)
