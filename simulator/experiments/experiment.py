@@ -230,4 +230,5 @@ def run_experiments(
         wait_for([submit(work) for _ in range(workers)], on_progress)
     except BaseException:
         halt.set()
+        processes.end_all()
         raise

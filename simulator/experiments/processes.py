@@ -22,6 +22,9 @@ IDLE_SECONDS = 60  # after which they end
 
 Work = Callable[[range, int], Any]  # of some seeds, for so many episodes
 
+_executors: dict[int, Any] = {}
+_lock = threading.Lock()
+
 
 def packed(work: Work) -> bytes | None:
     """None if it has to stay in this process, as a class that uses an open file does."""
@@ -36,21 +39,36 @@ def packed(work: Work) -> bytes | None:
 
 
 def in_parts(work: bytes, seeds: range, episodes: int, jobs: int, stop: threading.Event) -> Iterator[Any]:
-    """Keep one of `jobs` processes busy with these seeds, and yield the result of each part. `stop` ends them all."""
-    from loky import get_reusable_executor
-
+    """Keep one of `jobs` processes busy with these seeds, and yield the result of each part. `stop` ends them."""
     stride = Stride(PART_SECONDS)
     stride.steps = 1
     while seeds and not stop.is_set():
         part, seeds, began = seeds[: stride.steps], seeds[stride.steps :], time.perf_counter()
-        executor = get_reusable_executor(jobs, timeout=IDLE_SECONDS, initializer=_ignore_interrupts)
-        future = executor.submit(_do, work, part, episodes)
+        with _lock:
+            if stop.is_set():
+                return
+            future = _executor(jobs).submit(_do, work, part, episodes)
         for _ in waiting([future]):
             if stop.is_set():
-                executor.shutdown(wait=False, kill_workers=True)
+                end_all()
                 return
         stride.took(len(part), time.perf_counter() - began)
         yield future.result()
+
+
+def end_all() -> None:
+    with _lock:
+        while _executors:
+            _executors.popitem()[1].shutdown(kill_workers=True)
+
+
+def _executor(jobs: int) -> Any:
+    """Kept for the next piece of work."""
+    from loky import ProcessPoolExecutor
+
+    if jobs not in _executors:
+        _executors[jobs] = ProcessPoolExecutor(jobs, timeout=IDLE_SECONDS, initializer=_ignore_interrupts)
+    return _executors[jobs]
 
 
 def _ignore_interrupts() -> None:

@@ -15,7 +15,6 @@ from algorithms.engine.sampling import draw_next_state, draw_reward, draw_start
 from algorithms.learning.shared.exploration import BY_POLICY, DRIVEN, EXPLORATORY, GREEDY, TIE
 from algorithms.mdp import END, FALL, NONE, Mdp, layer_start
 from algorithms.method import parameters
-from algorithms.rng import uniform
 from algorithms.update import Step, Write
 from simulator.errors import InputError
 from simulator.own_code.agent_class import STEP, entry_of, read_rows
@@ -93,7 +92,7 @@ def make_agent_loop(form: Form) -> Loop:
         instance, visits, end_row = program.instance, agent.visits.reshape(-1).data, len(agent.q) - 1
         if len(known) > MAX_KNOWN_WORLDS:
             known.clear()
-        moves, act = known.setdefault(id(mdp), (mdp, {}))[1], instance.act
+        moves, act, uniform = known.setdefault(id(mdp), (mdp, {}))[1], instance.act, program.slips.random
         steps, episodes_left = counters.steps, stop_episode - counters.episodes
         while steps < stop_step and episodes_left > 0 and not counters.stopped:
             s, a, paid, a_next, before = counters.s, counters.a, counters.episode_return, NONE, counters.episode_steps
@@ -111,7 +110,7 @@ def make_agent_loop(form: Form) -> Loop:
                         chances, outcomes = moves[pair]
                     except KeyError:
                         chances, outcomes = moves[pair] = _moves(mdp, s, a)
-                    outcome, s_next, r, event = outcomes[bisect_right(chances, uniform(counters)) if chances else 0]
+                    outcome, s_next, r, event = outcomes[bisect_right(chances, uniform()) if chances else 0]
                     if s_next == NONE:
                         s_next, r = draw_next_state(mdp, counters, s, outcome), draw_reward(mdp, counters, s, outcome)
                     if needs_next_action:

@@ -5,13 +5,12 @@ import random
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
-import numpy as np
-
 from simulator.errors import InputError
-from simulator.own_code.source import Loaded, Source, codes_in, methods_of
+from simulator.own_code.generators import GLOBAL_GENERATORS, Streams, may_draw
+from simulator.own_code.source import Loaded, Source
 from simulator.own_code.watchdog import WATCHDOG, EndlessLoopError
 
 FAILURES = (Exception, SystemExit, EndlessLoopError)
@@ -26,20 +25,19 @@ class Program:
         self.instance: Any = None  # of an Agent class
         self.writes: tuple[Any, ...] | None = None  # of its last step, if the run is watched
         self._loaded, self._variables = Loaded(None, [], []), list[dict[Any, Any]]([{}])
-        self._generators: tuple[Any, Any] | None = (
-            random.Random(seed).getstate(),
-            np.random.RandomState(seed).get_state(),
-        )
+        self.slips = random.Random(f"slips {seed}")  # for an Agent's world: plain Python draws quickest from this
+        self._streams: Streams | None = Streams(seed)
         with self.running():
             self._loaded = source.load()
         self._variables = _copied(self._variables, {})
         self._put_in_place()
         self.entry = self._loaded.entry
-        if not _may_draw(self._loaded):  # swapping the generators takes as long as some ten steps
-            self._generators = None
+        if not may_draw(self.entry, source, set()):
+            self._streams = None
 
     def copy(self) -> "Program":
         twin, memo = copy.copy(self), dict[int, Any]()
+        twin.slips, twin._streams = copy.copy(self.slips), copy.copy(self._streams)
         if self.instance is not None:
             twin.instance = memo[id(self.instance)] = copy.copy(self.instance)
             if hasattr(self.instance, "__dict__"):
@@ -53,8 +51,7 @@ class Program:
     @contextmanager
     def running(self, patience: float = 1.0) -> Iterator[None]:
         """Errors become an InputError with the user's line. `random` and `np.random` draw from this run's streams."""
-        with _TURN:
-            outer = self._generators and _swap_generators(self._generators)
+        with _TURN, self._streams.in_place() if self._streams else nullcontext():
             self._put_in_place()
             try:
                 try:
@@ -69,7 +66,6 @@ class Program:
             finally:
                 cells = {i: cell.cell_contents for i, cell in enumerate(self._loaded.cells)}
                 self._variables = [*map(dict, self._loaded.homes), cells]
-                self._generators = outer and _swap_generators(outer)
 
     def _put_in_place(self) -> None:
         *homes, cells = self._variables
@@ -80,30 +76,10 @@ class Program:
             self._loaded.cells[i].cell_contents = value
 
 
-def _swap_generators(states: tuple[Any, Any]) -> tuple[Any, Any]:
-    before = random.getstate(), np.random.get_state()
-    random.setstate(states[0])
-    np.random.set_state(states[1])
-    return before
-
-
-def _may_draw(loaded: Loaded) -> bool:
-    """Whether the code can reach a global generator, as `random`, `np.random` or a function imported from them."""
-    values = [loaded.entry, *(value for home in loaded.homes for value in home.values())]
-    functions = [each for value in values for each in (methods_of(value) if isinstance(value, type) else [value])]
-    if not loaded.homes and isinstance(loaded.entry, type):  # the globals of a given class are not looked through
-        return True
-    codes = [code for each in functions if hasattr(each, "__code__") for code in codes_in(each.__code__)]
-    owners = [getattr(value, "__self__", value) for value in values]
-    return any("random" in code.co_names for code in codes) or any(
-        each is random or each is np.random or isinstance(each, random.Random | np.random.RandomState)
-        for each in owners
-    )
-
-
 def _copied(namespaces: list[dict[Any, Any]], memo: dict[int, Any]) -> list[dict[Any, Any]]:
     """What cannot be copied, such as a module or an open file, is shared."""
     copies = [*map(dict, namespaces)]
+    memo |= {id(each): each for each in GLOBAL_GENERATORS}  # a function imported from one is a method of it
     for names in copies:
         for name in names.keys() - {"__builtins__"}:
             with suppress(Exception):

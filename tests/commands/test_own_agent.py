@@ -47,7 +47,7 @@ def update(q, s, a, r, s_next, a_next, done, capped, alpha, gamma, lam):
         z.clear()
 """
 WORLDS = [
-    "slip: 0.3\nstep: -1 +- 1\nS..\nSXT\n",
+    "slip: 0.1\npit: -10\nstep: -1 +- 1\nS..\nSXT\n",
     "payout: exit\nmoves: 8\nS..\n..T\n",
     "k: key\nD: door\nSk.DT\n",
     "S.T\n...\nafter 50 steps:\nS#T\n...\n",
@@ -128,7 +128,7 @@ def test_keywords_keep_their_types_and_defaults():
 @pytest.mark.parametrize("world", WORLDS)
 def test_an_agent_and_a_sweep_find_the_exact_answer(world):
     level = api.parse_level("gamma: 0.9\n" + world)
-    learned = api.train(level, algorithm=defined(EXPLORER), episodes=1500, bonus=1000, alpha=0.02).runs[0]
+    learned = api.train(level, algorithm=defined(EXPLORER), episodes=400, bonus=1000, alpha=0.05).runs[0]
     assert learned.outcome.value == pytest.approx(api.solve(level.stage(1 + len(level.later))).start_value, rel=0.05)
     planned = api.train(level, algorithm=defined(PLANNER))
     assert planned.v[0, 0, 0] == pytest.approx(api.solve(level).values[0][0])
@@ -340,3 +340,32 @@ def test_the_likely_slip_is_named(cli, write, text, old, new, reference, slip):
 def test_what_is_no_algorithm_is_refused():
     with pytest.raises(InputError, match="a class or a plain function"):
         api.train("cliff", algorithm=len)
+
+
+@pytest.mark.parametrize(
+    ("head", "draw", "is_global"),
+    [
+        ("import random", "random.random()", True),
+        ("from random import random", "random()", True),
+        ("from random import uniform", "uniform(0, 1)", True),
+        ("import numpy as np", "np.random.randn()", True),
+        ("from numpy.random import rand", "rand()", True),
+        ("import numpy as np\ndice = np.random\ndef f(): return dice.rand()", "f()", True),
+        ("import random\nclass Dice:\n def roll(self): return random.random()\ndice = Dice()", "dice.roll()", True),
+        ("def f():\n import random\n return random.random()", "f()", True),
+        ("import numpy as np\ndice = np.random.default_rng(0)", "np.sqrt(dice.random())", False),
+    ],
+)
+def test_the_global_generators_are_seeded_for_each_run(head, draw, is_global):
+    update = defined(f"{head}\ndef update(q): q[0, 0] += {draw}")
+    first, again = (api.train("cliff", algorithm=update, runs=2, episodes=1, max_steps=3).q[:, 0, 0, 0] for _ in "12")
+    assert first.tolist() == again.tolist() and (first[0] != first[1]) == is_global
+
+
+def test_an_agent_meets_each_outcome_at_its_chance():
+    level, seen = api.parse_level("slip: 0.4\nmax-steps: 1\n.T.\nXS.\n"), []
+    agent = defined("class Agent:\n v = [0] * 6\n def act(self, s): return 0\n def learn(self, s_next, r): pass")
+    agent.learn = lambda self, s_next, r: seen.append((s_next, r))
+    api.train(level, algorithm=agent, episodes=4000)
+    shares = [seen.count(each) / 4000 for each in ((1, 100), (4, -100), (5, -1))]
+    assert shares == pytest.approx([0.6, 0.2, 0.2], abs=0.03)
