@@ -118,7 +118,7 @@ def _nearest_flag(word: str, parser: Parser) -> str:
         re.findall(r"^  (?:-\w.*?)?--([\w-]+)", parser.format_help(), re.M),
     )
     typed = OTHER_NAMES.get(typed.replace("_", "-"), typed)
-    meant = difflib.get_close_matches(typed, names, 1, 0.7) or [name for name in names if name.startswith(typed)]
+    meant = [name for name in names if name.startswith(typed)] or difflib.get_close_matches(typed, names, 1, 0.7)
     return f"; did you mean --{meant[0]}" if meant and typed else ""
 
 

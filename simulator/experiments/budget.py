@@ -51,6 +51,7 @@ def learn_enough(
     first, pacer = runners[0], Pacer()
     episodes_before, steps_before = first.counters.episodes, first.counters.steps
     values_before = first.report().estimates
+    least_times: dict[Runner, float] = {}
     check_on = cache(lambda world: FinishCheck(world, first.settings, first.report()))
 
     def advance(runner: Runner, count: int, by_default: bool) -> bool:
@@ -70,7 +71,9 @@ def learn_enough(
     def is_hopeless(runner: Runner, spent: int, budget: int) -> bool:
         if runner.method.target != "policy" or runner.full_world.stages or spent < TRIAL_SHARE * budget:
             return False
-        return check_on(runner.world).steps_needed(values_before, runner.report(), spent) > budget
+        times = check_on(runner.world).times_as_long(values_before, runner.report())
+        least_times[runner] = min(times, least_times.get(runner, times))  # its error is noisy, so its best counts
+        return spent * least_times[runner] > budget
 
     def has_met_changes(runner: Runner) -> bool:
         return runner.stopped or is_past_changes(runner.full_world, runner.counters.steps, runner.counters.episodes)

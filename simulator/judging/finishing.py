@@ -56,15 +56,15 @@ class FinishCheck:
             return self._miss(policy.estimates, policy.visits) <= NEAR * self._margin
         return policy.outcome is not None and _rarely_stuck(policy.outcome)
 
-    def steps_needed(self, before: Floats, policy: ReportedPolicy, steps: int) -> float:
-        """For an evaluation that is far from its answer, and took `steps` to get there from the values `before`.
+    def times_as_long(self, before: Floats, policy: ReportedPolicy) -> float:
+        """How many times its steps so far an evaluation needs, if it began at `before` and is far from its answer.
 
         Its error falls by a factor in each stretch of steps, and that only slows down. So this is a low estimate.
         """
         if not (self._evaluates and math.isfinite(self._start) and self._margin) or self.is_near(policy):
             return 0.0
         first, now = (self._miss(values, policy.visits) for values in (before, policy.estimates))
-        return steps * math.log(first / self._margin) / math.log(first / now) if now < first else math.inf
+        return math.log(first / self._margin) / math.log(first / now) if now < first else math.inf
 
     @cached_property
     def _margin(self) -> float:

@@ -88,7 +88,7 @@ def test_figure_formats(cli):
         ("--seed 1,2,3,4,5,6 --slip 0,.1,.2,.3,.4,.5 --step 1,2,3,4,5,6", "combinations"),
         ("--plot sweep", "several values"),
         ("--ylim 1 -1", "ylim"),
-        ("--algorithm value-iteration", "use solve"),
+        ("--algorithm value-iteration --metric return", "no episodes"),
     ],
 )
 def test_refusals_come_before_the_work(cli, monkeypatch, flags, words):

@@ -30,7 +30,7 @@ def test_training_finishes(actions, curves):
     world = chain(actions)
     learned = train(world, world.settings, curves=curves, tables=True)
     assert (learned.runs[0].outcome.value, learned.best_value, learned.notices) == (-3, -3, [])
-    assert learned.q.shape == (1, 1, 4, actions)
+    assert learned.q.shape == (1, 4, actions)
     if curves:
         assert survey(world, learned.runs).routes == [("3 steps, return -3", 1)]
 
