@@ -50,11 +50,14 @@ def shown_factor(value: float) -> float:
     return _parsed(factor(value))
 
 
-def rounding_for(values: Sequence[float], adds_up: Callable[[Rounding], bool]) -> Rounding:
-    """About three digits, or up to two more if only then the arithmetic comes out as shown."""
+def rounding_for(values: Sequence[float], adds_up: Callable[[Rounding], int]) -> Rounding:
+    """About three digits, or up to two more if then more of the arithmetic comes out as shown.
+
+    `adds_up` scores a rounding: the higher, the more adds up.
+    """
     largest = max((abs(value) for value in values if math.isfinite(value)), default=0.0) or 1.0
     least = max(int(largest < 1000), 2 - math.floor(math.log10(largest)))
     if largest >= 0.005:
         least = min(least, MAX_DECIMALS)
     choices = [Rounding(each) for each in range(least, min(least + 2, MAX_DECIMALS) + 1)]
-    return next(filter(adds_up, choices), Rounding(least))
+    return max(choices, key=adds_up, default=Rounding(least))

@@ -113,11 +113,11 @@ def rounding_of(update: Update) -> Rounding:
     if not (write := update.write):
         return Rounding(2)
 
-    def adds_up(rounding: Rounding) -> bool:
+    def adds_up(rounding: Rounding) -> int:
         if math.isnan(update.target):
-            return True
+            return 0
         moves = not _moves_by_alpha(update) or rounding.agrees(_worked_new(update, rounding), write.new)
-        return moves and rounding.agrees(_worked_target(update, rounding), update.target)
+        return moves + 2 * rounding.agrees(_worked_target(update, rounding), update.target)
 
     return rounding_for((write.old, write.new, update.target, update.future), adds_up)
 

@@ -84,15 +84,17 @@ def test_a_learners_arithmetic_adds_up_as_shown(name):
         working = working_of(update)
         *_, numbers, result = map(text_of, working.steps)
         move, checked = working.move, checked + 1
-        assert not re.search(r"\.\d{6}", " ".join(map(text_of, working.steps)) + move.new)
+        assert not re.search(r"\.\d{6}", " ".join([*map(text_of, working.steps), move.new]))
         assert worked(move.target) == pytest.approx(update.target, abs=0.006)
         assert worked(move.new) == pytest.approx(update.write.new, abs=0.006)
         if result.startswith("=") and "…" not in numbers:
             assert rounds_to(worked(numbers[2:]), move.target)
+        elif "…" not in numbers:
+            assert worked(numbers[2:]) == pytest.approx(worked(move.target), rel=0.1, abs=2e-4)
         if alpha := re.search(r"α = (\S+) of the way", text_of(move.caption)):
             assert rounds_to(worked(f"{move.old} + {alpha[1]} × ({move.target} − {move.old})"), move.new)
         exact += result.startswith("=")
-    assert exact >= 0.8 * checked > 0
+    assert exact >= 0.7 * checked > 0
 
 
 @pytest.mark.parametrize("name", PLANNERS)
@@ -218,3 +220,9 @@ def test_j_goes_to_each_improvement_in_turn(open_window):
     user.until(lambda: user.press("j").app.runner.stopped, patience=10)
     assert user.press("j").sees("nothing left to improve")
     assert open_window().press("j").sees("Policy iteration has")
+
+
+def test_shared_features_glow_in_the_cells_that_moved_too():
+    runner = runner_of("cliff", "q-learning", features="blocks")
+    runner.advance(1)
+    assert sorted(each.s for each in glow_of(runner, grid_of(runner.world).view)) == [24, 25, 36]

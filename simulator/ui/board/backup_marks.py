@@ -9,7 +9,7 @@ from simulator.explain.backup import outcomes_of, rounding_of
 from simulator.explain.numbers import brief
 from simulator.explain.rounding import factor
 from simulator.explain.update import UNKNOWN
-from simulator.ui.board.callouts import Callout, around, draw_callouts, placed, touches
+from simulator.ui.board.callouts import Callout, around, draw_callouts, fitting_type, placed, touches
 from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrow, between
@@ -21,6 +21,7 @@ LOOP = 0.13  # the radius, in cells, of the arrow for an outcome that stays wher
 @lru_cache(maxsize=4)
 def backup_marks(world: World, grid: Grid, backup: Backup, hidden: bool, numbers: bool) -> Marks:
     size, view, s, text = min(grid.type_size, 24 * grid.unit), grid.view, backup.s, rounding_of(backup).text
+    size = fitting_type(text(backup.new), size, grid.smallest_type, 0.5 * view.size)
     small, here, outcomes = max(grid.smallest_type, 0.78 * size), view.centre(s), outcomes_of(backup)
     wanted = [Callout(UNKNOWN if hidden else text(backup.new), theme.WRITTEN, 1.1 * size, here)]
     for each in outcomes:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain, product
 from typing import NamedTuple
 
 from simulator.ui.board.camera import View
@@ -22,11 +23,17 @@ class Callout(NamedTuple):
     size: float  # of its type
     about: Point  # what it refers to
     reach: float = 5.0  # how far it may move, in its own heights; it is left out if there is no room so near
+    outward: Point = (0, 0)  # the way in which it would rather move
     at: Point = (0, 0)  # its middle, once it is placed
 
     @property
     def box(self) -> Box:
         return pill_box(self.text, self.at, self.size)
+
+
+def fitting_type(text: str, size: float, smallest: float, width: float) -> float:
+    """A type size between these two at which a plate is no wider than `width`, if there is one."""
+    return max(smallest, min(size, size * width / pill_box(text, (0, 0), size)[2]))
 
 
 def placed(
@@ -40,7 +47,8 @@ def placed(
             continue
         step = height / 6
         rings = range(int(6 * callout.reach) + 1)
-        for at in ((x + right * ring * step, y + down * ring * step) for ring in rings for right, down in _WAYS):
+        moves = chain(product(rings[:10], [callout.outward]), product(rings, _WAYS))
+        for at in ((x + right * ring * step, y + down * ring * step) for ring, (right, down) in moves):
             box = (at[0] - width / 2 - GAP, at[1] - height / 2 - GAP, width + 2 * GAP, height + 2 * GAP)
             inside = min(box[:2]) >= 0 and box[0] + box[2] <= view.width and box[1] + box[3] <= view.height
             if (

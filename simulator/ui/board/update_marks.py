@@ -1,5 +1,6 @@
 """An update on the map: the entry written and the entries read are lit in the colours of their terms."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -14,7 +15,7 @@ from simulator.explain.rounding import factor
 from simulator.explain.update import UNKNOWN, policy_change, rounding_of, travelled, value_on_the_way
 from simulator.session.runner import Runner
 from simulator.ui.board.backup_marks import backup_marks
-from simulator.ui.board.callouts import Callout, around, draw_callouts, placed
+from simulator.ui.board.callouts import Callout, around, draw_callouts, fitting_type, placed
 from simulator.ui.board.camera import View
 from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.drawing import theme
@@ -63,7 +64,12 @@ def update_marks(
     lights = [each for each in lights_of(update) if phase >= ARRIVED or each.colour == theme.WRITTEN]
     glows, sparks = (*glow, *_flashes(update, along)), _sparks(callouts, along)
 
+    link = _link(grid, update) if arrived else []
+
     def paint_under(canvas: Canvas) -> None:
+        for at in link:
+            canvas.disc(theme.MAP_INK, at, 0.14 * grid.type_size + 1)
+            canvas.disc(theme.READ, at, 0.14 * grid.type_size)
         for each in glows:
             canvas.fill(each.colour, grid.polygon(each.s, each.a), (0.45 if each.a == NONE else 0.85) * each.strength)
         _draw_episode(canvas, world, grid, update)
@@ -83,7 +89,12 @@ def update_marks(
     covers = [each.box for each in planned]
     covers += [(*grid.anchor(each.s, each.a), 1, 1) for each in lights_of(update) if numbers]
     states = {each.s for part in (lights, glows, update.rewards, update.waiting) for each in part}
-    boxes = [*covers, *map(grid.box, {*states, update.step.s_next}), *((*at, 0, 0) for at, _ in sparks)]
+    boxes = [
+        *covers,
+        *map(grid.box, {*states, update.step.s_next}),
+        *((*at, 0, 0) for at, _ in sparks),
+        *((*at, 0, 0) for at in link),
+    ]
     stamp = update, phase >= ARRIVED, numbers, along, hidden, colour, creatures, glow
     return Marks(paint, stamp, tuple(covers), around(boxes, grid.type_size), paint_under)
 
@@ -122,26 +133,30 @@ def callouts_of(
     step, size, text = update.step, max(grid.smallest_type, 0.92 * grid.type_size), rounding_of(update).text
     small, landing = max(grid.smallest_type, 0.8 * size), int(world.mdp.landing[step.s, step.outcome])
     reads, wanted = [each for each in update.reads if each.weight], []
+
+    def on_entry(text: str, colour: Colour, size: float, s: int, a: int, reach: float = 5.0) -> Callout:
+        down, right = (-1, 0) if a == NONE else grid.actions[a].direction
+        size = fitting_type(text, size, grid.smallest_type, 0.62 * grid.view.size)
+        return Callout(text, colour, size, grid.anchor(s, a), reach, (right, down))
+
     if write := update.write:
         widest = max((value_on_the_way(update, phase / 20) for phase in range(21)), key=len)
-        wanted.append(Callout(widest, theme.WRITTEN, size, grid.anchor(write.s, write.a)))
+        wanted.append(on_entry(widest, theme.WRITTEN, size, write.s, write.a))
     if len(reads) == 1:
-        wanted.append(Callout(text(reads[0].value), theme.READ, size, grid.anchor(reads[0].s, reads[0].a)))
+        wanted.append(on_entry(text(reads[0].value), theme.READ, size, reads[0].s, reads[0].a))
     else:
         for each in sorted(reads, key=lambda each: -each.weight):
-            weight = factor(float(f"{each.weight:.3f}"))
-            reach = 1.5 + 3 * each.weight
-            wanted.append(Callout(weight, theme.CHANCE, small, grid.anchor(each.s, each.a), reach))
-
+            weight = factor(round(each.weight, 3))
+            wanted.append(on_entry(weight, theme.CHANCE, small, each.s, each.a, reach=1.5 + 3 * each.weight))
     if update.a_next != NONE:
-        wanted.append(Callout("next", colour, grid.smallest_type, grid.anchor(step.s_next, update.a_next), reach=2))
-
+        wanted.append(on_entry("next", colour, grid.smallest_type, step.s_next, update.a_next, reach=2))
     if (change := policy_change(update)) and not hidden:
         wanted.append(Callout(change[1], theme.CHANCE, small, grid.anchor(change[0].s, change[0].a)))
     wanted += _reward_callouts(world, grid, update, landing, small)
 
     radius = max(6.0, CREATURE * grid.view.size)
-    clear = [(grid.view.centre(s), radius) for s in {landing, step.s_next, *creatures}]
+    clear = [(grid.view.centre(s), radius) for s in {step.s_next, *creatures}]
+    clear.append((grid.view.centre(landing), radius * (0.75 if step.fell else 1)))  # it shrinks as it falls
     return placed(wanted, grid.view, clear)
 
 
@@ -217,6 +232,16 @@ def _draw_episode(canvas: Canvas, world: World, grid: Grid, update: Update) -> N
                 arrow(canvas, colour, points, width)
             else:
                 canvas.stroke(colour, points, width)
+
+
+def _link(grid: Grid, update: Update) -> list[Point]:
+    """Dots from the entry read to the entry written, when a fall or a jump has put them far apart."""
+    if not (update.write and update.reads and len(update.rewards) == 1):
+        return []
+    read = max(update.reads, key=lambda each: each.weight)
+    start, end = grid.anchor(read.s, read.a), grid.anchor(update.write.s, update.write.a)
+    length = math.dist(start, end)
+    return arc(start, end, -0.05, min(1 + int(length / grid.type_size), 200)) if length > 2 * grid.view.size else []
 
 
 def _sparks(callouts: Sequence[Callout], along: float) -> list[tuple[Point, Colour]]:
