@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from simulator.api import arguments
+import simulator.api.arguments as arguments
 from simulator.api.arguments import checks_call, count, optional_count
 from simulator.api.environments import is_environment, world_of
 from simulator.errors import InputError

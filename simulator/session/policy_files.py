@@ -50,7 +50,8 @@ def policy_notice(world: World, settings: Settings) -> str:
 def policy_of_run(name: str, world: World, reported: ReportedPolicy) -> GivenPolicy:
     """The policy by which the run is judged."""
     actions = reported.actions
-    weights = 1.0 * (actions[:, None] == np.arange(world.mdp.actions) if actions.ndim == 1 else actions)
+    taken = actions[:, None] == np.arange(world.mdp.actions) if actions.ndim == 1 else actions
+    weights = taken.astype(np.float64)
     weights[~np.isin(world.all_states, reported.mdp.states)] = 0
     return GivenPolicy.of(name, world, weights)
 

@@ -54,11 +54,11 @@ def parse_arrows(text: str, name: str, level: Level) -> GivenPolicy:
 
 
 def _from_json(text: str) -> str:
-    """The `policy` that --json prints, or a list of rows, as lines. Other text stays as it is."""
+    """The `policy` that solve --json prints, or a list of rows, as lines. Other text stays as it is."""
     try:
         found: Any = json.loads(text)
         if isinstance(found, dict):
-            found = found.get("runs", [found])[0]["policy"]
+            found = found["policy"]
         return "\n".join(map(_joined, found))
     except (ValueError, LookupError, TypeError, RecursionError):
         return text
