@@ -219,7 +219,7 @@ class CellLabels:
         wish, bold = (0.29 * side[1], 0.37 * side[0]), bool(entries.best and entries.best[a])
         if len(entries.numbers) > 4:
             wish = (side[1] / 3, side[0] / 3)
-            texts = tuple(each for each in texts if text_width(each, size, bold) <= self.size / 3 - 3) or texts[-1:]
+            texts = tuple(each for each in texts if text_width(each, size, bold) <= self.size / 3 - 6) or texts[-1:]
         elif side[1] and self._is_taken(wish, size):
             wish = wish[0], round(-0.06 - 0.85 * size / self.size, 2)
         elif self._is_taken(wish, size):  # it steps aside towards a shade like its own

@@ -1,5 +1,6 @@
 """The lines on the map: paths, streams, jumps, thin walls and tiles."""
 
+import cmath
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -63,9 +64,10 @@ def route_lines(level: Level, view: View, routes: Sequence[Route], thin: bool) -
     width = max(2, round(min(view.size * 0.075, 3 + view.size * 0.04) * (0.6 if thin else 1)))
     lines: list[Line] = []
     pitch, paired = width + (1 if width < 6 else 2), len({each.lane for each in routes if each.style != "dotted"}) > 1
+    right = _right_lane(view, routes)
     for route in routes:
-        aside = (0.5 - route.lane) * pitch * paired
-        aside = (0.5 + route.lane * paired) * pitch if level.layers > 1 else aside
+        aside = (0.5 if route.lane == right else -0.5) * pitch * paired
+        aside = (0.5 + (route.lane == right) * paired) * pitch if level.layers > 1 else aside
         if route.stream:
             lines += _stream_lines(view, route, route.stream, width, aside)
         elif route.path.steps:
@@ -74,6 +76,18 @@ def route_lines(level: Level, view: View, routes: Sequence[Route], thin: bool) -
             end, edge = ("", theme.MAP_INK) if route.style == "dotted" else (end, theme.WHITE)
             lines.append(Line(points, width, route.colour, route.style, end, edge, route.name))
     return lines
+
+
+def _right_lane(view: View, routes: Sequence[Route]) -> int:
+    """The lane of the path that turns off to the right where two part, so that they do not cross there."""
+    if len(routes) < 2:
+        return 0
+    one, other = (each.path.states[: min(routes[0].path.steps, routes[1].path.steps) + 1] for each in routes[:2])
+    if (at := int((one != other).argmax())) < 2:
+        return 0
+    before, here, *onward = (complex(*view.centre(state)) for state in (*one[at - 2 : at + 1], other[at]))
+    turns = [cmath.phase((each - here) * (here - before).conjugate()) for each in onward]
+    return routes[turns.index(max(turns))].lane
 
 
 def _course(level: Level, view: View, path: GreedyPath) -> list[Point]:

@@ -11,6 +11,7 @@ from simulator.explain.numbers import count, round_up
 from simulator.ui.drawing.theme import DANGER, GREENS, MAGNITUDES, PLUMS, SHADES, Colour
 
 MAX_SAMPLES = 4000
+STEPS_WRITTEN = 60  # the decimals tell at least so many values on the scale apart
 LARGE_LOSS, LEAST_SPAN = 0.25, 0.05  # of the largest reward
 
 
@@ -91,5 +92,5 @@ def value_scale(meaning: str, shaded: Floats, limits: tuple[float, float], decim
     low, high = math.floor(low / step) * step, math.ceil(high / step - 1e-9) * step
     if high == 0:  # zero is never the brightest
         high = 2 * step
-    decimals = min(decimals, max(0, math.ceil(math.log10(30 / (high - min(low, lowest or low))))))
+    decimals = min(decimals, max(0, math.ceil(math.log10(STEPS_WRITTEN / (high - min(low, lowest or low))))))
     return scale._replace(ramp=GREENS, decimals=decimals, low=low, high=high, lowest=lowest)

@@ -101,7 +101,7 @@ def _ramp(*stops: Colour, shades: int = SHADES) -> tuple[Colour, ...]:
 
 
 GREENS = _ramp((104, 164, 88), (152, 200, 102), (204, 228, 134), (246, 248, 184))
-PLUMS = _ramp((118, 114, 146), (88, 62, 116), shades=8)  # further and further below zero
+PLUMS = _ramp((106, 104, 134), (80, 56, 110), shades=8)  # further and further below zero
 MAGNITUDES = _ramp((198, 230, 164), (250, 232, 150), (226, 146, 96), (124, 52, 104))
 
 
