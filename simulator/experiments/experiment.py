@@ -32,6 +32,7 @@ MAX_RUNS = 1_000_000
 MAX_EPISODES = 10**10  # episodes × runs
 MAX_STEPS = 10**12  # steps × runs
 MAX_KEPT_NUMBERS = 20_000_000  # of curves (episodes × runs), and of tables (states × actions × runs)
+KEEP_SECONDS = 0.1  # between collections of the finished runs of a batch
 MAX_STEP_CURVES = 10_000
 MAX_BATCH_RUNS, MAX_BATCH_BYTES = 512, 32_000_000
 
@@ -132,12 +133,13 @@ class Experiment:
         batch = learner_type(self.settings).batch_type(self.world, self.settings, count, self._kept_episodes)
         batch.begin(seeds, self.policy)
         measured: dict[str, Floats] = {}
-        done, kept = batch.counters["steps" if self.steps else "episodes"], 0
+        done, kept, due = batch.counters["steps" if self.steps else "episodes"], 0, pacer.seconds + KEEP_SECONDS
         for finished in self._measure(batch, pacer, measured) if self._readings else self._learn(batch, pacer):
-            if finished > kept:
+            if finished > kept and (finished == count or pacer.seconds >= due or stop.is_set()):
                 runs = runs_of(batch, slice(kept, finished), seeds, self._kept_episodes, self.tables, measured)
                 self._keep(first + kept, finished - kept, runs)
-            kept, self._partial[first] = finished, int(done[finished:].sum())
+                kept, due = finished, pacer.seconds + KEEP_SECONDS
+            self._partial[first] = int(done[kept:].sum())
             if stop.is_set():
                 break
             if jobs > 1 and self._is_worth_processes(pacer):

@@ -14,7 +14,7 @@ class Schedule(NamedTuple):
     by: int = CONSTANT
     half_life: float = 1.0
     floor: float = 0.0
-    stretch: float = 0.0  # the half-life is at least stretch × H√H, where a return sums over H steps
+    stretch: float = 0.0  # the half-life is at least stretch × H√H, up to 10 H, where a return sums over H steps
     pace: float = 1.0  # the episodes that a linear fall takes, or the factor of each episode
 
 
@@ -28,11 +28,14 @@ DECAY = Schedule(0.5, BY_VISITS, half_life=100.0, floor=0.02)
 PATIENT_DECAY = DECAY._replace(stretch=0.25, floor=0.001)
 
 
+MOST_HORIZONS = 10.0  # in a stretched half-life. With more, a large α would leave long returns biased.
+
+
 @kernel
 def stretched(schedule: Schedule, gamma: float, steps: int, episodes: int) -> Schedule:
     """The schedule with the half-life that suits returns as long as those seen so far."""
     horizon = 1 / max(1 - gamma, (episodes + 1) / (steps + 1))
-    half_life = max(schedule.half_life, schedule.stretch * horizon * math.sqrt(horizon))
+    half_life = max(schedule.half_life, horizon * min(schedule.stretch * math.sqrt(horizon), MOST_HORIZONS))
     return Schedule(schedule.start, schedule.by, half_life, schedule.floor, 0.0, schedule.pace)
 
 
