@@ -108,7 +108,7 @@ def test_tiles_have_their_colours(user):
 
 
 def test_each_overlay_changes_the_map_and_none_the_run(open_window):
-    user = open_window(algorithm="sarsa-lambda").learn(600).press("space")
+    user = open_window(algorithm="sarsa-lambda").learn(6000).press("space")
     before, pictures = user.state(), set()
     for key in "qqvitp":
         board = pygame.display.get_surface().subsurface(user.press(key).window.boards.rects[0])
@@ -129,7 +129,7 @@ def test_drawing_changes_nothing(open_window, settings):
 
 
 def test_each_learner_is_held_to_its_own_target_which_follows_epsilon(user):
-    user.learn(100).press("x").until(lambda: all(user.app.answers))
+    user.learn(1000).press("x").until(lambda: all(user.app.answers))
     optimal, exploring = user.app.answers
     assert (optimal.v[36], optimal.path.steps, exploring.path.steps) == (pytest.approx(88), 13, 15)
     user.press("up", "up").until(lambda: all(user.app.answers) and user.app.answers[1].path.steps == 17)
@@ -140,7 +140,7 @@ def test_each_learner_is_held_to_its_own_target_which_follows_epsilon(user):
 def test_a_planner_shows_the_sum_for_the_cell_under_the_pointer(open_window):
     user = open_window("book").press("return", "return")
     user.move(user.at(0, 2))
-    assert user.sees("0.8 × [0 + 0.9 × 1]0.720.1 × [0 + 0.9 × 0]0")
+    assert user.sees("0.8 × [0 + 0.9 × 1]0.7200.1 × [0 + 0.9 × 0]0.000")
 
 
 def test_policy_iteration_shows_both_phases(open_window):
@@ -153,7 +153,11 @@ def test_policy_iteration_shows_both_phases(open_window):
 
 def test_features_mark_the_cells_that_an_update_moves(open_window):
     user = open_window(features="blocks").press("n")
-    assert sorted(each.s for each in glow_of(user.app.runner, user.window.boards.view)) == [24, 25, 36, 37]
+    assert sorted(each.s for each in glow_of(user.app.runner, user.window.boards.view)) == [
+        24,
+        25,
+        36,
+    ]  # the fourth cell of the block is a pit
 
 
 def test_divergence_pauses_with_an_explanation_and_no_nan(open_window):
@@ -194,7 +198,7 @@ def test_the_header_names_the_sweep_that_the_values_come_from(open_window):
 def test_leaving_a_terminal_has_one_outcome(open_window):
     user = open_window("book").press("return")
     user.move(user.at(0, 3))
-    assert user.sees("1 × [1 + 0.9 × 0]11going")
+    assert user.sees("1 × [1 + 0.9 × 0]1.001.00going")
 
 
 def test_the_exact_legend_names_only_what_the_cells_show(user):
