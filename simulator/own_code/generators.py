@@ -24,16 +24,16 @@ class Streams:
     @contextmanager
     def in_place(self) -> Iterator[None]:
         """NumPy's usual generator has a large state, so it is set aside whole."""
-        python, numpy = random.getstate(), np.random.get_bit_generator()
+        python, numpy = random.getstate(), np.random.mtrand.get_bit_generator()
         random.setstate(self._python)
-        np.random.set_bit_generator(_SMALL)
+        np.random.mtrand.set_bit_generator(_SMALL)
         np.random.set_state(self._numpy)
         try:
             yield
         finally:
             self._python, self._numpy = random.getstate(), np.random.get_state(legacy=False)
             random.setstate(python)
-            np.random.set_bit_generator(numpy)
+            np.random.mtrand.set_bit_generator(numpy)
 
 
 _SMALL = np.random.PCG64(0)

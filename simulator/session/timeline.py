@@ -168,8 +168,10 @@ class Session:
 
     def change(self, setup: Setup, label: str) -> None:
         """Go on from here under a new level or settings. Whatever a rewind had left ahead is dropped."""
-        for settings in setup.settings:
+        for runner, settings in zip(self.runners, setup.settings, strict=True):
             check_policy(setup.level, settings)
+            if not settings.method.built_in and (settings.method.plans or not runner.can_take(setup.level, settings)):
+                start(setup.level, settings)  # if a user's code refuses it, nothing has changed yet
         self._cut_future()
         self._checkpoints.drop_from(self.tick)
         self._edited_cells += setup.level.cells.size if setup.level is not self.level else 0

@@ -369,3 +369,14 @@ def test_an_agent_meets_each_outcome_at_its_chance():
     api.train(level, algorithm=agent, episodes=4000)
     shares = [seen.count(each) / 4000 for each in ((1, 100), (4, -100), (5, -1))]
     assert shares == pytest.approx([0.6, 0.2, 0.2], abs=0.03)
+
+
+def test_a_change_that_the_class_refuses_changes_nothing(write):
+    name = load_algorithm(write(EXPLORER.replace("self.rng, self.alpha,", "1 / bonus; self.rng, self.alpha,")))
+    setup = Setup(api.load_level("cliff"), (Settings(name), Settings()))
+    session = Session.start(setup)
+    session.pursue(Goal(10))
+    with pytest.raises(InputError, match="ZeroDivisionError"):
+        session.change(setup._replace(settings=(Settings(name).changed({"bonus": 0}), Settings())), "bonus")
+    session.pursue(session.rewind(0))
+    assert session.pursue(Goal(20)) and session.setup == setup
