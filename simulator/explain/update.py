@@ -12,7 +12,7 @@ from algorithms.update import Backup, Formula, Step, Update, Write
 from simulator.explain.numbers import bracketed, brief, place
 from simulator.explain.rounding import Rounding, factor, rounding_for, shown_factor
 from simulator.session.runner import Runner
-from simulator.world.world import Cell, World
+from simulator.world.world import World
 
 Role = Literal["ink", "quiet", "accent", "result", "warning", "reward", "read", "chance", "written"]
 Span = tuple[str, Role]  # a piece of text, and its colour
@@ -144,7 +144,9 @@ def working_of(update: Update, hidden: bool = False) -> Working:
     remarks: list[Line] = [[(update.remark, "quiet")]] if update.remark and not hidden else []
     symbols = [target_in_symbols(formula)] if formula.rewards else []
     if update.write is None:
-        return Working(name, symbols, None, remarks)
+        paid = ", ".join(brief(each.r) for each in update.waiting[-2 * MAX_TERMS :])
+        so_far: Line = [("Rewards so far: " + "…, " * (len(update.waiting) > 2 * MAX_TERMS), "quiet"), (paid, "reward")]
+        return Working(name, symbols, None, remarks + [so_far] * bool(paid))
     move = _move(update, rounding, hidden)
     if math.isnan(update.target):
         return Working(name, symbols, move, [[(f"The rule is {formula.change}.", "quiet")], *remarks])
@@ -164,7 +166,8 @@ def working_of(update: Update, hidden: bool = False) -> Working:
     notes = [_weighted_reads(update, rounding)] if len(update.reads) > 1 else []
     if formula.change and not hidden:
         error = rounding.text(rounding.shown(update.target) - rounding.shown(update.write.old))
-        notes.append([(f"δ = {name} − old = {error};  {formula.change}", "ink")])
+        first, *rest = formula.change.split(";")
+        notes += [[(each.strip(), "ink")] for each in (f"δ = {name} − old = {error};  {first}", *rest)]
     if (change := policy_change(update)) and not hidden:
         notes.insert(0, [("For this action, ", "quiet"), (change[1], "chance"), (".", "quiet")])
     if update.step.done and formula.future and not update.reads:
@@ -237,8 +240,8 @@ def _weighted_reads(update: Update, rounding: Rounding) -> Line:
     return line
 
 
-def update_to_show(runner: Runner, pointed: Cell | None, foresee: bool = False) -> Update | Backup | None:
-    """Its last, or a planner's backup of the cell under the pointer.
+def update_to_show(runner: Runner, pointed: int | None, foresee: bool = False) -> Update | Backup | None:
+    """Its last, or a planner's backup of the state under the pointer.
 
     With `foresee`, a one-step rule that has not yet chosen its next action names the one that it is about to take.
     """
@@ -252,8 +255,7 @@ def update_to_show(runner: Runner, pointed: Cell | None, foresee: bool = False) 
         return update._replace(a_next=other.a_next) if len(update.reads) == 1 else update
     if pointed is None or not runner.method.plans:
         return update
-    s = runner.world.state_at(pointed)
-    return runner.backup_at(s) if runner.mdp.acts_in(s) else update
+    return runner.backup_at(pointed) if runner.mdp.acts_in(pointed) else update
 
 
 def latest_step(learner: Runner) -> tuple[str, str]:

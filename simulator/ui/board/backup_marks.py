@@ -15,6 +15,7 @@ from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrow, between
 from simulator.world.world import World
 
+SMALLEST_FOR_CHANCES = 4.5  # type sizes; on smaller cells the widths of the arrows tell the chances
 LOOP = 0.13  # the radius, in cells, of the arrow for an outcome that stays where it is
 
 
@@ -37,6 +38,8 @@ def backup_marks(world: World, grid: Grid, backup: Backup, hidden: bool, numbers
     wanted = []
     for each, way in zip(moves, ways, strict=True):
         middle = way[len(way) // 2]
+        if view.size < SMALLEST_FOR_CHANCES * small:
+            break
         if each.chance < 1:
             wanted.append(Callout(factor(each.chance), theme.CHANCE, small, middle, reach=2))
         if each.landing == s:

@@ -15,7 +15,7 @@ from simulator.explain.rounding import factor
 from simulator.explain.update import UNKNOWN, policy_change, rounding_of, travelled, value_on_the_way
 from simulator.session.runner import Runner
 from simulator.ui.board.backup_marks import backup_marks
-from simulator.ui.board.callouts import Callout, around, draw_callouts, fitting_type, placed
+from simulator.ui.board.callouts import Callout, Circle, around, draw_callouts, fitting_type, placed
 from simulator.ui.board.camera import View
 from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.drawing import theme
@@ -48,7 +48,7 @@ def update_marks(
     hidden: bool = False,
     numbers: bool = True,
     colour: Colour = theme.ORANGE,
-    creatures: tuple[int, ...] = (),
+    creatures: tuple[Circle, ...] = (),
     glow: tuple[Light, ...] = (),
 ) -> Marks:
     """`hidden` keeps the answer back. The next action, if the update names one, is marked in the learner's `colour`.
@@ -127,7 +127,7 @@ def glow_of(runner: Runner, view: View) -> tuple[Light, ...]:
 
 @lru_cache(maxsize=4)
 def callouts_of(
-    world: World, grid: Grid, update: Update, colour: Colour, creatures: tuple[int, ...], hidden: bool
+    world: World, grid: Grid, update: Update, colour: Colour, creatures: tuple[Circle, ...], hidden: bool
 ) -> list[Callout]:
     """The written entry's has room for every number that it passes through."""
     step, size, text = update.step, max(grid.smallest_type, 0.92 * grid.type_size), rounding_of(update).text
@@ -137,6 +137,9 @@ def callouts_of(
     def on_entry(text: str, colour: Colour, size: float, s: int, a: int, reach: float = 5.0) -> Callout:
         down, right = (-1, 0) if a == NONE else grid.actions[a].direction
         size = fitting_type(text, size, grid.smallest_type, 0.62 * grid.view.size)
+        if a == NONE and s == step.s_next:  # the creature has the middle
+            down = 1 if colour == theme.READ and update.write and update.write.s == s else -1
+            return Callout(text, colour, size, grid.point(s, (0, 0.35 * down)), reach, (0, down))
         return Callout(text, colour, size, grid.anchor(s, a), reach, (right, down))
 
     if write := update.write:
@@ -155,7 +158,7 @@ def callouts_of(
     wanted += _reward_callouts(world, grid, update, landing, small)
 
     radius = max(6.0, CREATURE * grid.view.size)
-    clear = [(grid.view.centre(s), radius) for s in {step.s_next, *creatures}]
+    clear = [(grid.view.centre(step.s_next), radius), *creatures]
     clear.append((grid.view.centre(landing), radius * (0.75 if step.fell else 1)))  # it shrinks as it falls
     return placed(wanted, grid.view, clear)
 
@@ -208,11 +211,12 @@ def _draw_light(canvas: Canvas, grid: Grid, light: Light, solid: bool) -> None:
 def _flashes(update: Update, along: float) -> list[Light]:
     """The further writes light up one after another, brightly if they changed anything. A queue glows faintly."""
     writes = [each for each in update.other_writes if each.table != "θ" or each.new > each.old][:MAX_GLOWS]
+    brightest = min(1.0, 0.25 + 8 / max(len(writes), 1))  # many would wash the map out
     lit: dict[tuple[int, int], Light] = {}
     for each in writes[: round(along * len(writes))]:
         if each.new != each.old or (each.s, each.a) not in lit:
             colour = theme.CHANCE if each.table == "θ" else theme.WRITTEN
-            lit[each.s, each.a] = Light(each.s, each.a, colour, 1.0 if each.new != each.old else 0.3)
+            lit[each.s, each.a] = Light(each.s, each.a, colour, brightest if each.new != each.old else 0.25)
     queued = [Light(each.s, each.a, theme.CHANCE, 0.6) for each in update.waiting[:MAX_GLOWS] if update.write]
     return [*queued, *lit.values()]
 

@@ -60,10 +60,11 @@ def draw_last_update(
 ) -> None:
     """That of the runner in front, or a planner's backup of the cell under the pointer."""
     runner, behind = data.runner, 1 - data.display.shown
-    rival, update = data.session.runners[behind], update_to_show(runner, pointed)
+    s = runner.world.state_at(pointed, data.display.holding_for(runner)) if pointed else None
+    rival, update = data.session.runners[behind], update_to_show(runner, s)
     aside = rivals_update(rival, data.names[behind]) if driving else other_rule(runner) if paused else []
     if update and runner.held_step():
-        words = latest_step(runner)[0], "This update is for the move before."
+        words = "This update is for the move before.", latest_step(runner)[0]
         draw_update(runner.world, update, ui, rect, phase, aside=aside, words=words)
     elif update:
         draw_update(runner.world, update, ui, rect, phase, aside=aside)

@@ -153,11 +153,11 @@ class Boards:
         if not (app.step_by_step or pointed) or app.goal:
             return None
         if slot not in self._updates:
-            self._updates[slot] = update_to_show(runner, pointed, foresee=not app.held), glow_of(runner, grid.view)
+            s = runner.world.state_at(pointed, self.holding(slot)) if pointed else None
+            self._updates[slot] = update_to_show(runner, s, foresee=not app.held), glow_of(runner, grid.view)
         update, glow = self._updates[slot]
         if update is None:
             return None
-        walkers = [app.session.runners[each] for each in app.display.company(app.session.runners, slot)]
         return update_marks(
             runner.world,
             grid,
@@ -165,7 +165,7 @@ class Boards:
             app.pace.phase if app.shows_working else 1.0,
             numbers=app.shows_working or pointed is not None,
             colour=colours_of(app.session.runners)[slot],
-            creatures=tuple(each.position for each in walkers if each.position is not None),
+            creatures=tuple((each.centre, 1.12 * each.radius) for each in self._figures(slot, 1.0)),
             glow=glow,
         )
 

@@ -248,11 +248,11 @@ class Window:
             self._changed += self._frame.hide() + self._card.hide()
             return
         runner, cell = app.session.runners[place.slot], self.boards.rect_of(place).clip(self.boards.rects[place.slot])
-        self._changed += self._frame.draw(ui, cell, tooltip.draw_cell_frame, None)
         explained = has_update and runner is app.runner and runner.method.plans and runner.mdp.acts_in(place.state)
         if explained and not app.answers[place.slot]:  # a card would only hide the outcomes that the map shows
-            self._changed += self._card.hide()
+            self._changed += self._frame.hide() + self._card.hide()
             return
+        self._changed += self._frame.draw(ui, cell, tooltip.draw_cell_frame, None)
         facts = cell_facts(runner, app.answers[place.slot], place.state)
         card = tooltip.place_facts(ui, facts, cell, self._layout.boards[-1].right)
         self._changed += self._card.draw(ui, card, partial(tooltip.draw_facts, facts), facts)
