@@ -110,7 +110,7 @@ def test_tiles_have_their_colours(user):
 def test_each_overlay_changes_the_map_and_none_the_run(open_window):
     user = open_window(algorithm="sarsa-lambda").learn(6000).press("space")
     before, pictures = user.state(), set()
-    for key in "qqvitp":
+    for key in "qqvity":
         board = pygame.display.get_surface().subsurface(user.press(key).window.boards.rects[0])
         pictures.add(pygame.image.tobytes(board, "RGB"))
     assert len(pictures) == 6

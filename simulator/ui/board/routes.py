@@ -21,7 +21,7 @@ from simulator.world.level import Level
 from simulator.world.world import Action, Cell
 
 MAX_SEGMENTS, MAX_JUMPS = 3000, 100
-LEAST_WRITTEN_SHARE = 0.15
+LEAST_DRAWN_SHARE, LEAST_WRITTEN_SHARE = 0.08, 0.15  # of the episodes, or of the seeds
 SMALLEST_SMOOTH = 12  # cell size, in pixels
 JUMP_BEND, LAST_STEP = 0.16, 0.76  # a path stops this far along its last step
 Style = Literal["solid", "dashed", "dotted"]
@@ -129,12 +129,12 @@ def _shifted(points: Sequence[Point], aside: float) -> tuple[Point, ...]:
 
 def _stream_lines(view: View, route: Route, stream: Stream, widest: float, aside: float) -> Iterator[Line]:
     """A line for each move, the wider the more episodes make it."""
-    moves = stream.moves[:MAX_SEGMENTS].tolist()
+    moves = stream.moves[stream.shares >= LEAST_DRAWN_SHARE][:MAX_SEGMENTS].tolist()
     left = {here for here, _ in moves}
     for (here, there), share in zip(moves, stream.shares.tolist(), strict=False):
         start, end = ((round(x + aside), round(y + aside)) for x, y in map(view.centre, (here, there)))
         if start != end:
-            width, goes_on = max(1, round(widest * math.sqrt(share))), there in left
+            width, goes_on = max(2, round(widest * math.sqrt(share))), there in left
             points = (start, end if goes_on else _short_of(view, start, end))
             edge = theme.MAP_INK if route.style == "dotted" else theme.WHITE
             yield Line(points, width, route.colour, route.style, "" if goes_on else "arrow", edge)

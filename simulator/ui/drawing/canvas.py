@@ -97,7 +97,7 @@ class PixelCanvas:
         if not self.surface.get_clip().inflate(4, 4).colliderect(box):
             return
         if opacity == 1 and not (across and down):
-            self.box(colour, box, width / 2)
+            self.box(colour, (math.floor(box[0] + 0.5), math.floor(box[1] + 0.5), *box[2:]), width / 2)
         elif box[2] * box[3] <= _LARGEST_SPRITE or max(across, down) <= width:
             self._draw_sprite(colour, points, width, opacity)
         else:

@@ -27,6 +27,7 @@ from simulator.world.world import Cell
 
 FASTEST_REFRESH = 1 / 15  # seconds; numbers that change faster cannot be read anyway
 REST = 5  # after a refresh, wait so many times as long as it took
+BLUR = 1000  # steps a second, from which the creatures move only when the map is refreshed
 HOLDING_SECONDS = 2  # at speed, a board stays with one holding for this long
 
 
@@ -106,6 +107,8 @@ class Boards:
         app, window = self.app, ui.canvas.surface.get_rect()
         changed = self._draw_rulers(ui) if self.view != self._ruled else []
         refreshed = self._refresh(ui.unit, verdicts)
+        if not (refreshed or app.step_by_step) and app.pace.speed >= BLUR:
+            return changed
         for slot, rect in self.rects.items():
             board, whole = self._boards[slot], Rect((0, 0), rect.size)
             grid = Grid(self.view, app.session.runners[slot].world.actions, ui.unit)
