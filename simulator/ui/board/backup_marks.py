@@ -16,6 +16,7 @@ from simulator.ui.drawing.canvas import Canvas, Point, arrow, between
 from simulator.world.world import World
 
 SMALLEST_FOR_CHANCES = 4.5  # type sizes; on smaller cells the widths of the arrows tell the chances
+CROSS = ((0.9, 0.2), (0.2, 0.9))  # in cells: where the arrows run, so that the map leaves its numbers out
 LOOP = 0.13  # the radius, in cells, of the arrow for an outcome that stays where it is
 
 
@@ -29,7 +30,7 @@ def backup_marks(world: World, grid: Grid, backup: Backup, hidden: bool, numbers
         there = view.centre(each.landing)
         if each.event != END and each.landing != s:
             wanted.append(Callout(text(each.value), theme.READ, size, there, reach=1.5))
-        if each.event != ONWARD and each.r:
+        if each.r and (each.event != ONWARD or len(outcomes) == 1):
             wanted.append(Callout(f"r {brief(each.r, signed=True)}", theme.REWARD, size, there, reach=1.5))
     plates = placed(wanted, view) if numbers else []
 
@@ -59,15 +60,17 @@ def backup_marks(world: World, grid: Grid, backup: Backup, hidden: bool, numbers
         draw_callouts(canvas, plates)
 
     cells = [grid.box(state) for state in {s, *(each.landing for each in outcomes)}]
-    onward = [grid.box(state) for state in {s, *(each.landing for each in outcomes if each.event == ONWARD)}]
-    covers = [(x + 2, y + 2, width - 4, height - 4) for x, y, width, height in onward if numbers]
+    onward = {s, *(each.landing for each in outcomes if each.event == ONWARD)} if numbers else ()
+    covers = [
+        (*grid.point(state, (-w / 2, -h / 2)), w * view.size, h * view.size) for state in onward for w, h in CROSS
+    ]
     covers += [each.box for each in plates]
     return Marks(paint, (backup, hidden, numbers), tuple(covers), around([*cells, *covers], size), paint_under)
 
 
 def _way(world: World, grid: Grid, s: int, outcome: Branch, plates: list[Callout]) -> list[Point]:
     """The points of an outcome's arrow, which stops short of the plates at its ends."""
-    if outcome.landing == s:
+    if world.cell(outcome.landing) == world.cell(s):
         down, right = world.direction_of(outcome.outcome)
         turn = math.atan2(down, right) if down or right else -math.pi / 2
         x, y = 0.29 * math.cos(turn), 0.29 * math.sin(turn)
@@ -75,6 +78,7 @@ def _way(world: World, grid: Grid, s: int, outcome: Branch, plates: list[Callout
         points = [grid.point(s, (x + LOOP * math.cos(each), y + LOOP * math.sin(each))) for each in turns]
     else:
         start, end = grid.view.centre(s), grid.view.centre(outcome.landing)
-        points = [between(start, end, step / 40) for step in range(5, 36)]
+        pieces = min(round(30 * math.dist(start, end) / grid.view.size), 240)
+        points = [between(start, end, step / pieces) for step in range(4, pieces - 3)]
     free = [point for point in points if not any(touches(each.box, (point, 5)) for each in plates)]
     return free if len(free) > 2 else points

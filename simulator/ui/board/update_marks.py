@@ -204,7 +204,9 @@ def _draw_light(canvas: Canvas, grid: Grid, light: Light, solid: bool) -> None:
     """A whole cell, or an entry whose number is left to the map, is framed and only tinted."""
     corners, solid = grid.polygon(light.s, light.a), solid and light.a != NONE
     canvas.fill(light.colour, corners, (1 if solid else 0.45) * (0.3 + 0.7 * light.strength))
-    if not solid or light.strength < 1:
+    if solid and light.strength == 1:
+        canvas.stroke(theme.MAP_INK, [*corners, corners[0]], 1.5)
+    else:
         canvas.stroke(light.colour, [*corners, corners[0]], max(2.0, grid.view.size * (0.01 + 0.025 * light.strength)))
 
 

@@ -48,7 +48,7 @@ def _draw_sum(ui: Ui, total: Sum, rounding: Rounding, room: Rect, size: float, h
     size = next(
         (s for s in sizes if fits_across(s) and (len(products) + 1) * ui.line_height(s) < room.height), sizes[-1]
     )
-    height = ui.line_height(size)
+    height, room.width = ui.line_height(size), min(room.width, ui.px(24 * size))
     rows = room.height // height - 1
     if rows < 0:
         return

@@ -56,6 +56,10 @@ def sizes_from(size: float) -> list[float]:
 def draw_equation(ui: Ui, name: str, steps: Sequence[Line], room: Rect, size: float) -> None:
     """`name = … = … = result`, at the top of `room`, which shrinks. Short of room, steps share rows or are left out."""
     sizes = sizes_from(size)
+    for each in sizes[:4]:
+        widest = ui.width(f"{name} ", each) + max((line_width(ui, step, each) for step in steps), default=0)
+        if widest <= room.width and _draw_steps(ui, name, steps, room, each):
+            return
     for allowed in (sizes[:4], sizes):
         for kept in _shorter_forms(steps, complete=allowed is not sizes):
             for each in allowed:
