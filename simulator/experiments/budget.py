@@ -17,6 +17,7 @@ STEPS_A_STATE, EVALUATION_STEPS_A_STATE = 200_000, 10_000_000  # for one run tha
 STEPS_FOR_DEFAULT_EPISODES = 10_000_000  # what a run may spend on those, however many runs share the budget
 STUCK_ROUNDS = 4  # a method that only climbs is given up once so many counts in a row find the same policy
 TRIAL_SHARE = 0.02  # of its budget, after which an evaluation's progress shows whether the rest can suffice
+CURVE_PATIENCE = 5  # a curve over many runs is still worth making if finishing would take so many budgets
 PLAIN_COST = 400  # how many times slower a step is in plain Python
 
 
@@ -59,7 +60,8 @@ def learn_enough(
         counters, began = runner.counters, runner.counters.steps
         while counters.episodes < episodes_before + count and not runner.stopped:
             budget, spent = step_budget(runner, runs, by_default), counters.steps - steps_before
-            left = 0 if is_hopeless(runner, spent, max(budget, step_budget(runner, runs, False))) else budget - spent
+            allowed = max(budget, step_budget(runner, runs, False)) * (CURVE_PATIENCE if by_default and runs > 1 else 1)
+            left = 0 if is_hopeless(runner, spent, allowed) else budget - spent
             goal = episodes_before + count, counters.steps + min(left, max(counters.steps, 100_000))
             end_of_episode = counters.episodes + (counters.steps > began), FOR_EVER
             for _ in pacer.advance(runner, *(goal if left > 0 else end_of_episode)):

@@ -21,5 +21,5 @@ def test_one_run_has_no_interval():
 def test_the_windows_bands_are_the_figures(plain):
     level = load_level("book")
     learned = train(level, level.settings.changed({"algorithm": "sarsa"}), 6, 3, curves=True)
-    expected = stats.t.ppf(0.975, 2) * stats.sem(learned.returns)
-    np.testing.assert_allclose(survey(level, learned.runs, smoothing=1).margin, expected, atol=1e-9)
+    expected = stats.t.ppf(0.975, 2) * stats.sem(learned.lengths)
+    np.testing.assert_allclose(survey(level, learned.runs).curves["steps"].margin, expected, atol=1e-9)
