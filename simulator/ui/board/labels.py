@@ -239,7 +239,7 @@ class CellLabels:
         fitting = (
             each
             for each in _ways_to_write(value, decimals)
-            if text_width(each, self.grid.smallest_type) < size * (0.5 if down else 0.32)
+            if text_width(each, self.small) < size * (0.5 if down else 0.32)
         )
         if has_room(self.grid, SMALLEST_FOR_ALL) and self._write(fitting, wish, self.small, ink, False, (down, right)):
             x, y = (corner + (share + 0.5) * size for corner, share in zip(self.corner, wish, strict=True))

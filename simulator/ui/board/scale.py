@@ -11,7 +11,7 @@ from simulator.explain.numbers import count, round_up
 from simulator.ui.drawing.theme import DANGER, GREENS, MAGNITUDES, PLUMS, SHADES, Colour
 
 MAX_SAMPLES = 4000
-STEPS_WRITTEN = 60  # the decimals tell at least so many values on the scale apart
+STEPS_WRITTEN = 35  # the decimals tell at least so many values on the scale apart
 LARGE_LOSS, LEAST_SPAN = 0.25, 0.05  # of the largest reward
 
 
