@@ -1,14 +1,12 @@
 """Numbers as the window writes them."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from algorithms.mdp import Floats
 
 MAX_DECIMALS = 7  # beyond this, powers of ten are clearer
-_EMS = {".": 0.36, "−": 0.84, "+": 0.84, "M": 1.0}
 
 
 def number(value: float, decimals: int, signed: bool = False) -> str:
@@ -63,19 +61,6 @@ def decimals_for(values: Floats) -> int:
     decimals = useful_decimals(largest) - (largest < 2)
     whole = np.abs(finite - finite.round()).max() < 0.5 * 10.0**-decimals
     return 0 if whole else max(decimals, 0)
-
-
-@lru_cache(maxsize=8192)
-def squeezed(value: float, decimals: int, ems: float, signed: bool = False) -> str:
-    """With as many of the decimals as fit in so many ems, or nothing if no form fits."""
-    forms = (
-        number(value, each, signed) for each in ([decimals] if decimals > MAX_DECIMALS else range(decimals, -1, -1))
-    )
-    for group in (forms, (count(float(f"{value:.{digits}g}")) for digits in (3, 2, 1))):
-        for text in group:
-            if sum(_EMS.get(each, 0.66) for each in text) <= ems:
-                return text
-    return ""
 
 
 def bracketed(text: str) -> str:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from algorithms.methods import METHODS
 from simulator.explain.charts import Chart
-from simulator.explain.numbers import brief, count, number, squeezed
+from simulator.explain.numbers import brief, count, number
 from simulator.ui.board.creatures import method_colours
 from simulator.ui.drawing import fonts
 from simulator.ui.drawing.theme import GREENS, MAGNITUDES, THEMES, luminance
@@ -49,15 +49,13 @@ def test_numbers_as_written():
         "1.5k",
         "2G",
     ]
-    assert [squeezed(88.784, 2, ems) for ems in (4, 2.5, 1.5, 0.5)] == ["88.78", "88.8", "89", ""]
 
 
 @settings(derandomize=True, max_examples=200, database=None)
-@given(st.floats(), st.integers(0, 300), st.floats(1, 6))
-def test_any_number_is_written_without_nan(value, decimals, ems):
-    text = squeezed(value, decimals, ems)
+@given(st.floats(), st.integers(0, 300))
+def test_any_number_is_written_without_nan(value, decimals):
+    text = number(value, decimals) + brief(value) + count(value)
     assert "nan" not in text
-    assert len(text) <= ems / 0.36
 
 
 def test_scales_are_ordered_by_lightness_and_text_stands_out():

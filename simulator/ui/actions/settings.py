@@ -103,3 +103,4 @@ def reseed(app: App) -> None:
     level, settings = app.session.setup
     seed = (settings[0].seed + 1 + secrets.randbelow(9999)) % 10_000
     app.restart(Setup(level, tuple(replace(each, seed=seed) for each in settings)))
+    app.tell(f"The seed is now {seed}. {app.message.text}".strip())
