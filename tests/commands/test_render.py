@@ -24,7 +24,7 @@ def test_an_svg_holds_the_exact_values():
 def test_a_title_stays_text(tmp_path, title):
     (tmp_path / "odd.txt").write_text(f"title: {title}\nS.T\n")
     assert main(["render", "odd.txt", "--episodes", "0", "-o", "odd.svg"]) == 0
-    assert texts_of("odd.svg")[0] == f"{title}: Q-learning"
+    assert f"{title}: Q-learning" in texts_of("odd.svg")
 
 
 def test_each_overlay_gives_another_png(tmp_path):

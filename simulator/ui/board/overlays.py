@@ -179,7 +179,8 @@ def scale_for(overlays: Sequence[Overlay], view: View, reward_scale: float) -> S
         size = max((float(np.abs(each).max(initial=0)) for each in truths), default=0)
         return amount_scale(meaning, max(high, size / 20), min(decimals, 4), 20)
     if overlays[0].numbers.shape[1] == 1:
-        return value_scale(meaning, amounts, fences(amounts, reward_scale), decimals, reward_scale)
+        scale = value_scale(meaning, amounts, fences(amounts, reward_scale), decimals, reward_scale)
+        return scale._replace(decimals=decimals) if overlays[0].writes_all else scale  # a planner's are exact
     limits = fences(np.concatenate([row_max(each.numbers)[each.known.any(axis=1)] for each in overlays]), reward_scale)
     shaded = np.concatenate([each.numbers[shown_entries(each, limits[0], reward_scale)[0]] for each in overlays])
     return value_scale(meaning, shaded, limits, decimals, reward_scale)
