@@ -75,11 +75,13 @@ class Quiz(Mode):
         texts = question.text, question.working * answered
 
         def height(size: int) -> int:
-            words = sum(ui.paragraph_height(text, size, inside.width) for text in texts if text)
+            words = sum(ui.paragraph_height(text, size, inside.width) for text in texts)
             return words + len(shown) * (ui.px(2 * size) + gap) + 2 * gap
 
+        if answered and height(SIZES[-1]) > inside.height:  # the working matters more by now
+            texts = "", question.working
         size = next((each for each in SIZES if height(each) <= inside.height), SIZES[-1])
-        take_top(inside, ui.paragraph(question.text, inside, size) - inside.top, gap)
+        take_top(inside, ui.paragraph(texts[0], inside, size) - inside.top, gap)
         for index in shown:
             right = index == question.right
             text = (("Correct" if right else "Wrong") if answered else str(index + 1)) + f":  {question.choices[index]}"
