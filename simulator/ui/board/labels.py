@@ -202,9 +202,18 @@ class CellLabels:
                 self._write_danger(numbers[a], 0 if abs(numbers[a]) >= 10 else decimals, a)
             if known[top]:
                 texts = _ways_to_write(numbers[top], _decimals(numbers[top], decimals))
-                self._write(self._airy(texts), (0, 0), large, self.ink)
+                self._write(self._airy(texts), self._main_place(texts[0]), large, self.ink)
             elif entries.writes_all and len(numbers) == 1:
                 self._write([count(numbers[top])], (0, 0), large, _faint(self.style.base), bold=False)
+
+    def _main_place(self, text: str) -> Point:
+        """The middle or, if that is taken, a place over or under a creature that walks through."""
+        rect = Rect(0, 0, text_width(text, self.grid.type_size, True), round(0.8 * self.grid.type_size))
+        for y in (0, -0.33, 0.34):
+            rect.center = self.size // 2, round((0.5 + y) * self.size)
+            if rect.inflate(2 * GAP, 2 * GAP).collidelist(self.taken) < 0:
+                return 0, y
+        return 0, 0
 
     def _airy(self, texts: Sequence[str]) -> Sequence[str]:
         """Those that leave some room between neighbouring cells."""
@@ -236,12 +245,13 @@ class CellLabels:
         """On its wedge or not at all. No other label may lie there."""
         (down, right), size = self.grid.actions[a].direction, self.size
         wish, ink, before = (0.37 * right, 0.39 * down), theme.WHITE, self.taken
+        type_size = self.small if down else self.grid.smallest_type
         fitting = (
             each
             for each in _ways_to_write(value, decimals)
-            if text_width(each, self.small) < size * (0.5 if down else 0.32)
+            if text_width(each, type_size) < size * (0.5 if down else 0.32)
         )
-        if has_room(self.grid, SMALLEST_FOR_ALL) and self._write(fitting, wish, self.small, ink, False, (down, right)):
+        if has_room(self.grid, SMALLEST_FOR_ALL) and self._write(fitting, wish, type_size, ink, False, (down, right)):
             x, y = (corner + (share + 0.5) * size for corner, share in zip(self.corner, wish, strict=True))
             if math.dist(self.labels[-1].rect.center, (x, y)) > 0.09 * size:
                 self.taken, _ = before, self.labels.pop()

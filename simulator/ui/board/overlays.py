@@ -171,7 +171,8 @@ def scale_for(overlays: Sequence[Overlay], view: View, reward_scale: float) -> S
     amounts = np.concatenate([each.amounts[each.known] for each in overlays])
     written = [each.numbers[each.known] for each in overlays if is_detailed(view)]
     truths = [each.exact[each.acts & np.isfinite(each.exact)] for each in overlays if each.exact is not None]
-    decimals = decimals_for(np.concatenate([*written, *truths])) if written else 0
+    # Nudged, so that a largest value of exactly 1 does not cost the others a digit.
+    decimals = decimals_for(np.nextafter(np.concatenate([*written, *truths]), 0)) if written else 0
     if holds != "values":
         high = float(amounts.max(initial=0, where=np.isfinite(amounts)))
         if holds == "amounts":
