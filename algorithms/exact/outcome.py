@@ -78,7 +78,7 @@ def _solved(mdp: Mdp, gamma: float, policy: Policy) -> Outcome:
         value = Chain(replace(model, gamma=gamma), chain.moves).visits() @ chain.mean(model.reward)
     elif not len(loops):
         value = visits @ chain.mean(model.reward)
-        value = value if abs(value) > ROUNDING * (visits @ chain.mean(np.abs(model.reward))) else 0.0
+        value = value * (abs(value) > ROUNDING * (visits @ chain.mean(np.abs(model.reward)))) + 0.0  # they may cancel
     else:
         with np.errstate(invalid="ignore"):
             value = (chain.values(model.reward - chain.gain).v + chain.infinite())[model.starts].mean()

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from algorithms.exact.graph import Ints
 from algorithms.exact.model import move_chances, without_layers
 from algorithms.exact.outcome import Policy, outcome
 from algorithms.mdp import END, FALL, Floats, Mask, Mdp
@@ -28,17 +29,17 @@ class StartValues:
         """[policy], from one action for each state [policy, s] or from probabilities [policy, s, a]."""
         own = policies[:, self._mdp.states]
         if self._has_one_path and own.ndim == 2:
-            values = self._walked(own)
+            values = self._walked(own.astype(np.intp))
         elif self._size <= MAX_DENSE_STATES:
-            parts = np.array_split(own, 1 + len(own) * self._size**2 // MAX_DENSE_NUMBERS)
-            values = np.concatenate([self._solved(part) for part in parts])
+            most = MAX_DENSE_NUMBERS // self._size**2
+            values = np.concatenate([self._solved(own[first : first + most]) for first in range(0, len(own), most)])
         else:
             values = np.full(len(own), np.nan)
         for index in np.flatnonzero(np.isnan(values)).tolist():  # those that the quick ways leave open
             values[index] = outcome(self._mdp, self._gamma, policies[index]).value
         return values
 
-    def _walked(self, actions: Policy) -> Floats:
+    def _walked(self, actions: Ints) -> Floats:
         """Each pass doubles the steps that `after` and `paid` cover. The last column is the end."""
         count, size, states = len(actions), self._size, np.arange(self._size)
         first = np.arange(count) * (size + 1)
@@ -63,7 +64,7 @@ class StartValues:
     def _solved(self, policies: Policy) -> Floats:
         tables, states = (self._flow, self._pay, self._leak), np.arange(self._size)
         if policies.ndim == 2:
-            flow, pay, leak = (table[states, policies] for table in tables)
+            flow, pay, leak = (table[states, policies.astype(np.intp)] for table in tables)
         else:
             flow, pay, leak = (np.einsum("ksa,sa...->ks...", policies, table) for table in tables)
         trapped = np.zeros(pay.shape, np.bool_)

@@ -80,7 +80,7 @@ class Variant:
         """[run]: over some marks. Of `change`, it is that of the last sweep made."""
         if metric == "change":
             curves = self.curves(metric)[:, span.stop - 1 :: -1]
-            return curves[np.arange(len(curves)), np.isfinite(curves).argmax(axis=1)]
+            return np.take_along_axis(curves, np.isfinite(curves).argmax(axis=1)[:, None], axis=1)[:, 0]
         start, stop, _ = span.indices(len(self.training.marks))
         return self.blocks(metric, np.array([start]), stop)[:, 0]
 

@@ -72,7 +72,7 @@ def visits_map(level: Level, policy: Policy) -> str:
     visits, taken = np.zeros(level.mdp.size), chosen_actions(level, policy)
     visits[states] = made.sum(axis=1)
     visits = level.by_holding(visits)
-    totals, taken = visits.sum(axis=0), (taken & (visits >= 0.005)[..., None]).any(axis=0)
+    totals, taken = visits.sum(axis=0), (taken & (visits >= 0.005)[..., None]).max(axis=0)
     for row, column in np.argwhere(taken.any(axis=-1) & ~level.terminals):
         amount = f"{totals[row, column]:.2f}" if totals[row, column] < 100 else number(totals[row, column], 3)
         symbols[row][column] = amount + "".join(level.actions[a].arrow for a in np.flatnonzero(taken[row, column]))
