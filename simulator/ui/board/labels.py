@@ -209,7 +209,7 @@ class CellLabels:
     def _main_place(self, text: str) -> Point:
         """The middle or, if that is taken, a place over or under a creature that walks through."""
         rect = Rect(0, 0, text_width(text, self.grid.type_size, True), round(0.8 * self.grid.type_size))
-        for y in (0, -0.33, 0.34):
+        for y in (0, -0.345, 0.35):
             rect.center = self.size // 2, round((0.5 + y) * self.size)
             if rect.inflate(2 * GAP, 2 * GAP).collidelist(self.taken) < 0:
                 return 0, y

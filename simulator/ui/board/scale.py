@@ -81,7 +81,7 @@ def value_scale(meaning: str, shaded: Floats, limits: tuple[float, float], decim
     if not usual.size:
         return scale
     low, high = float(usual.min()), float(usual.max())
-    lowest = -round_up(-low) if low < 0 < high else 0
+    lowest = -round_up(max(-low, high / 2)) if low < 0 < high else 0
     if lowest or 0 <= low < 0.3 * high or low == high > 0:
         low = 0
     elif low == high:
