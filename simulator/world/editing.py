@@ -3,7 +3,7 @@
 `stage` says which map is meant, counted from 1. A jump turns to grass when the cell that it leads to is lost.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from itertools import chain
 
@@ -14,8 +14,8 @@ from simulator.errors import InputError
 from simulator.world.format.spelling import spare_symbol, spelled_tiles
 from simulator.world.format.symbols import DEFAULT_TILES
 from simulator.world.level import LONGEST_SIDE, STAGE_COUNT, LaterMap, Level, check_moments
-from simulator.world.map_keys import MAP_KEYS, walls_between
-from simulator.world.moves import Cell
+from simulator.world.map_keys import MAP_KEYS, PUSH, walls_between
+from simulator.world.moves import Cell, Wall
 from simulator.world.tiles import GRASS, JUMP, KINDS, START, TERMINAL, Tile
 
 
@@ -82,7 +82,7 @@ def paint(level: Level, cells: Iterable[Cell], tile: Tile, stage: int = 1) -> Le
 
 def move_tile(level: Level, source: Cell, target: Cell, stage: int = 1) -> Level:
     """Move a tile over whatever is at `target`, leaving grass behind. A jump follows the tile that it leads to."""
-    if source == target or not _on_map(level, source, target):
+    if source == target or not on_map(level, source, target):
         return level
     draft = _Draft(level)
     cells = draft.map(stage)
@@ -92,7 +92,7 @@ def move_tile(level: Level, source: Cell, target: Cell, stage: int = 1) -> Level
 
 def place_jump(level: Level, source: Cell, target: Cell, reward: float | None = None, stage: int = 1) -> Level:
     """Make `source` a jump that leads to `target`, which stays what it is."""
-    if source == target or not _on_map(level, source, target):
+    if source == target or not on_map(level, source, target):
         return level
     draft = _Draft(level)
     cells = draft.map(stage)
@@ -108,11 +108,19 @@ def place_jump(level: Level, source: Cell, target: Cell, reward: float | None = 
     return draft.finished()
 
 
-def toggle_wall(level: Level, cell: Cell, neighbour: Cell) -> Level:
-    """Add or remove the thin wall between two cells. It stands in every stage."""
-    if not _on_map(level, cell, neighbour):
+def toggle_walls(level: Level, pairs: Iterable[Wall]) -> Level:
+    """Add thin walls between pairs of cells, or remove them if all are there. They stand in every stage."""
+    walls, chosen = set(level.walls), {(min(pair), max(pair)) for pair in pairs if on_map(level, *pair)}
+    if not chosen:
         return level
-    return replace(level, walls=walls_between({*level.walls} ^ {(min(cell, neighbour), max(cell, neighbour))}))
+    return replace(level, walls=walls_between(walls - chosen if chosen <= walls else walls | chosen))
+
+
+def set_wind(level: Level, columns: Container[int], push: int) -> Level:
+    """Give some columns this upward push, in every stage."""
+    before = level.wind or (0,) * level.columns
+    wind = tuple(int(PUSH.parse(push)) if column in columns else old for column, old in enumerate(before))
+    return level if wind == before else replace(level, wind=wind if any(wind) else ())
 
 
 def add_stage(level: Level, unit: str, count: int) -> Level:
@@ -166,7 +174,7 @@ def _with_later(level: Level, later: list[LaterMap]) -> Level:
     return replace(level, later=tuple(later))
 
 
-def _on_map(level: Level, *cells: Cell) -> bool:
+def on_map(level: Level, *cells: Cell) -> bool:
     return all(0 <= row < level.rows and 0 <= column < level.columns for row, column in cells)
 
 

@@ -24,15 +24,15 @@ class MapKey(NamedTuple):
         return " ".join(map(self.show, value)) or "none"
 
 
-_PUSH = Setting("wind", 0, "upward push", limits=(0, LONGEST_SIDE), whole=True)
+PUSH = Setting("wind", 0, "upward push", limits=(0, LONGEST_SIDE), whole=True)
 
 
 def _parse_wind(text: str) -> tuple[int, ...]:
     pushes = re.sub(r'[,;"]', " ", text).split(maxsplit=LONGEST_SIDE)
     try:
-        return tuple(int(_PUSH.parse(push)) for push in pushes or [text])
+        return tuple(int(PUSH.parse(push)) for push in pushes or [text])
     except InputError:
-        raise InputError(f"wind is none, or {_PUSH.allowed} for each column, as in 'wind: 0 1 2 0'") from None
+        raise InputError(f"wind is none, or {PUSH.allowed} for each column, as in 'wind: 0 1 2 0'") from None
 
 
 def _wind_misfit(wind: tuple[int, ...], shape: Cell) -> str:

@@ -12,8 +12,8 @@ from algorithms.exact.model import move_chances
 from algorithms.exact.solve import solve
 from algorithms.mdp import END, Floats, Mdp
 from simulator.settings import Rules
-from simulator.world.dynamics import OFFSETS
 from simulator.world.level import Level, Tile
+from simulator.world.moves import MOVES
 from simulator.world.tiles import GRASS, PIT, ROCK, START, TERMINAL
 
 GAMMA = 0.99
@@ -29,7 +29,7 @@ def make_world(kind: str, side: int, slip: float = 0.2) -> Mdp:
     while trail:
         row, column = trail[-1]
         cells[row, column] = GRASS
-        beyond = [(row + 2 * down, column + 2 * right) for down, right in OFFSETS]
+        beyond = [(row + 2 * down, column + 2 * right) for _, (down, right), _ in MOVES[4]]
         if unseen := [cell for cell in beyond if min(cell) >= 0 and max(cell) < side and cells[cell] == ROCK]:
             trail.append(rng.choice(unseen))
             cells[(row + trail[-1][0]) // 2, (column + trail[-1][1]) // 2] = GRASS

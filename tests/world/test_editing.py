@@ -10,7 +10,7 @@ from simulator.world.editing import (
     remove_stage,
     resize,
     retime_stage,
-    toggle_wall,
+    toggle_walls,
 )
 from simulator.world.format.parse import parse_level
 from simulator.world.format.writing import level_text, map_symbols
@@ -75,12 +75,12 @@ def test_a_jump_follows_its_target_and_goes_with_it():
 
 
 def test_walls():
-    level = toggle_wall(toggle_wall(parse_level("S..\n..T\n"), (0, 1), (0, 0)), (0, 2), (1, 2))
+    level = toggle_walls(parse_level("S..\n..T\n"), [((0, 1), (0, 0)), ((0, 2), (1, 2))])
     assert level_text(level) == "walls: [0,0]-[0,1] [0,2]-[1,2]\n\nS..\n..T\n"
-    assert toggle_wall(level, (0, 0), (0, 1)).walls == (((0, 2), (1, 2)),)
+    assert toggle_walls(level, [((0, 0), (0, 1))]).walls == (((0, 2), (1, 2)),)
     assert resize(level, 2, 2).walls == (((0, 0), (0, 1)),)
     with pytest.raises(InputError, match="share a side"):
-        toggle_wall(level, (0, 0), (1, 1))
+        toggle_walls(level, [((0, 0), (1, 1))])
 
 
 def test_stages_are_edited_and_written_among_their_comments():

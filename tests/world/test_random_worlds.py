@@ -52,7 +52,7 @@ def random_level(seed):
         for kind in rng.sample(range(len(KINDS)), 8 if stage == 1 else 2):
             reward, (row, column) = rng.choice((None, 2.5, RandomReward((-12.0, 10.0)))), cell()
             with suppress(InputError):
-                level = editing.toggle_wall(level, (row, column), cell())
+                level = editing.toggle_walls(level, [((row, column), cell())])
             with suppress(InputError):
                 if kind == JUMP:
                     level = editing.place_jump(level, (row, column), cell(), reward, stage)

@@ -58,6 +58,11 @@ class View(NamedTuple):
         row, column = math.floor((point[1] - self.y) / self.size), math.floor((point[0] - self.x) / self.size)
         return (row, column) if row in self.rows and column in self.columns else None
 
+    def side_at(self, point: Point) -> Cell:
+        """The direction from the middle of a point's cell to the nearest of its edges."""
+        down, right = ((point[1] - self.y) / self.size % 1 - 0.5, (point[0] - self.x) / self.size % 1 - 0.5)
+        return (1 if down > 0 else -1, 0) if abs(down) > abs(right) else (0, 1 if right > 0 else -1)
+
 
 def fitting_size(shape: tuple[int, ...], width: float, height: float) -> float:
     return _tidy(min(max(width, 1) / shape[1], max(height, 1) / shape[0], LARGEST_CELL))

@@ -48,8 +48,11 @@ class Confirm(Dialog):
 class Prompt(Dialog):
     """Stays open, with the reason, for as long as what is typed is refused."""
 
-    def __init__(self, title: str, text: str, accept: Callable[[str], object], note: str = "") -> None:
-        self.title, self.text, self.accept, self.note = title, text, accept, note
+    def __init__(
+        self, title: str, text: str, accept: Callable[[str], object], note: str = "", advice: str = ""
+    ) -> None:
+        """`advice` stands below the text until there is a `note`, which is a warning."""
+        self.title, self.text, self.accept, self.note, self.advice = title, text, accept, note, advice
         self.untouched = True  # the first key replaces the suggestion, unless it is → or End
 
     def typed(self, name: str, text: str) -> bool:
@@ -87,4 +90,4 @@ class Prompt(Dialog):
             ui.fill(ui.theme.raised, Rect(left, field.top, width, field.height).inflate(0, -ui.px(12)), 0)
         ui.label(text, (left, field.centery), 15)
         ui.fill(ui.theme.accent, Rect(left + width + 1, field.top, ui.px(2), field.height).inflate(0, -ui.px(14)), 0)
-        ui.paragraph(self.note, inside, 14, ui.theme.warning)
+        ui.paragraph(self.note or self.advice, inside, 14, ui.theme.warning if self.note else ui.theme.quiet)

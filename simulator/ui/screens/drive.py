@@ -58,7 +58,7 @@ class Drive(Mode):
         self.app.goal, self.app.pace.phase = None, 0.0
         self.app.session.drive(self.app.display.shown, action)
 
-    def press(self, cell: Cell) -> None:
+    def press(self, cell: Cell, side: Cell) -> None:
         """Take the move that points most nearly at the cell. A click on the agent stays, if that is a move."""
         world = self.app.runner.world
         here, ways = world.cell(self.position()), [action.direction for action in world.actions]

@@ -29,7 +29,7 @@ def setting_row(
 
 
 def value_text(value: Value) -> str:
-    text = f"{value:.6g}" if isinstance(value, float) else show_value(value)
+    text = f"{value:.6g}" if type(value) is float else show_value(value).replace("+-", "±")
     return text if isinstance(value, str) else text.replace("-", "−")
 
 

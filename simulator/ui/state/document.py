@@ -5,13 +5,15 @@ with the file, and from which level was made from which.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
+from simulator.errors import InputError
 from simulator.files import replacing
 from simulator.settings import Settings
 from simulator.world.format.parse import LARGEST_FILE
@@ -41,6 +43,7 @@ class Document:
         self._undone: list[Level] = []
         self._done: list[Level] = []
         self._versions = WeakKeyDictionary[Level, _Version]()
+        self._edits = WeakKeyDictionary[Level, object]()  # a mark of the last edit that went into each
         self._content = self._seen = self.content_now()  # the file's bytes when read, and when last checked
 
     @property
@@ -84,6 +87,7 @@ class Document:
     def derive(self, before: Level, after: Level) -> None:
         """Note that one level was made from another, in any way."""
         if after is not before:
+            self._edits.setdefault(after, self._edit_of(before))
             self._versions[after] = _Version(self._version(self.saved if same_level(after, self.saved) else before))
 
     def _version(self, level: Level) -> _Version:
@@ -101,26 +105,37 @@ class Document:
         if not (self._descends(before, self.edited) or same_level(before, self.edited)):
             self._done.append(self.edited)  # edited from the past: the later map can still be had by undoing
         self._done.append(before)
-        del self._done[: -min(MAX_UNDOS, MAX_UNDO_CELLS // after.cells.size)]
+        del self._done[: -min(MAX_UNDOS, MAX_UNDO_CELLS // (after.cells.size * len(after.maps)))]
+        self._edits[after] = object()
         self.edited, self._undone = after, []
 
-    def travel(self, shown: Level, back: bool) -> Level | None:
-        """Undo or redo, from the map on the screen. Returns the level to go over to, if there is one."""
+    @contextmanager
+    def travelling(self, shown: Level, back: bool) -> Iterator[Level]:
+        """Undo or redo, from the map on the screen. Gives the level to go over to; if that fails, nothing has moved."""
         kept = self.edited, self._done.copy(), self._undone.copy()
-        self._go_to(shown)
-        if not (self._done if back else self._undone):
+        try:
+            self._go_to(shown)
+            if not (self._done if back else self._undone):
+                raise InputError(f"There is nothing to {'undo' if back else 'redo'}.")
+            self._step(back)
+            target = self.edited
+            self.edited = replace(target)  # a new version, as undoing is deliberate and rewinding may not be
+            self._edits[self.edited] = self._edit_of(target)
+            yield self.edited
+        except InputError:
             self.edited, self._done, self._undone = kept
-            return None
-        self._step(back)
-        self.edited = replace(self.edited)  # a new version, as undoing is deliberate and rewinding may not be
+            raise
         self.derive(shown, self.edited)
-        return self.edited
 
     def _go_to(self, shown: Level) -> None:
         """Rewinding the run past an edit counts as undoing it."""
+        wanted = self._edit_of(shown)
         for back, stack in ((True, self._done), (False, self._undone)):
-            while shown.cells is not self.edited.cells and any(each.cells is shown.cells for each in stack):
+            while self._edit_of(self.edited) is not wanted and any(self._edit_of(each) is wanted for each in stack):
                 self._step(back)
+
+    def _edit_of(self, level: Level) -> object:
+        return self._edits.setdefault(level, object())
 
     def _step(self, back: bool) -> None:
         source, sink = (self._done, self._undone) if back else (self._undone, self._done)

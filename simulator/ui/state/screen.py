@@ -71,7 +71,8 @@ class Mode(Screen):
         """A value that changes whenever `scene` would, so that the map is redrawn."""
         return None
 
-    def press(self, cell: Cell) -> None: ...
+    def press(self, cell: Cell, side: Cell) -> None:
+        """`side` points at the edge of the cell that is nearest to the pointer."""
 
     def drag(self, cell: Cell) -> None: ...
 

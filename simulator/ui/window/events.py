@@ -92,7 +92,7 @@ class Input:
         elif place and not app.dialog:
             if primary and app.mode and app.mode.takes_cells:
                 self._dragging = "cells"
-                app.mode.press(place.cell)
+                app.mode.press(place.cell, window.boards.view.side_at(place.offset))
             else:
                 self._dragging, app.display.shown = "map", place.slot
 

@@ -9,13 +9,13 @@ from simulator.ui.dialogs.help import Help
 from simulator.ui.dialogs.pseudocode import Pseudocode
 from simulator.ui.drawing.widgets import Key
 from simulator.ui.screens.drive import Drive
-from simulator.ui.screens.editor import Editor
+from simulator.ui.screens.editor.mode import Editor
 from simulator.ui.screens.options import Options
 from simulator.ui.screens.quiz import Quiz
 from simulator.ui.screens.seeds import ManySeeds
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Mode
-from simulator.world.dynamics import ACTION_NAMES, OFFSETS
+from simulator.world.moves import MOVES
 
 
 def key_groups(app: App) -> dict[str, Sequence[Key]]:
@@ -96,7 +96,7 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
 
 
 def window_keys(app: App) -> list[Key]:
-    ways = zip(ACTION_NAMES, OFFSETS, strict=True)
+    ways = [(action.name, action.direction) for action in MOVES[4]]
     panning = [Key("", f"shift+{name}", "", partial(view.pan, app, *way), repeats=True) for name, way in ways]
     return [each for group in (*key_groups(app).values(), panning) for each in group]
 

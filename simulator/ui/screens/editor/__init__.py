@@ -1,0 +1,1 @@
+"""Editing the level while the agents go on learning."""
