@@ -1,7 +1,6 @@
 """The first screen: pace, keys, the written update, overlays and the exact answer."""
 
 import math
-from types import SimpleNamespace
 
 import numpy as np
 import pygame
@@ -13,7 +12,6 @@ from simulator.explain.update import other_rule
 from simulator.ui.board.update_marks import glow_of
 from simulator.ui.board.walker import pose_of
 from simulator.ui.state.screen import Mode
-from simulator.ui.window.events import key_name
 from simulator.ui.window.keys import key_groups
 from simulator.ui.window.loop import title_of
 
@@ -165,22 +163,6 @@ def test_divergence_pauses_with_an_explanation_and_no_nan(open_window):
     user.press(*["+"] * 8).until(lambda: user.app.pace.paused)
     assert user.sees("diverged")
     assert not user.sees("nan")
-
-
-@pytest.mark.parametrize(
-    ("key", "unicode", "scancode", "mod", "meant"),
-    [
-        (pygame.K_6, "-", 35, 0, "-"),  # French
-        (0xDF, "?", 45, pygame.KMOD_LSHIFT, "?"),  # German
-        (pygame.K_8, "[", 37, pygame.KMOD_LCTRL | pygame.KMOD_RALT, "["),  # German, with AltGr
-        (0x439, "й", pygame.KSCAN_Q, 0, "q"),  # Russian
-        (pygame.K_r, "R", pygame.KSCAN_R, pygame.KMOD_CAPS, "r"),
-        (pygame.K_s, "s", pygame.KSCAN_S, pygame.KMOD_LMETA, "ctrl+s"),  # macOS
-        (pygame.K_KP_ENTER, "\r", 88, 0, "return"),
-    ],
-)
-def test_keys_on_other_keyboards(user, key, unicode, scancode, mod, meant):
-    assert key_name(SimpleNamespace(key=key, unicode=unicode, scancode=scancode, mod=mod)) == meant
 
 
 def test_a_held_key_repeats_but_not_into_another_screen(user):

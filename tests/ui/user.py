@@ -9,7 +9,7 @@ from simulator.session.timeline import Goal, Session
 from simulator.ui.board.display import Display
 from simulator.ui.state.app import App
 from simulator.ui.state.document import Document
-from simulator.ui.window.desktop import open_display
+from simulator.ui.window.desktop import Desktop
 from simulator.ui.window.loop import FrameLoop
 from simulator.world.loading import find_level, load_level
 
@@ -24,7 +24,7 @@ class User:
         self.app = App(
             Session.start(Setup(level, (chosen, chosen.rival()))), Document(level, path), Display(theme=theme)
         )
-        self.loop = FrameLoop(self.app, open_display(size))
+        self.loop = FrameLoop(self.app, Desktop(size))
         self.window = self.loop.window
         pygame.event.clear()
         self.wait(0)
@@ -41,20 +41,25 @@ class User:
         for name in names:
             *held, last = name.split("+") if name != "+" else ["+"]
             key, mod = pygame.key.key_code(last.replace("page", "page ")), sum(MODIFIERS[each] for each in held)
-            self.send(pygame.KEYDOWN, key=key, mod=mod, unicode=last if len(last) == 1 else "", scancode=0)
-            self.send(pygame.KEYUP, key=key, mod=mod, unicode="", scancode=0)
+            self.strike(key, last if len(last) == 1 else "", mod)
         return self
 
+    def strike(self, key, text, mod=0, repeats=1):
+        """As SDL does, it sends the text too while text input is on."""
+        for _ in range(repeats):
+            pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key, mod=mod, unicode=text, scancode=0))
+            if text and not mod & pygame.KMOD_CTRL and self.loop.input.reads_text:
+                pygame.event.post(pygame.event.Event(pygame.TEXTINPUT, text=text))
+            self.loop.show()
+        self.send(pygame.KEYUP, key=key, mod=mod, unicode="", scancode=0)
+
     def hold(self, name, repeats=5):
-        key = pygame.key.key_code(name)
-        for kind in [pygame.KEYDOWN] * repeats + [pygame.KEYUP]:
-            self.send(kind, key=key, mod=0, unicode=name if len(name) == 1 else "", scancode=0)
+        self.strike(pygame.key.key_code(name), name if len(name) == 1 else "", repeats=repeats)
         return self
 
     def type(self, text):
         for letter in text:
-            self.send(pygame.KEYDOWN, key=pygame.K_UNKNOWN, mod=0, unicode=letter, scancode=0)
-            self.send(pygame.KEYUP, key=pygame.K_UNKNOWN, mod=0, unicode="", scancode=0)
+            self.strike(pygame.K_UNKNOWN, letter)
         return self.press("return")
 
     def move(self, at):

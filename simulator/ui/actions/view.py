@@ -1,14 +1,10 @@
 """Changing what is in view. None of this touches the run."""
 
-import warnings
-from contextlib import suppress
 from typing import get_args
-
-import pygame
 
 from simulator.errors import InputError
 from simulator.explain.charts import chart_after, offered_charts
-from simulator.ui.board.display import Display, check_layer, state_in_hand
+from simulator.ui.board.display import check_layer, state_in_hand
 from simulator.ui.board.overlays import Layer, further_layers
 from simulator.ui.drawing.theme import THEMES
 from simulator.ui.state.app import App
@@ -88,19 +84,3 @@ def pan(app: App, down: int, right: int) -> None:
     level, camera = app.session.level, app.camera
     stride = max(1.0, max(level.cells.shape) / camera.zoom / PANS_ACROSS_VIEW)
     camera.row, camera.column, camera.follows = camera.row + down * stride, camera.column + right * stride, False
-
-
-def toggle_full_screen(display: Display) -> None:
-    """At the desktop's own resolution. Entering by pygame's toggle would change the monitor's."""
-    try:
-        if display.size_in_window:
-            with suppress(pygame.error), warnings.catch_warnings(action="ignore"):  # it may make a new window
-                pygame.display.toggle_fullscreen()  # first, or the window would keep the desktop's size
-            pygame.display.set_mode(display.size_in_window, pygame.RESIZABLE)
-            display.size_in_window = None
-        else:
-            size = pygame.display.get_window_size()
-            pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
-            display.size_in_window = size
-    except pygame.error as error:
-        raise InputError(f"Full screen is not available here: {error}") from None

@@ -41,7 +41,7 @@ class Display:
     theme: str = "dark"
     large_type: bool = False
     holding: int | None = None  # None follows the agent
-    size_in_window: tuple[int, int] | None = None  # to return to from full screen
+    full_screen: bool = False
 
     def slots(self, runners: Sequence[Runner]) -> list[int]:
         """The slots of the runners that have a board."""

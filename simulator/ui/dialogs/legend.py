@@ -46,17 +46,15 @@ class LegendDialog(Dialog):
             Key("→", "right space", "", partial(self.turn, 1)),
             Key("Enter", "return", "", partial(self.finish, False)),
             Key("Ctrl+S", "ctrl+s", "", partial(self.finish, True)),
+            Key("", "backspace", "", lambda: self.set_reward(self.rewards[self.chosen][:-1]), repeats=True),
         ]
 
-    def typed(self, name: str, text: str) -> bool:
-        if name == "backspace":
-            self.rewards[self.chosen] = self.rewards[self.chosen][:-1]
-        elif text and text in "0123456789+-.,/" and self.kinds[self.chosen] != ROCK:
-            self.rewards[self.chosen] = (self.rewards[self.chosen] + text)[:20]
-        else:
-            return False
-        self.problem = ""
-        return True
+    def write(self, text: str) -> None:
+        if set(text) <= set("0123456789+-.,/") and self.kinds[self.chosen] != ROCK:
+            self.set_reward(self.rewards[self.chosen] + text)
+
+    def set_reward(self, text: str) -> None:
+        self.rewards[self.chosen], self.problem = text[:20], ""
 
     def scroll(self, by: int) -> None:
         self.chosen = self.listed[(self.listed.index(self.chosen) + by) % len(self.listed)]
@@ -98,6 +96,7 @@ class LegendDialog(Dialog):
 
     def draw(self, ui: Ui, rect: Rect) -> None:
         inside = self.frame(ui, rect, f"What do the symbols in {PurePath(self.refusal.source).name} mean?")
+        self.field = rect
         foot = take_bottom(inside, ui.px(46), ui.px(6)).inflate(0, -ui.px(10))
         opening, saving = (take_right(foot, ui.px(160), ui.px(10)) for _ in range(2))
         ui.button(opening, "Open (Enter)", partial(self.finish, False), chosen=ui.theme.ink)

@@ -55,16 +55,18 @@ class Prompt(Dialog):
         self.title, self.text, self.accept, self.note, self.advice = title, text, accept, note, advice
         self.untouched = True  # the first key replaces the suggestion, unless it is → or End
 
-    def typed(self, name: str, text: str) -> bool:
-        if name == "return":
-            self.submit()
-        elif name == "backspace":
-            self.text, self.untouched = self.text[:-1], False
-        elif name in ("right", "end"):
-            self.untouched = False
-        elif text and text.isprintable():
-            self.text, self.untouched = (text if self.untouched else self.text + text)[:500], False
-        return name != "escape"
+    def bindings(self) -> Sequence[Key]:
+        return [
+            Key("Enter", "return", "", self.submit),
+            Key("", "backspace", "", lambda: self.set_text(self.text[:-1]), repeats=True),
+            Key("", "right end", "", lambda: self.set_text(self.text)),
+        ]
+
+    def write(self, text: str) -> None:
+        self.set_text(text if self.untouched else self.text + text)
+
+    def set_text(self, text: str) -> None:
+        self.text, self.untouched = text[:500], False
 
     def submit(self) -> None:
         try:
@@ -79,15 +81,18 @@ class Prompt(Dialog):
 
     def draw(self, ui: Ui, rect: Rect) -> None:
         inside = self.frame(ui, rect, self.title)
-        field = take_top(inside, ui.px(38), ui.px(10))
+        field = self.field = take_top(inside, ui.px(38), ui.px(10))
         ui.button(take_right(field, ui.px(110), ui.px(10)), "OK (Enter)", self.submit, chosen=ui.theme.ink)
         ui.fill(ui.theme.page, field)
-        text, left = self.text, field.left + ui.px(10)
+        selected = self.untouched and not self.composing
+        text, left = self.text * (selected or not self.untouched) + self.composing, field.left + ui.px(10)
         while text and ui.width(text, 15) > field.width - ui.px(24):
             text = text[1:]
         width = ui.width(text, 15)
-        if self.untouched:
+        if selected:
             ui.fill(ui.theme.raised, Rect(left, field.top, width, field.height).inflate(0, -ui.px(12)), 0)
         ui.label(text, (left, field.centery), 15)
+        composed = min(ui.width(self.composing, 15), width)
+        ui.fill(ui.theme.accent, Rect(left + width - composed, field.bottom - ui.px(8), composed, ui.px(2)), 0)
         ui.fill(ui.theme.accent, Rect(left + width + 1, field.top, ui.px(2), field.height).inflate(0, -ui.px(14)), 0)
         ui.paragraph(self.note or self.advice, inside, 14, ui.theme.warning if self.note else ui.theme.quiet)

@@ -55,7 +55,7 @@ class Key(NamedTuple):
     """One row gives a key its handler, its button in the footer and its line in the help."""
 
     cap: str
-    names: str  # as `events.key_name` spells them, with spaces between
+    names: str  # as `keyboard.key_name` spells them, with spaces between
     label: str  # for the footer; empty to leave it out
     action: Action
     repeats: bool = False  # while held down

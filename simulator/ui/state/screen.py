@@ -35,9 +35,11 @@ class Screen:
 
 
 class Dialog(Screen):
-    def typed(self, name: str, text: str) -> bool:
-        """Take a key that `bindings` does not list. Returns whether it was used."""
-        return False
+    field: Rect | None = None  # where it last drew the text that is being typed; text input is on only then
+    composing = ""  # what an input method has not yet turned into text
+
+    def write(self, text: str) -> None:
+        """Take what was typed."""
 
     def size(self, ui: Ui) -> tuple[int, int]:
         return ui.px(560), ui.px(190)

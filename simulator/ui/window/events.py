@@ -9,26 +9,14 @@ from simulator.ui.actions import files
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Screen
 from simulator.ui.window import keys
+from simulator.ui.window.keyboard import key_name
 from simulator.ui.window.window import Window
-
-_SYMBOLS = frozenset("+-=?[]0123456789")
-_NAMES = {"enter": "return", "page up": "pageup", "page down": "pagedown"}
-
-
-def key_name(event: pygame.event.Event) -> str:
-    """Such as `q`, `shift+r`, `ctrl+s`, `up` or `+`, on any keyboard layout."""
-    control = event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META) and not event.mod & pygame.KMOD_ALT
-    if event.unicode in _SYMBOLS and not control:  # symbols sit on different keys in different countries
-        return str(event.unicode)
-    name = pygame.key.name(event.key)
-    if not (name and name.isascii()) and pygame.KSCAN_A <= event.scancode <= pygame.KSCAN_Z:
-        name = chr(ord("a") + event.scancode - pygame.KSCAN_A)  # a layout without Latin letters
-    return "ctrl+" * bool(control) + "shift+" * bool(event.mod & pygame.KMOD_SHIFT) + _NAMES.get(name, name)
 
 
 class Input:
     def __init__(self, app: App, window: Window) -> None:
         self.app, self.window = app, window
+        self.reads_text = False  # whether what is typed comes as TEXTINPUT events; otherwise the keys bring it
         self._held: int | None = None  # the key that is down
         self._held_in: tuple[Screen | None, ...] = ()  # what was open when it went down
         self._held_under = app.message  # the message that was showing then
@@ -52,6 +40,12 @@ class Input:
             app.redraw()
             if event.type == pygame.KEYDOWN:
                 self._key(event)
+            elif event.type == pygame.TEXTINPUT and self.reads_text and not self._held_too_long():
+                self._write(event.text)
+            elif event.type == pygame.TEXTEDITING and app.dialog:
+                app.dialog.composing = event.text
+                if event.text:  # an input method may keep a key's release to itself
+                    self._held = None
             elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT:
                 self._press(event.pos, event.button == pygame.BUTTON_LEFT)
             elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_RIGHT:
@@ -70,16 +64,30 @@ class Input:
             elif event.type == pygame.WINDOWEXPOSED:
                 self.window.invalidate()
 
-    def _key(self, event: pygame.event.Event) -> None:
+    def _held_too_long(self) -> bool:
         """A held key does not go on into a screen that it has opened or uncovered, or past an error."""
+        app = self.app
+        failed = app.message.is_error and app.message is not self._held_under
+        return self._held is not None and (failed or (app.dialog, app.mode) != self._held_in)
+
+    def _key(self, event: pygame.event.Event) -> None:
         app, repeated = self.app, event.key == self._held
-        screens, failed = (app.dialog, app.mode), app.message.is_error and app.message is not self._held_under
-        if repeated and (failed or screens != self._held_in):
+        if repeated and self._held_too_long():
             return
-        self._held, self._held_in, self._held_under, name = event.key, screens, app.message, key_name(event)
+        self._held, self._held_in, self._held_under = event.key, (app.dialog, app.mode), app.message
+        name = key_name(event)
         if app.dialog:
+            if app.dialog.composing:  # the key is the input method's
+                return
+            if not (self.reads_text or name.startswith("ctrl+")):
+                self._write(event.unicode)
             self.window.draw()  # a menu's arrows follow its layout, even in the frame in which it opens
-        keys.press(app, name, "" if name.startswith("ctrl+") else event.unicode, repeated)
+        keys.press(app, name, repeated)
+
+    def _write(self, text: str) -> None:
+        if self.app.dialog and text and text.isprintable():
+            self.app.dialog.composing = ""
+            self.app.dialog.write(text)
 
     def _press(self, at: tuple[int, int], primary: bool) -> None:
         app, window = self.app, self.window

@@ -1,5 +1,6 @@
 """The window's keys. This one table gives the handlers, the footer and the help."""
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -16,6 +17,8 @@ from simulator.ui.screens.seeds import ManySeeds
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Mode
 from simulator.world.moves import MOVES
+
+FULL_SCREEN = "Ctrl+F" if sys.platform == "darwin" else "F11"  # a Mac keeps F11 for itself
 
 
 def key_groups(app: App) -> dict[str, Sequence[Key]]:
@@ -86,7 +89,7 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
             ),
             key("Ctrl+S", "ctrl+s", "", "save the run", files.save_run),
             key("F12", "f12", "", "save a picture", files.save_picture),
-            key("F11", "f11", "", "full screen", lambda app: view.toggle_full_screen(app.display)),
+            key(FULL_SCREEN, "f11 ctrl+f", "", "full screen", partial(view.toggle, name="full_screen")),
             key(
                 "H", "h f1 ?", "everything else", "these keys (also F1, ?)", lambda app: app.ask(Help(key_groups(app)))
             ),
@@ -121,17 +124,15 @@ def _escape(app: App) -> None:
         app.open(None)
     elif app.stage != "everything":
         app.stage = "everything"
-    elif app.display.size_in_window:
-        view.toggle_full_screen(app.display)
+    elif app.display.full_screen:
+        app.display.full_screen = False
     else:
         files.ask_to_leave(app)
 
 
-def press(app: App, name: str, text: str = "", repeated: bool = False) -> None:
+def press(app: App, name: str, repeated: bool = False) -> None:
     """Hand a key to the dialog if one is open, and otherwise to the mode and then the window."""
     dialog = app.dialog
-    if dialog and dialog.typed(name, text):
-        return
     if dialog and name == "escape":
         dialog.dismiss()
         return

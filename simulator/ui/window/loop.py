@@ -5,9 +5,10 @@ import time
 
 import pygame
 
+from simulator.errors import InputError
 from simulator.ui.drawing.fonts import printable
 from simulator.ui.state.app import App
-from simulator.ui.window.desktop import open_display
+from simulator.ui.window.desktop import Desktop, open_desktop
 from simulator.ui.window.events import Input
 from simulator.ui.window.window import Window
 
@@ -24,11 +25,12 @@ def title_of(app: App) -> str:
 
 
 class FrameLoop:
-    def __init__(self, app: App, surface: pygame.Surface) -> None:
-        self.app, self.window = app, Window(app, surface)
+    def __init__(self, app: App, desktop: Desktop) -> None:
+        self.app, self.desktop, self.window = app, desktop, Window(app, desktop.surface)
         self.input, self._title = Input(app, self.window), ""
         self._last = self._deadline = self._busy_until = time.perf_counter()
-        self._revision = -1
+        self._revision, self._full_screen = -1, False
+        desktop.read_text(None)
         app.show_now = self._present
 
     def show(self) -> None:
@@ -36,17 +38,28 @@ class FrameLoop:
         app, events = self.app, pygame.event.get()
         self._follow_surface()
         for event in events:
-            self.input.handle(event)
+            self.input.handle(self.desktop.in_pixels(event))
+        with app.reporting():
+            self._follow_full_screen()
         now = time.perf_counter()
         if events or not app.at_rest or app.revision != self._revision:
             self._revision, self._busy_until = app.revision, now + SETTLING
         if now <= self._busy_until:
             self._present()
 
+    def _follow_full_screen(self) -> None:
+        display = self.app.display
+        if display.full_screen != self._full_screen:
+            try:
+                self.desktop.set_full_screen(display.full_screen)
+            except pygame.error as error:
+                display.full_screen = self._full_screen
+                raise InputError(f"Full screen is not available here: {error}") from None
+            self._full_screen = display.full_screen
+
     def _follow_surface(self) -> None:
-        """A resize may replace the window's surface."""
-        surface, canvas = pygame.display.get_surface(), self.window.ui.canvas
-        if surface is not None and surface is not canvas.surface:
+        surface, canvas = self.desktop.surface, self.window.ui.canvas
+        if surface is not canvas.surface:
             canvas.surface = surface
             self.window.invalidate()
 
@@ -55,10 +68,14 @@ class FrameLoop:
         self._follow_surface()
         window.draw()
         if changes := window.take_changes():
-            pygame.display.update(changes)
+            self.desktop.update(changes)
+        field = app.dialog.field if app.dialog else None
+        if bool(field) != self.input.reads_text:
+            self.input.reads_text = bool(field)
+            self.desktop.read_text(field)
         if (title := title_of(app)) != self._title:
             self._title = title
-            pygame.display.set_caption(title)
+            self.desktop.set_title(title)
         return window.ui.canvas.surface
 
     def frame(self) -> None:
@@ -72,7 +89,7 @@ class FrameLoop:
 
 
 def run_window(app: App, size: tuple[int, int] | None = None) -> None:
-    loop = FrameLoop(app, open_display(size))
+    loop = FrameLoop(app, open_desktop(size))
     pygame.key.set_repeat(400, 60)
     # The compiler works in a thread. Python would otherwise let it keep the window waiting 5 ms at every turn.
     usual_interval = sys.getswitchinterval()
