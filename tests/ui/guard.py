@@ -13,15 +13,25 @@ from simulator.session.timeline import Session
 from simulator.ui.actions import files
 from simulator.ui.dialogs.prompts import Confirm
 from simulator.world.format.parse import parse_level
+from simulator.world.format.writing import level_text
 
 
-def look_of(level):
-    return level.title, level.note, level.rules, level.kinds.shape, level.kinds.tobytes(), level.rewards.tobytes()
+class Look:
+    """A level, equal to those with the same title, note and world."""
+
+    def __init__(self, level):
+        self.level = level
+
+    def __hash__(self):
+        return hash((self.level.title, self.level.note, self.level.kinds.tobytes()))
+
+    def __eq__(self, other):
+        return isinstance(other, Look) and hash(self) == hash(other) and self.level.same_world(other.level)
 
 
 def look_in(path, content):
     try:
-        return look_of(parse_level(content.decode(), path.name))
+        return Look(parse_level(content.decode(), path.name))
     except (InputError, UnicodeDecodeError):
         return None
 
@@ -43,20 +53,23 @@ class Guard:
         self.files[path] = path.read_bytes()
 
     def history(self, level):
-        return self.histories.setdefault(level, {look_of(level)})
+        return self.histories.setdefault(level, {Look(level)})
 
     @contextmanager
     def watching(self):
         app, document, self.answers = self.app, self.app.document, []
-        change, answer = Session.change, Confirm.answer
+        change, answer, shown = Session.change, Confirm.answer, app.session.level
 
         def note_change(session, setup, label):
-            before = session.level
+            before = shown if label in ("undo", "redo") else session.level  # an undo may bring back another run
             change(session, setup, label)
-            self.histories[setup.level] = self.history(before) | {look_of(setup.level)}
+            self.histories[setup.level] = self.history(before) | {Look(setup.level)}
             if label == "edit":
                 self.latest[app.document] = setup.level
                 self.counts["edits"] += 1
+                assert look_in(Path("edit"), level_text(setup.level).encode()) == Look(setup.level), (
+                    "it cannot be saved"
+                )
             elif label in ("undo", "redo"):
                 self.latest.pop(app.document, None)
             elif label == "reload":
@@ -68,7 +81,6 @@ class Guard:
             answer(question, index)
 
         with mock.patch.object(Session, "change", note_change), mock.patch.object(Confirm, "answer", note_answer):
-            shown = app.session.level
             yield
         self.check_files(document, shown)
         if app.document is not document or not app.running:
@@ -87,27 +99,27 @@ class Guard:
             if content == before.get(path):
                 continue
             written = look_in(path, content)
-            if edit and (written == look_of(edit) or (written == look_of(shown) and self.made_from(shown, edit))):
+            if edit and (written == Look(edit) or (written == Look(shown) and self.made_from(shown, edit))):
                 self.latest.pop(document, None)
             if path in before and "Replace" not in self.answers:
-                sources = [level for level in self.histories if look_of(level) == written] + [shown]
+                sources = [level for level in self.histories if Look(level) == written] + [shown]
                 held = look_in(path, before[path])
                 assert any(held in self.history(level) for level in sources), f"{path} was overwritten"
                 self.counts["saves"] += 1
             self.counts["replacements"] += "Replace" in self.answers
 
     def made_from(self, level, earlier):
-        return look_of(earlier) in self.history(level)
+        return Look(earlier) in self.history(level)
 
     def check_dropping(self, document, consent):
         """The latest edit is left behind only if the level's file has held it, or the user has agreed."""
         edit = self.latest.pop(document, None)
         if edit and consent not in self.answers:
-            assert look_of(edit) == look_of(document.saved), "an edit was dropped"
+            assert Look(edit) == Look(document.saved), "an edit was dropped"
 
     def check_mark(self):
         """Once the window has had a look at the file, a map that differs from it is marked."""
         path = self.app.document.path
         if self.app.next_file_check and path in self.files and self.app.document._seen == self.files[path]:
-            differs = look_in(path, self.files[path]) != look_of(self.app.session.level)
+            differs = look_in(path, self.files[path]) != Look(self.app.session.level)
             assert not (differs and files.is_saved(self.app)), "a map that is in no file is not marked"

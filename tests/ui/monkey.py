@@ -1,6 +1,6 @@
 """Random keys, clicks, resizes, drops and outside changes to files, under a guard that no work is lost.
 
-For a long run: `python -m tests.ui.monkey 100000 [SEED] [files]`.
+For a long run: `python -m tests.ui.monkey 100000 [SEED] [files | worlds]`.
 """
 
 import os
@@ -11,6 +11,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from algorithms.methods import METHODS
+from simulator.ui.actions.settings import choose_algorithm
+from simulator.ui.screens.editor.mode import Editor
 from simulator.ui.window.keys import window_keys
 from simulator.world.loading import shipped_levels
 from tests.ui.guard import Guard
@@ -29,18 +32,56 @@ ODD_LEVELS = {
     "myopic": "title: a\x07b\x1b[1m $x$ <b>\ngamma: 0\nepsilon: 1\npayout: exit\nS.X\n..T",
     "tall": "S.\n" + "..\n" * 40 + ".T",
     "large": "slip: 0.1\ngamma: 0.9\nS" + "." * 59 + "\n" + ("." * 29 + "#X" + "." * 29 + "\n") * 30 + "." * 59 + "T",
+    "everything": "moves: 9\nslip: 0.1\ngusts: 0.3\nwind: 0 1 0 2\nbump: -1 +- 2\nwalls: [0,0]-[0,1]\nends: items\n"
+    "k: key\nD: door\nC: chest 1 or 5\ni: item\nA: jump a\n\nSA.i\nk.XD\nCa.T\n\nafter 5 steps:\n.A#i\nkS.D\n.a.T\n"
+    "\nafter 2 episodes:\n...S\n.X..\nT..k",
+    "line": "moves: 2\npayout: exit\ni: item\n\nT.iS.iT",
     "broken": "S..\n.?T",
 }
 MORE_KEYS = (
-    ["return"] * 8 + ["up", "down", "left", "right"] * 5 + [*"123456", "ctrl+z", "ctrl+y", "ctrl+n", "backspace"]
+    ["return"] * 8 + ["up", "down", "left", "right"] * 5 + [*"1234567789", "ctrl+z", "ctrl+y", "ctrl+n", "backspace"]
 )
 MORE_KEYS += ["ctrl+left", "ctrl+right", "ctrl+up", "ctrl+down", "escape", "escape", "f2", "f3"]
-TYPED = ["0", "1", "0.5", "-3", "1e100", "20", "1/k", "nan", "", "a b", "usual", "7"]
+TYPED = [
+    "0",
+    "1",
+    "0.5",
+    "-3",
+    "1e100",
+    "20",
+    "1/k",
+    "nan",
+    "",
+    "a b",
+    "usual",
+    "7",
+    "-12 or 10",
+    "0 +- 1",
+    "8",
+    "none",
+]
 SIZES = [(900, 600), (1280, 720), (1920, 1080), (600, 900), (320, 200), (40, 30), (1, 1), (1500, 120)]
 
 
 FILE_KEYS = ["b", "b", "shift+b", "end", "n", "n", "e", "r", "ctrl+s", "ctrl+s", "ctrl+z", "ctrl+z", "ctrl+y", "escape"]
-FILE_KEYS += ["return", "return", "l", "d", "2", "3", "ctrl+n", "ctrl+shift+s", "f2", "ctrl+right"]
+FILE_KEYS += ["return", "return", "l", "d", "2", "3", "ctrl+n", "ctrl+shift+s", "f2", "ctrl+right", "7", "7", "7"]
+FILE_KEYS += ["8", "9", "down", "right"]
+
+NEW_WORLDS = ["everything.txt"] * 3 + ["line.txt", "key-and-door.txt", "jump-grid.txt", "windy-gusts.txt"]
+NEW_WORLDS += ["blocking-maze.txt", "noisy-grid.txt", "random-walk.txt"]
+EDITS = [*"123456", *["7", "7 7", "7 7 7"] * 3, "8", "9", "9 return", "9 down left", "return", "return right", "="]
+EDITS += ["left", "right", "ctrl+z", "ctrl+y", "ctrl+s", "ctrl+left", "ctrl+right", "ctrl+up", "ctrl+down"]
+EDITS += [f"8{' down' * row} {way}" for row in range(3, 9) for way in ("left", "right")]
+TRIALS = [
+    *"bbcxqvytgi",
+    "shift+b",
+    "end",
+    "shift+h",
+    "d up left 9 5 right",
+    "d right right b left",
+    "z 1 return 1 return",
+]
+TRIALS += ["o down down right", "o up left", "o up up right", "d ctrl+s", "d ctrl+z", "tab"]
 
 
 def run_files_monkey(events, seed):
@@ -60,7 +101,7 @@ def run_files_monkey(events, seed):
             elif roll < 0.86:
                 user.type(path.name)
             elif not user.app.dialog:
-                user.press("n").click(user.at(rng.randrange(2), rng.randrange(4)))
+                user.press("n").click(_on_map(user, rng))
         if rng.random() < 0.04:
             rows = ["".join(rng.choices("..#X", k=4)) for _ in range(2)]
             guard.write(path, f"title: {number}\ngamma: {rng.choice((0.9, 1))}\n.{rows[0]}\n.{rows[1]}\nS...T\n")
@@ -73,8 +114,11 @@ def run_files_monkey(events, seed):
     return guard
 
 
-def run_monkey(events, seed):
-    """In the current folder, which it fills with files. Returns the longest event, in seconds, and the screens seen."""
+def run_monkey(events, seed, worlds=False):
+    """In the current folder, which it fills with files. Returns the longest event, in seconds, and the screens seen.
+
+    With `worlds` it keeps building levels in the editor, and trying them with every method and screen.
+    """
     rng, user, seen, longest = random.Random(seed), User(), set(), (0.0, "")
     for name, text in ODD_LEVELS.items():
         Path(f"{name}.txt").write_text(text, encoding="utf-8")
@@ -87,7 +131,7 @@ def run_monkey(events, seed):
     for _ in range(events):
         began = time.perf_counter()
         with guard.watching():
-            did = _act(user, rng, names)
+            did = _build(user, rng) if worlds and rng.random() < 0.8 else _act(user, rng, names)
         user.app.running = True
         with guard.watching():
             user.app.advance(0.05, 0.001)
@@ -96,6 +140,33 @@ def run_monkey(events, seed):
         longest = max(longest, (time.perf_counter() - began, f"{did} on {user.session.level.title}"))
     user.app.open(None)
     return longest, seen
+
+
+def _on_map(user, rng):
+    rect = user.window.boards.rects.get(user.app.display.shown) or user.window.ui.canvas.surface.get_rect()
+    return rng.randrange(rect.left, rect.right), rng.randrange(rect.top, rect.bottom)
+
+
+def _build(user, rng):
+    roll, app = rng.random(), user.app
+    if app.dialog:
+        user.press(did := rng.choice(("return", "escape", "d"))) if roll < 0.5 else user.type(did := rng.choice(TYPED))
+    elif roll < 0.06:
+        with app.reporting():
+            choose_algorithm(app, did := rng.choice(list(METHODS)))
+    elif roll < 0.08:
+        user.drop(did := rng.choice([*map(Path, NEW_WORLDS), *sorted(Path().glob("*.cliffwalk"))[-2:]]))
+    elif roll < 0.2:
+        user.learn(did := rng.choice((1, 3, 20, 150)))
+    elif roll < 0.45:
+        user.press(*(did := rng.choice(TRIALS)).split())
+    elif not isinstance(app.mode, Editor):
+        user.press(did := "e")
+    elif roll < 0.7:
+        user.drag(*(did := [_on_map(user, rng) for _ in range(rng.choice((1, 1, 2)))]))
+    else:
+        user.press(*(did := rng.choice(EDITS) + " down" * rng.randrange(3)).split())
+    return did
 
 
 def _act(user, rng, names):
@@ -124,4 +195,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         count, seed = int(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0
-        print(run_files_monkey(count, seed).counts if sys.argv[3:] else run_monkey(count, seed))
+        print(
+            run_files_monkey(count, seed).counts
+            if "files" in sys.argv
+            else run_monkey(count, seed, "worlds" in sys.argv)
+        )
