@@ -26,6 +26,7 @@ from simulator.world.loading import load_level, shipped_levels
 PEER = Path(__file__).with_name("jax_q_learning.py")
 LADDER = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000)
 SEEDS = 100
+OTHER_WORLDS = ("windy-king", "windy-gusts", "jump-grid", "noisy-grid", "key-and-door", "shortcut-maze")
 
 
 @contextmanager
@@ -71,7 +72,19 @@ def learner_rate(side, **settings):
 
 def command_rate():
     """From starting Python to the end of the JSON."""
-    command = [sys.executable, "main.py", "train", "cliff-book", "--runs", "30000", "--jobs", "1", "--json"]
+    command = [
+        sys.executable,
+        "main.py",
+        "train",
+        "cliff-book",
+        "--runs",
+        "30000",
+        "--episodes",
+        "500",
+        "--jobs",
+        "1",
+        "--json",
+    ]
     began = time.perf_counter()
     printed = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, check=True).stdout
     seconds = time.perf_counter() - began
@@ -106,6 +119,7 @@ def rows(peer: Path = PEER) -> list[tuple[str, str, str, str]]:
             "Q-learning, softmax": experiment_rate("cliff-book", exploration="softmax"),
             "Q-learning, slip 0.1": experiment_rate("bridge"),
             "Q-learning, slip 2/3": experiment_rate("frozen-lake-8x8"),
+            **{f"Q-learning on {name}": experiment_rate(name, 200, algorithm="q-learning") for name in OTHER_WORLDS},
         }
         table += [row(work, rate, "Q-learning on cliff-book", q_learning) for work, rate in others.items()]
         for work, settings in (("Sarsa(λ)", {"algorithm": "sarsa-lambda"}), ("Tile coding", {"features": "tiles"})):
