@@ -51,6 +51,8 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setattr(window, "run", only_read)
+    monkeypatch.setattr("simulator.ui.window.loop.run_window", lambda app, size: None)
+    monkeypatch.setattr("simulator.ui.pictures.slides.slides", lambda player: b"")
     monkeypatch.setattr(api, "train", brief(api.train))
     monkeypatch.setattr(api, "compare", brief(api.compare))
 

@@ -19,6 +19,7 @@ from simulator.errors import InputError
 # Each is a module beside this one, imported only when it runs: what it does, and an example.
 COMMANDS = {
     "window": ("watch two algorithms learn (the default)", "cliffwalk cliff --epsilon 0.2"),
+    "lesson": ("list the lessons, play one, or write it as slides", "cliffwalk lesson bellman"),
     "levels": ("list the shipped levels", "cliffwalk levels"),
     "check": ("print a level as it was understood", "cliffwalk check maze"),
     "train": ("learn, then print the greedy path and a summary", "cliffwalk train cliff --algorithm sarsa"),

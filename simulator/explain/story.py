@@ -6,11 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from algorithms.update import Backup, Update
+from algorithms.update import Backup
 from simulator.explain.names import listed, names
 from simulator.explain.numbers import brief, place
 from simulator.explain.standing import edge_share
 from simulator.explain.task import goal_name, has_pits, pays, terminal_name
+from simulator.explain.update import changes_a_value
 from simulator.formatting import counted
 from simulator.session.hyperparameters import initial_value
 from simulator.session.runner import Runner
@@ -46,9 +47,7 @@ def is_event(runner: Runner) -> bool:
             return step.fell
         if not step.done or step.r:
             return step.done
-    update = runner.last_update()
-    written = update.write if isinstance(update, Update) else update
-    return written is not None and written.new != written.old
+    return changes_a_value(runner.last_update())
 
 
 def _numbers(runner: Runner, name: str, layer: str) -> str:

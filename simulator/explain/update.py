@@ -258,6 +258,11 @@ def update_to_show(runner: Runner, pointed: int | None, foresee: bool = False) -
     return runner.backup_at(pointed) if runner.mdp.acts_in(pointed) else update
 
 
+def changes_a_value(update: Update | Backup | None) -> bool:
+    written = update.write if isinstance(update, Update) else update
+    return written is not None and written.new != written.old
+
+
 def latest_step(learner: Runner) -> tuple[str, str]:
     """`what_happened`, for a learner that may have no update to show for its latest move."""
     if held := learner.held_step():

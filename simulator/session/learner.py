@@ -14,6 +14,7 @@ from algorithms.engine.sampling import draw_next_state, draw_outcome, draw_rewar
 from algorithms.learning.shared.exploration import DRIVEN, GREEDY
 from algorithms.learning.shared.features import compute_row, fit, values_of
 from algorithms.mdp import FALL, NONE, Floats, Indices
+from algorithms.memory import Array
 from algorithms.method import Method
 from algorithms.update import Step, Update
 from simulator.session.hyperparameters import features_for, largest_value
@@ -59,6 +60,17 @@ class Learner(Runner):
 
     def preferences(self, states: Indices) -> Floats:
         return _only(self.batch.preferences(states))
+
+    def write_row(self, s: int, values: tuple[float, ...]) -> None:
+        """Into each table that begins as a guess at the values."""
+        storage, counters = self.batch.storage, self.counters
+        for name, declared in storage.declared.items():
+            if isinstance(declared, Array) and declared.first == "first guess":
+                storage.stacks[name][0, s] = values
+        counters.largest_value = max(counters.largest_value, 1e13 * max(map(abs, values)))
+        self.agent.last.s = NONE  # the last update no longer explains the table
+        if counters.s == s and counters.held_outcome == NONE:
+            counters.a = NONE
 
     def visits(self, states: Indices) -> NDArray[np.int64]:
         return _only(self.batch.rows("visits", states))

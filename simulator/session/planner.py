@@ -67,6 +67,18 @@ class Planner(Runner):
     def action_values(self, states: Indices) -> Floats:
         return self.plan.q.take(states, axis=0)
 
+    def write_row(self, s: int, values: tuple[float, ...]) -> None:
+        """The sweep begins again, so that it reads them."""
+        plan = self.plan
+        plan.q[s], plan.v[s] = values, max(values)
+        plan.v_before[...] = plan.v
+        self._begin_sweep_again()
+
+    def _begin_sweep_again(self) -> None:
+        counters, self._skips_known = self.counters, False
+        counters.position, counters.last_s, counters.v_start = 0, NONE, float(self.plan.v[self.mdp.starts].mean())
+        self._unsettle(replaced=False)
+
     def preferences(self, states: Indices) -> Floats:
         if self.settings.has_given_policy and self.policy is not None:
             return self.policy[states]
@@ -172,11 +184,9 @@ class Planner(Runner):
         self.batch = self._new_batch(old.storage if numbers is None else None)
         self._carry_over(old.storage, numbers)
         if self.world is not old_world or self.batch.hyper != old.hyper:
-            plan, counters, self._skips_known = self.plan, self.counters, False
-            for table in (plan.v, plan.v_before, plan.q):
+            for table in (self.plan.v, self.plan.v_before, self.plan.q):
                 table[~np.isfinite(table)] = 0.0
-            counters.position, counters.last_s, counters.v_start = 0, NONE, float(plan.v[self.mdp.starts].mean())
-            self._unsettle(replaced=False)
+            self._begin_sweep_again()
 
 
 @lru_cache(maxsize=2)

@@ -91,6 +91,16 @@ class Runner(ABC):
         return None
 
     @property
+    def row_length(self) -> int:
+        """The values that can be typed into a state. Features, and a user's code, keep no table to type in."""
+        if not self.method.built_in or self.settings.in_effect.features != "table":
+            return 0
+        return 1 if self.method.has_state_values else self.mdp.actions
+
+    @abstractmethod
+    def write_row(self, s: int, values: tuple[float, ...]) -> None: ...
+
+    @property
     @abstractmethod
     def steps_into_episode(self) -> int: ...
 

@@ -12,6 +12,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from algorithms.engine.batch import FOR_EVER
+from simulator.errors import InputError
+from simulator.formatting import counted
 from simulator.session.checkpoints import Checkpoint, Checkpoints, Setup
 from simulator.session.create_runner import check_policy, resume, retuned, start
 from simulator.session.history import History
@@ -27,11 +29,20 @@ MAX_EVENTS = 20_000
 MAX_EVENT_CELLS = 20_000_000  # of the maps that edits leave behind
 
 
+class Entry(NamedTuple):
+    """A state's row of values, typed in by hand. It is for those runners in `slots` whose rows have its length."""
+
+    slots: tuple[int, ...]
+    state: int
+    values: tuple[float, ...]
+
+
 class Change(NamedTuple):
     """Applies on arriving at its tick."""
 
     tick: int
     setup: Setup
+    entry: Entry | None = None  # in place of a change to the setup
 
 
 class Move(NamedTuple):
@@ -67,6 +78,7 @@ class Session:
     def __init__(self, origin: Checkpoint, notes: Sequence[Note] = ()) -> None:
         self.runners: list[Runner] = []
         self.notes = list(notes)
+        self.interventions = 0  # counts all that has been done to it by hand
         self._begin_at(origin)
         self._restore(origin)
 
@@ -172,11 +184,34 @@ class Session:
             check_policy(setup.level, settings)
             if not settings.method.built_in and (settings.method.plans or not runner.can_take(setup.level, settings)):
                 start(setup.level, settings)  # if a user's code refuses it, nothing has changed yet
+        self._edited_cells += setup.level.cells.size if setup.level is not self.level else 0
+        self._record(Change(self.tick, setup), label)
+
+    def enter(self, entry: Entry) -> None:
+        """Go on from here with some values replaced. Whatever a rewind had left ahead is dropped."""
+        if not (takers := tuple(slot for slot in entry.slots if self.runners[slot].row_length == len(entry.values))):
+            runner = self.runners[entry.slots[0]]
+            has = (
+                f"has {counted(runner.row_length, 'value')} in a cell"
+                if runner.row_length
+                else "has no table to type in"
+            )
+            raise InputError(f"{runner.method.title} {has}")
+        if not all(self.runners[slot].mdp.acts_in(entry.state) for slot in takers):
+            raise InputError("no move is made from this cell, so it has no values")
+        self._record(Change(self.tick, self.setup, entry._replace(slots=takers)), "typed")
+
+    def script(self) -> tuple[Checkpoint, list[tuple[int, Change | Move]]]:
+        """All that it takes to come to the present moment: the origin, and what was done at which tick."""
+        done: list[tuple[int, Change | Move]] = [(each.tick, each) for each in self._changes if each.tick <= self.tick]
+        done += [(tick, move) for tick, move in self._moves.items() if tick < self.tick]
+        return self._origin, sorted(done, key=lambda pair: pair[0])
+
+    def _record(self, change: Change, label: str) -> None:
         self._cut_future()
         self._checkpoints.drop_from(self.tick)
-        self._edited_cells += setup.level.cells.size if setup.level is not self.level else 0
-        self._changes.append(Change(self.tick, setup))
-        self._apply(setup)
+        self._changes.append(change)
+        self._carry_out(change)
         self.notes = [note for note in self.notes[1 - MAX_NOTES :] if note.tick < self.tick]
         self.notes.append(Note(self.tick, tuple(runner.counters.episodes for runner in self.runners), label))
         self._forget_if_crowded()
@@ -206,6 +241,7 @@ class Session:
 
     def _cut_future(self) -> None:
         tick = self.last_tick = self.tick
+        self.interventions += 1
         self._checkpoints.drop_from(tick + 1)
         del self._changes[self._changes_up_to(tick) :]
         while self._move_ticks and self._move_ticks[-1] >= tick:
@@ -247,6 +283,13 @@ class Session:
         self._unsaved_seconds = 0.0
         self._saving_seconds = (self._saving_seconds + min(time.perf_counter() - began, 2 * self._saving_seconds)) / 2
 
+    def _carry_out(self, change: Change) -> None:
+        if entry := change.entry:
+            for slot in entry.slots:
+                self.runners[slot].write_row(entry.state, entry.values)
+        else:
+            self._apply(change.setup)
+
     def _apply(self, setup: Setup) -> None:
         # Those that keep their knowledge go first, as one that starts afresh may take its policy from them.
         slots = sorted(
@@ -263,7 +306,7 @@ class Session:
 
     def _arrive(self) -> None:
         for change in self._changes[self._changes_up_to(self.tick - 1) : self._changes_up_to(self.tick)]:
-            self._apply(change.setup)
+            self._carry_out(change)
 
     def _advance(self, ticks: int, goal: Goal) -> None:
         """Go forward by at most so many ticks, stopping wherever something was done to the run."""

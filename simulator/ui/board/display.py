@@ -41,6 +41,7 @@ class Display:
     theme: str = "dark"
     large_type: bool = False
     holding: int | None = None  # None follows the agent
+    alone: bool = False  # whether the runner behind is kept out of sight
     full_screen: bool = False
 
     def slots(self, runners: Sequence[Runner]) -> list[int]:
@@ -50,7 +51,7 @@ class Display:
     def company(self, runners: Sequence[Runner], slot: int) -> list[int]:
         """The slots whose creatures and paths belong on a slot's board."""
         own = runners[slot]
-        alone = self.side_by_side or own.method.plans
+        alone = self.alone or self.side_by_side or own.method.plans
         return [each for each, other in enumerate(runners) if each == slot or (not alone and other.stage == own.stage)]
 
     def layer_for(self, runners: Sequence[Runner]) -> Layer:

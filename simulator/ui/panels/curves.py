@@ -28,6 +28,8 @@ def draw_curves(
     for slot in (1 - display.shown, display.shown):
         runner = session.runners[slot]
         has_chart = name == "value" or name in offered_charts(runner, display.exact)
+        if display.alone and not display.side_by_side and runner is not front:
+            continue
         if has_chart and runner.unit == front.unit:  # sweeps and episodes share no axis
             x, y = curve(name, runner, session.whole_history(slot), targets[slot])
             present = getattr(runner.counters, counter) if session.in_the_past else math.inf

@@ -8,6 +8,7 @@ from pygame import Rect
 
 from simulator.errors import InputError
 from simulator.explain.questions import KINDS, Question
+from simulator.session.paths import GreedyPath
 from simulator.ui.board.board import Scene
 from simulator.ui.board.routes import Route
 from simulator.ui.drawing import theme
@@ -17,6 +18,10 @@ from simulator.ui.state.screen import Mode
 
 PATH_COLOURS = (theme.MAP_INK, theme.LESSER_GOAL)  # neither gives a learner away
 SIZES = (20, 18, 16, 14, 13)  # of type: the largest that has room, for a class to read
+
+
+def lettered_route(path: GreedyPath, lane: int) -> Route:
+    return Route(path, PATH_COLOURS[lane], lane, "dashed" if lane else "solid", name="AB"[lane])
 
 
 class Quiz(Mode):
@@ -57,10 +62,7 @@ class Quiz(Mode):
     def scene(self, usual: Scene, slot: int) -> Scene:
         if usual.level is not self.level:
             return usual
-        routes = [
-            Route(path, PATH_COLOURS[lane], lane, "dashed" if lane else "solid", name="AB"[lane])
-            for lane, path in enumerate(self.question.paths)
-        ]
+        routes = [lettered_route(path, lane) for lane, path in enumerate(self.question.paths)]
         outlined = tuple((state, theme.WHITE) for state in self.question.states)
         if self.question.needs_values:
             return usual._replace(routes=(), outlined=outlined)

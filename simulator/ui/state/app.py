@@ -53,6 +53,7 @@ class App:
     def __init__(self, session: Session, document: Document, display: Display) -> None:
         self.display, self.running = display, True
         self.mode: Mode | None = None  # a drawer, or a way of using the map
+        self.lesson: Mode | None = None  # the mode that others give way to when they close
         self.dialog: Dialog | None = None
         self.stage: Stage = "everything"
         self.pointed: Cell | None = None
@@ -66,9 +67,10 @@ class App:
         self.runs = Runs()
         self._begin(session, document, display.shown)
 
-    def begin(self, session: Session, document: Document, shown: int = 0) -> None:
-        """Go over to another level or snapshot."""
-        self.runs.keep(self._run)
+    def begin(self, session: Session, document: Document, shown: int = 0, keep: bool = True) -> None:
+        """Go over to another level or snapshot. If the old run is kept, that can be undone."""
+        if keep:
+            self.runs.keep(self._run)
         self._begin(session, document, shown)
 
     def return_to_run(self, back: bool) -> None:
@@ -160,7 +162,7 @@ class App:
     def open(self, mode: Mode | None) -> None:
         if self.mode:
             self.mode.close()
-        self.mode = mode
+        self.mode = mode or self.lesson
         if mode:
             mode.dismiss = lambda: self.open(None) if self.mode is mode else None
 

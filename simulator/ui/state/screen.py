@@ -52,7 +52,13 @@ class Mode(Screen):
     outlives_level = False
     takes_cells = False  # whether a press on the map is for this screen, rather than for panning
     shows_run = True  # whether the agent, tooltips and paths belong on the map
+    hides_update = False  # whether the result of the last update is kept back
+    pinned: Cell | None = None  # pointed at while the pointer is off the map
     hint = ""
+
+    def page_keys(self) -> Sequence[Key]:
+        """A lesson's keys that work in other modes too."""
+        return ()
 
     def heading(self) -> tuple[str, str] | None:
         """A heading and its caption, to take the place of the controls and the task."""

@@ -166,6 +166,7 @@ class Boards:
             grid,
             update,
             app.pace.phase if app.shows_working else 1.0,
+            hidden=bool(app.mode and app.mode.hides_update),
             numbers=app.shows_working or pointed is not None,
             colour=colours_of(app.session.runners)[slot],
             creatures=tuple((each.centre, 1.12 * each.radius) for each in self._figures(slot, 1.0)),

@@ -136,7 +136,8 @@ def press(app: App, name: str, repeated: bool = False) -> None:
     if dialog and name == "escape":
         dialog.dismiss()
         return
-    listed = dialog.bindings() if dialog else [*(app.mode.bindings() if app.mode else ()), *window_keys(app)]
+    own = [*(app.lesson.page_keys() if app.lesson else ()), *(app.mode.bindings() if app.mode else ())]
+    listed = dialog.bindings() if dialog else [*own, *window_keys(app)]
     plain = name.removeprefix("shift+")
     found = next((each for wanted in (name, plain) for each in listed if wanted in each.names.split()), None)
     if found and (found.repeats or not repeated):

@@ -78,7 +78,10 @@ class Window:
     def point(self, at: tuple[int, int]) -> None:
         self.ui.pointer = at
         place = None if self.app.dialog else self.boards.locate(at)
-        self.app.pointed, self._hovered = place.cell if place else None, self.hit_at(at)
+        self.app.pointed, self._hovered = (
+            place.cell if place else self.app.mode and self.app.mode.pinned,
+            self.hit_at(at),
+        )
 
     def draw(self) -> None:
         app, ui = self.app, self.ui
@@ -242,7 +245,9 @@ class Window:
 
     def _draw_tooltip(self, has_update: bool) -> None:
         app, ui, mode = self.app, self.ui, self.app.mode
-        wanted = not (app.dialog or self._hovered) and (mode is None or (mode.shows_run and not mode.takes_cells))
+        wanted = not (app.dialog or self._hovered) and (
+            mode is None or (mode.shows_run and not (mode.takes_cells or mode.hides_update))
+        )
         place = self.boards.locate(ui.pointer) if wanted else None
         if place is None:
             self._changed += self._frame.hide() + self._card.hide()
