@@ -8,7 +8,7 @@ import numpy as np
 
 from algorithms.engine.report import worked_update
 from algorithms.learning import q_learning, sarsa
-from algorithms.mdp import END, FALL, Floats, Indices
+from algorithms.mdp import END, FALL, Floats, Indices, layer_start
 from algorithms.planning.bellman import action_value, spelled_out, value_after, value_of_start
 from algorithms.update import Step, Update
 from simulator.explain.backup import sum_over_outcomes
@@ -17,7 +17,7 @@ from simulator.judging.answers import answer_to
 from simulator.judging.targets import Target
 from simulator.session.paths import FINISHES, GreedyPath
 from simulator.session.runner import Runner
-from simulator.world.dynamics import ACTION_NAMES, OFFSETS
+from simulator.settings import Rules
 
 LARGEST_SOLVED = 2500  # cells; beyond this, no question waits for an exact answer
 
@@ -59,7 +59,8 @@ def _example(runner: Runner, rng: random.Random) -> Example | None:
     mdp, candidates = runner.mdp, []
     for s in _some_states(runner, rng).tolist():
         a = rng.choice(np.flatnonzero(runner.best_actions(np.array([s], np.uint32))[0]).tolist() or [0])
-        s_next = int(mdp.starts[0] if mdp.event[s, a] == FALL else mdp.landing[s, a])
+        landing = int(mdp.landing[s, a])
+        s_next = layer_start(mdp, landing) + int(mdp.starts[0]) if mdp.event[s, a] == FALL else landing
         q = runner.action_values(np.array([s, s_next], np.uint32))
         decimals = max(useful_decimals(*q.ravel().tolist()) - 1, 0)
         if mdp.event[s, a] != END and np.isfinite(q).all():
@@ -73,7 +74,8 @@ def update_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> 
     if not (example := _example(runner, rng)):
         return None
     s, a, s_next, q, decimals = example
-    a_next = rng.choice(np.flatnonzero(q[1] < q[1].max()).tolist() or list(range(len(OFFSETS))))
+    names = [action.name for action in level.actions]
+    a_next = rng.choice(np.flatnonzero(q[1] < q[1].max()).tolist() or list(range(mdp.actions)))
     r, alpha, old = float(mdp.reward[s, a]), 0.5, float(q[0, a])
     step = Step(s, a, a, r, s_next, False, False, False)
     greedy, actual = (worked_update(each.METHOD, step, old, q[1], alpha, gamma, a_next) for each in (q_learning, sarsa))
@@ -87,11 +89,11 @@ def update_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> 
     def pair(one: float, other: float) -> str:
         return f"Q-learning {written(one, 1)}, SARSA {written(other, 1)}"
 
-    row = ", ".join(f"{name} {written(value)}" for name, value in zip(ACTION_NAMES, q[1].tolist(), strict=True))
+    row = ", ".join(f"{name} {written(value)}" for name, value in zip(names, q[1].tolist(), strict=True))
     text = (
-        f"At {place(level.cell(s))} the agent goes {ACTION_NAMES[a]}, where Q is {written(old)}. "
+        f"At {place(level.cell(s))} the agent's move is {names[a]}, whose Q is {written(old)}. "
         f"It gets {brief(r)} and is at {place(level.cell(s_next))}, where Q is {row}. "
-        f"Next it will go {ACTION_NAMES[a_next]}.\n"
+        f"Its next move will be {names[a_next]}.\n"
         f"With α {alpha} and γ {brief(gamma)}, what is the new Q under each rule?"
     )
     off = max(abs(new(greedy) - old), 10.0 ** (1 - decimals))
@@ -109,35 +111,47 @@ def update_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> 
 
 def backup_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> Question | None:
     mdp, level, gamma = runner.mdp, runner.level, runner.settings.gamma
-    s = int(rng.choice(_some_states(runner, rng)))
-    near = np.concatenate([mdp.landing[s], mdp.starts])
+    names, states = [action.name for action in level.actions], _some_states(runner, rng).tolist()
+    if not (calm := [s for s in states if not (level.rules.gusts and level.wind and level.wind[level.cell(s)[1]])]):
+        return None  # with gusts, there are too many outcomes to list
+    s = rng.choice(calm)
+    starts = [layer_start(mdp, landing) + mdp.starts for landing in (0, *mdp.landing[s].tolist())]
+    near = np.concatenate([mdp.landing[s], *starts])
     values = runner.state_values(near)
     if not np.isfinite(values).all():
         return None
-    decimals, v = max(useful_decimals(*values.tolist()) - 1, 0), np.zeros(level.cells.size)
+    decimals, v = max(useful_decimals(*values.tolist()) - 1, 0), np.zeros(mdp.size)
     v[near] = values.round(decimals)
     v_start = round(value_of_start(mdp, v), decimals)
-    q = [action_value(mdp, v, v_start, gamma, s, a) for a in range(len(OFFSETS))]
-    after = [value_after(mdp, v, v_start, s, move) for move in range(len(OFFSETS))]
+    q = [action_value(mdp, v, v_start, gamma, s, a) for a in range(mdp.actions)]
+    after = [value_after(mdp, v, v_start, s, move) for move in range(mdp.actions)]
     moves = "\n".join(
         f"{name}: reward {brief(mdp.reward[s, move])}, then V {number(after[move], decimals)}"
-        for move, name in enumerate(ACTION_NAMES)
+        for move, name in enumerate(names)
     )
-    slip = level.rules.slip
-    slips = f" A move veers to each side with chance {brief(slip / 2, 3)}." if slip else ""
     text = (
         f"Moves from {place(level.cell(s))} lead to:\n{moves}\n"
-        f"γ is {brief(gamma)}.{slips} What V does a backup of value iteration give?"
+        f"γ is {brief(gamma)}.{_slips(level.rules)} What V does a backup of value iteration give?"
     )
     best, off = q.index(max(q)), max(abs(max(q)) / 20, 10.0**-decimals)
     shown = [
         number(value, decimals + 1)
-        for value in (max(q), sum(q) / len(OFFSETS), max(after), min(q), max(q) + off, max(q) - off, max(q) + 2 * off)
+        for value in (max(q), sum(q) / mdp.actions, max(after), min(q), max(q) + off, max(q) - off, max(q) + 2 * off)
     ]
-    others = ", ".join(f"{name} {number(q[a], decimals + 1)}" for a, name in enumerate(ACTION_NAMES) if a != best)
+    others = ", ".join(f"{name} {number(q[a], decimals + 1)}" for a, name in enumerate(names) if a != best)
     total = sum_over_outcomes(spelled_out(mdp, v, v_start, gamma, s)[best], gamma, decimals)
-    working = f"V is the sum for the best action, {ACTION_NAMES[best]}:\n{total} = {shown[0]}\nThe others: {others}."
+    working = f"V is the sum for the best action, {names[best]}:\n{total} = {shown[0]}\nThe others: {others}."
     return Question(text, *_shuffled(rng, shown[0], shown[1:]), working, (s,))
+
+
+def _slips(rules: Rules) -> str:
+    if not rules.slip:
+        return ""
+    ways = 1 if rules.moves == 2 else 2 if rules.slip_to == "sides" else min(rules.moves, 8) - 1
+    where = {1: "backwards", 2: "to each side"}.get(ways, "in each other direction")
+    return f" A move veers {where} with chance {brief(rules.slip / ways, 3)}." + " Staying never does." * (
+        rules.moves == 9
+    )
 
 
 def path_question(runner: Runner, runners: Sequence[Runner], rng: random.Random) -> Question | None:

@@ -15,11 +15,8 @@ from algorithms.mdp import END, FALL, ONWARD, Floats, Indices, Mask, Mdp
 from simulator.settings import RandomReward
 from simulator.world.holdings import Holdings, Thing, things_on
 from simulator.world.layout import Layout
-from simulator.world.moves import MOVES, chances, ways
+from simulator.world.moves import chances, ways
 from simulator.world.tiles import KINDS, START, having
-
-OFFSETS = tuple(action.direction for action in MOVES[4])
-ACTION_NAMES = tuple(action.name for action in MOVES[4])
 
 WORTH_COMPILING = 500_000  # moves; a search of fewer is over before Numba has loaded
 

@@ -67,9 +67,7 @@ class Guard:
             if label == "edit":
                 self.latest[app.document] = setup.level
                 self.counts["edits"] += 1
-                assert look_in(Path("edit"), level_text(setup.level).encode()) == Look(setup.level), (
-                    "it cannot be saved"
-                )
+                assert look_in(Path("edit"), level_text(setup.level).encode()) == Look(setup.level), "cannot be saved"
             elif label in ("undo", "redo"):
                 self.latest.pop(app.document, None)
             elif label == "reload":

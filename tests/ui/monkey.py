@@ -81,7 +81,7 @@ TRIALS = [
     "d right right b left",
     "z 1 return 1 return",
 ]
-TRIALS += ["o down down right", "o up left", "o up up right", "d ctrl+s", "d ctrl+z", "tab"]
+TRIALS += ["o down down right", "o up left", "o up up right", "d ctrl+s", "d ctrl+z", "tab", "z 1 return 1 return"]
 
 
 def run_files_monkey(events, seed):

@@ -37,7 +37,7 @@ class Quiz(Mode):
 
     def next(self) -> None:
         self.given: int | None = None
-        self.level = self.app.session.level
+        self.level = self.app.runner.level
         for _ in KINDS:
             self.kind = (self.kind + 1) % len(KINDS)
             if question := KINDS[self.kind](self.app.runner, self.app.session.runners, self.rng):
@@ -56,7 +56,7 @@ class Quiz(Mode):
         return [*numbers, Key("Enter", "return n space", "next question", self.next)]
 
     def poll(self) -> None:
-        if self.app.session.level is not self.level:
+        if self.app.runner.level is not self.level:
             self.dismiss()
 
     def scene(self, usual: Scene, slot: int) -> Scene:
@@ -64,9 +64,10 @@ class Quiz(Mode):
             return usual
         routes = [lettered_route(path, lane) for lane, path in enumerate(self.question.paths)]
         outlined = tuple((state, theme.WHITE) for state in self.question.states)
-        if self.question.needs_values:
+        holding = self.level.holding_of(self.question.states[0]) if self.question.states else 0
+        if self.question.needs_values and holding == usual.holding:
             return usual._replace(routes=(), outlined=outlined)
-        return Scene(usual.level, routes=tuple(routes), outlined=outlined)
+        return Scene(usual.level, routes=tuple(routes), outlined=outlined, holding=holding)
 
     def draw(self, ui: Ui, rect: Rect) -> None:
         question, gap = self.question, ui.px(6)
