@@ -6,6 +6,7 @@ Bad input raises `InputError`, and notices are warnings.
 """
 
 import inspect
+import os
 import traceback
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,18 +14,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import simulator.api.arguments as arguments
-from simulator.api.arguments import checks_call, count, optional_count
+from simulator.api.arguments import Look, checks_call, count, optional_count
 from simulator.api.environments import is_environment, world_of
+from simulator.api.pictures import Picture, picture_of, show_in_notebooks
 from simulator.errors import InputError
 from simulator.experiments import training
 from simulator.experiments.comparison import DEFAULT_RUNS, Comparison
 from simulator.experiments.planning import solve_by
 from simulator.experiments.results import Training
 from simulator.judging.solving import Solved
-from simulator.reports.look import Look
+from simulator.own_code.own_method import why_unsaved
+from simulator.reports.look import PICTURE_WIDTH, THEME
 from simulator.reports.saving import save_comparison
+from simulator.session.checkpoints import Setup
 from simulator.session.choices import configure, idle_notices, parse_choices, parse_lists
 from simulator.session.policy_files import policy_notice
+from simulator.session.timeline import Session
 from simulator.settings import RULE_SETTINGS, Value
 from simulator.world import loading
 from simulator.world.format import parse
@@ -35,24 +40,31 @@ if TYPE_CHECKING:
     import gymnasium
     from matplotlib.figure import Figure
 
+    from simulator.ui.notebook.widget import LiveWindow
+
 __all__ = [
     "Comparison",
     "InputError",
     "Level",
     "Look",
+    "Picture",
     "Solved",
     "Training",
     "compare",
     "load_level",
     "parse_level",
     "plot",
+    "render",
     "save",
     "solve",
     "train",
+    "watch",
 ]
 
 LevelLike = Level | str | Path
 WorldLike: TypeAlias = "LevelLike | gymnasium.Env[Any, Any]"
+
+show_in_notebooks()
 
 
 @checks_call
@@ -175,6 +187,62 @@ def save(comparison: Comparison, path: str | Path, look: Look | None = None, per
     """Write .csv (a row `per` episode or run), .json, .png, .svg or .pdf."""
     how = arguments.look(look), arguments.text("per", per)
     save_comparison(_comparison(comparison), arguments.path("path", path), *how)
+
+
+@checks_call
+def render(
+    subject: LevelLike | Solved | Training,
+    *,
+    overlay: str | None = None,
+    paths: bool = True,
+    holding: int = 0,
+    stage: int | None = None,
+    title: str = "",
+    theme: str = "light",
+    width: int = 1280,
+) -> Picture:
+    """A picture of a level, an exact answer, or the first run of a training.
+
+    `overlay` is best, q, v, policy or none. `stage` chooses one of a level's maps, counted from 1.
+    """
+    if not isinstance(subject, Solved | Training):
+        arguments.instance("subject", subject, Level | str | os.PathLike, "a level, a Solved or a Training")  # type: ignore[arg-type]
+        subject = _level(subject, ()).stage(optional_count("stage", stage) or 1)
+    elif stage is not None:
+        raise InputError("stage is for a level; a result is drawn on its own map, which solve(stage=) chooses")
+    return picture_of(
+        subject,
+        None if overlay is None else arguments.text("overlay", overlay),
+        arguments.flag("paths", paths),
+        count("holding", holding, low=0),
+        arguments.text("title", title),
+        str(THEME.parse(arguments.text("theme", theme))),
+        int(PICTURE_WIDTH.parse(count("width", width))),
+    )
+
+
+@checks_call
+def watch(
+    level: LevelLike = "cliff", *, theme: str = "dark", legend: Sequence[str] = (), **settings: Any
+) -> "LiveWindow":
+    """The live window, as the value of a notebook's cell. It needs the `notebook` extra."""
+    theme, filed = str(THEME.parse(arguments.text("theme", theme))), _level(level, legend)
+    moved = _world(filed, (), settings)
+    given = parse_choices(arguments.settings(settings, moved))
+    world, chosen = configure(filed, given)
+    try:
+        from simulator.ui.notebook.widget import LiveWindow
+    except ModuleNotFoundError as error:
+        mend = 'run "%pip install anywidget" in a cell, then reload the page and restart the kernel'
+        raise ModuleNotFoundError(f"watch needs the notebook extra, and {error.name} is missing; {mend}") from None
+    from simulator.ui.board.display import Display
+    from simulator.ui.state.app import App
+    from simulator.ui.state.document import Document
+
+    pair, path = (chosen, chosen.rival()), None if isinstance(level, Level) else loading.find_level(Path(level))
+    _warn([*idle_notices(given, pair), policy_notice(world, chosen), *{why_unsaved(each.method) for each in pair}])
+    document = Document(world, path, filed, arguments.legend_lines(legend))
+    return LiveWindow(App(Session.start(Setup(world, pair)), document, Display(theme=theme)))
 
 
 def _level(given: object, legend: object) -> Level:

@@ -6,14 +6,14 @@ import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from numbers import Number
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, Self, TypeVar
 
 import numpy as np
 
+import simulator.reports.look as looks
 from simulator.errors import InputError
 from simulator.experiments.results import Training
 from simulator.judging.solving import Solved
-from simulator.reports.look import Look
 from simulator.session.choices import parse_count
 from simulator.session.policy_files import policy_of_run
 from simulator.settings import ALL_SETTINGS, Setting
@@ -42,6 +42,14 @@ def checks_call(function: Callable[P, T]) -> Callable[P, T]:
         return function(*args, **keywords)
 
     return checked
+
+
+class Look(looks.Look):
+    """How a comparison is to be drawn."""
+
+    def __new__(cls, *args: Any, **keywords: Any) -> Self:
+        checks_call(looks.Look)(*args, **keywords)
+        return super().__new__(cls, *args, **keywords)
 
 
 def wrong_type(name: str, wanted: str, given: object, mend: str = "") -> InputError:

@@ -1,11 +1,15 @@
-"""How a comparison is to be drawn."""
+"""How a comparison or a map is to be drawn."""
 
 from typing import NamedTuple
 
 from simulator.errors import InputError
 from simulator.experiments.comparison import Comparison
+from simulator.settings import Setting
 
 PLOTS = ("curves", "sweep", "timeline")
+DEFAULT_FRAMES = 60  # of a GIF
+PICTURE_WIDTH = Setting("width", 1280, "the most pixels across a picture of a map", limits=(200, 8000), whole=True)
+THEME = Setting("theme", "light", "of the page around a map", words=("light", "dark"))
 
 
 class Look(NamedTuple):

@@ -54,7 +54,7 @@ def test_a_gif_has_a_frame_for_each_moment():
 @pytest.mark.parametrize(
     ("words", "reason"),
     [
-        ("-o a.jpg", ".png, .svg or .gif"),
+        ("-o a.jpg", ".png, .svg, .pdf or .gif"),
         ("-o missing/a.png --episodes 1e9", "cannot write"),
         ("-o a.png --overlay traces", "keeps no traces"),
         ("-o a.gif --frames 1000", "at most 500 frames"),

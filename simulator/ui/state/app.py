@@ -64,6 +64,7 @@ class App:
         self._warned: set[str] = set()
         self._remarks, self.remark = Latest[str](patience=0.005), ""
         self.show_now: Callable[[], Surface | None] = lambda: None  # draws the window at once, and returns it
+        self.let_go: Callable[[], None] | None = None  # in a notebook, Esc gives back the keyboard and does not quit
         self.runs = Runs()
         self._begin(session, document, display.shown)
 

@@ -126,6 +126,8 @@ def _escape(app: App) -> None:
         app.stage = "everything"
     elif app.display.full_screen:
         app.display.full_screen = False
+    elif app.let_go:
+        app.let_go()
     else:
         files.ask_to_leave(app)
 
