@@ -6,6 +6,7 @@ python run.py test           runs the tests
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -17,21 +18,38 @@ PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
 def set_up(extra: str) -> None:
-    """Install what is needed, unless that was done for this very list of dependencies."""
-    recipe = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)).hexdigest()[:12]
-    done = HOME / f"installed-{recipe}{extra}"
-    if PYTHON.exists() and (done.exists() or (HOME / f"installed-{recipe}[test]").exists()):
+    """Install what is needed, unless that was done for this very list of dependencies and this Python."""
+    version = private_version()
+    if version and (receipt(version, extra).exists() or receipt(version, "[test]").exists()):
         return
-    print(f"Setting up in {HOME}. This happens once.", file=sys.stderr)
-    if not PYTHON.exists():  # also after the Python that it was made from has gone
+    print(f"Setting up in {HOME}. This happens once, and takes a minute or two.", file=sys.stderr)
+    if not version:
         try:
             venv.create(HOME, clear=True, symlinks=os.name != "nt")
         except (OSError, ValueError) as error:
             sys.exit(f"Cannot set up here: {error}. Copy this folder to a place of your own.")
-    install = [*find_pip(), "install", "-q", "--disable-pip-version-check", "-e", f".{extra}"]
+    wanted = ["-e", f".{extra}"]
+    if os.name == "nt" and sys.maxsize < 2**32:  # on 64-bit Windows, pyproject.toml's markers cannot tell
+        print("A 32-bit Python gets the window, train and solve. Speed and figures need 64 bits.", file=sys.stderr)
+        wanted = ["pygame-ce", "numpy"]
+    install = [*find_pip(), "install", "--disable-pip-version-check", "--prefer-binary", *wanted]
     if subprocess.call(install, cwd=ROOT, stdout=2):
         sys.exit("The installation failed; pip's message is above.")
-    done.touch()
+    receipt(private_version(), extra).touch()
+
+
+def private_version() -> bytes:
+    """Empty if the private Python does not start. On Windows its file outlives the Python that it was made from."""
+    try:
+        asked = subprocess.run([PYTHON, "-IS", "-c", "import sys; print(sys.version_info[:2])"], capture_output=True)
+    except OSError:
+        return b""
+    return b"" if asked.returncode else asked.stdout
+
+
+def receipt(version: bytes, extra: str) -> Path:
+    recipe = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT) + version)
+    return HOME / f"installed-{recipe.hexdigest()[:12]}{extra}"
 
 
 def find_pip() -> "list[str]":
@@ -47,14 +65,14 @@ def main(arguments: "list[str]") -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Cliffwalk needs Python 3.11 or later.")
     testing = arguments[:1] == ["test"]
-    set_up("[test]" if testing else "")
+    try:
+        set_up("[test]" if testing else "")
+    except KeyboardInterrupt:
+        sys.exit("The installation was interrupted. Run this again to finish it.")
+    signal.signal(signal.SIGINT, lambda *_: None)  # the program gets Ctrl+C too, and may be saving what it has
     if testing:
         return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", "--dist", "loadgroup", *arguments[1:]], cwd=ROOT)
-    with subprocess.Popen([PYTHON, ROOT / "main.py", *arguments]) as program:
-        try:
-            return program.wait()
-        except KeyboardInterrupt:  # the program has had it too, and may be saving what it has
-            return program.wait()
+    return subprocess.call([PYTHON, ROOT / "main.py", *arguments])
 
 
 if __name__ == "__main__":

@@ -1,13 +1,19 @@
 """Writing users' files so that a failure loses nothing."""
 
 import os
+import re
 import shutil
+import sys
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from simulator.errors import InputError
+
+REPLACE_SECONDS = 0.5
+_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
 
 
 class WriteError(InputError):
@@ -16,6 +22,8 @@ class WriteError(InputError):
 
 def check_writable(path: Path) -> None:
     """Refuse, before any work is done, a path that could not be written."""
+    if sys.platform == "win32" and (found := _NOT_ON_WINDOWS.search(path.name)):
+        raise WriteError(f"cannot write {path}: Windows does not allow {found[1] or found[0]!r} in a file's name")
     with _draft_for(path) as draft:
         if path.is_dir():
             raise WriteError(f"cannot write {path}: it is a folder; give a file name")
@@ -34,7 +42,20 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(written.fileno())
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(os.path.realpath(path))
+        _replace(path, draft)
+
+
+def _replace(path: Path, draft: Path) -> None:
+    """Windows replaces no file that is open, and a virus scanner opens each new one for a moment."""
+    deadline = time.monotonic() + REPLACE_SECONDS
+    while True:
+        try:
+            draft.replace(os.path.realpath(path))
+            return
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise WriteError(f"cannot write {path}: it is open in another program, or protected") from None
+            time.sleep(0.02)
 
 
 @contextmanager

@@ -87,6 +87,9 @@ class Compilable:
             if self.decided:
                 return
             try:
+                if _too_old():
+                    self.failure = "Numba is older than 0.62 (pip install --upgrade numba)"
+                    return
                 wait([self.elsewhere] if self.elsewhere else [])
                 twin = self._twin()
                 prepare(twin, arguments)
@@ -94,6 +97,13 @@ class Compilable:
                 self.failure = f"Numba cannot compile this rule ({type(error).__name__})"
             else:
                 self.fast = twin
+
+
+def _too_old() -> bool:
+    """Given a rule that it cannot compile, Numba 0.61 may go on until memory runs out."""
+    import numba
+
+    return bool(numba.version_info.short < (0, 62))
 
 
 def _always(implementation: F) -> Callable[..., F]:

@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import errno
 import gc
 import importlib
 import io
@@ -42,8 +43,8 @@ class Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow NumPy's import and spin on our cores
     gc.set_threshold(50_000)  # importing Numba and listing many runs make many objects, but little garbage
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    _write_utf8(sys.stdout, "replace")
+    _write_utf8(sys.stderr, "backslashreplace")
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         print(end="", flush=True)
@@ -64,8 +65,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         if argv is None:  # the output may be what failed, and Python must not flush to it again on exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        return 0 if isinstance(error, BrokenPipeError) else _refuse(str(error))
+        return 0 if _is_closed_pipe(error) else _refuse(str(error))
     return status
+
+
+def _write_utf8(stream: object, errors: str) -> None:
+    """Windows gives pipes and files a code page that has no λ. A terminal's encoding, or one asked for, is kept."""
+    if isinstance(stream, io.TextIOWrapper):
+        chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+        stream.reconfigure(encoding=None if chosen else "utf-8", errors=errors)
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def _refuse(message: str) -> int:

@@ -83,8 +83,17 @@ def test_a_missing_package_is_named(cli, monkeypatch):
 def test_output_survives_a_narrow_encoding(monkeypatch):
     written = io.BytesIO()
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written, "ascii"))
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     assert main(["levels"]) == 0
     assert b"Sarsa(?)" in written.getvalue()
+
+
+def test_piped_output_is_utf8_whatever_the_code_page(monkeypatch):
+    written = io.BytesIO()
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written, "cp1252"))
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    assert main(["levels"]) == 0
+    assert "Sarsa(λ)" in written.getvalue().decode()
 
 
 def test_a_closed_pipe_is_quiet():

@@ -1,17 +1,31 @@
 """Text as pixels, in Matplotlib's DejaVu Sans, or in pygame's own font where Matplotlib is not installed."""
 
 import importlib.util
+import re
+import sys
+import warnings
 from functools import cache, lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 import pygame
 
 from simulator.ui.drawing.theme import Colour
 
-# pygame's font draws boxes for these.
+# pygame's font draws boxes for these, and for most raised and lowered characters.
 _SPELLED = str.maketrans(
-    {"←": "<-", "→": "->", "↑": "Up", "↓": "Down", "′": "'", "₁": "1", "₂": "2", "ₙ": "n", "ⁿ": "^n", "∞": "inf"}
+    {"←": "<-", "→": "->", "↑": "Up", "↓": "Down", "↖": "NW", "↗": "NE", "↘": "SE", "↙": "SW", "↔": "<->", "↕": "|"}
+    | {"′": "'", "∞": "inf", "≈": "~", "∇": "grad", "○": "o", "▶": ">", "◀": "<", "▲": "^", "▼": "v"}
 )
+_RAISED, _LOWERED = re.compile("[¹²³⁰-ⁿᵗ]+"), re.compile("[₀-ₜ]+")
+
+# Neither font has Chinese, Japanese or Korean. These come with Windows, macOS or Linux.
+_CHINESE = ("Microsoft YaHei", "Yu Gothic", "Arial Unicode MS", "Hiragino Sans GB", "Noto Sans CJK SC")
+_KOREAN = ("Malgun Gothic", "Apple SD Gothic Neo", "Noto Sans CJK KR")
+_SYSTEM_FONTS = {
+    re.compile("[\u3130-\u318f\uac00-\ud7a3]"): _KOREAN,
+    re.compile("[\u3000-\u9fff\uff01-\uff9f]"): _CHINESE,
+}
 
 
 @cache
@@ -21,10 +35,23 @@ def _dejavu() -> Path | None:
     return folder if folder and (folder / "DejaVuSans-Bold.ttf").exists() else None
 
 
+@cache
+def _installed(families: tuple[str, ...]) -> str | None:
+    with warnings.catch_warnings(action="ignore"):  # that it has none of them
+        return pygame.font.match_font(families)
+
+
+def _font_for(text: str, size: int, bold: bool) -> pygame.font.Font:
+    wanted = next((families for script, families in _SYSTEM_FONTS.items() if script.search(text)), None)
+    return _font(size, bold, _installed(wanted) if wanted else None)
+
+
 @lru_cache(maxsize=96)
-def _font(size: int, bold: bool) -> pygame.font.Font:
+def _font(size: int, bold: bool, file: str | None) -> pygame.font.Font:
     pygame.font.init()
     pygame.register_quit(_font.cache_clear)  # other code may call pygame.quit(), and that closes every font
+    if file:
+        return pygame.font.Font(file, max(size, 4))
     if folder := _dejavu():
         return pygame.font.Font(folder / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"), max(size, 4))
     return pygame.font.Font(None, round(max(size, 4) * (1.54 if bold else 1.42)))
@@ -35,11 +62,16 @@ def printable(text: str) -> str:
 
 
 def _drawable(text: str) -> str:
-    return printable(text) if _dejavu() else printable(text).translate(_SPELLED)
+    """The text as this system spells it: with a Mac's name for Ctrl, and without what the font lacks."""
+    text = printable(text).replace("Ctrl+", "Cmd+") if sys.platform == "darwin" else printable(text)
+    if _dejavu():
+        return text
+    text = _RAISED.sub(lambda found: "^" + normalize("NFKC", found[0]), text.translate(_SPELLED))
+    return _LOWERED.sub(lambda found: normalize("NFKC", found[0]), text)
 
 
 def _render(text: str, size: int, colour: Colour, bold: bool) -> pygame.Surface:
-    return _font(size, bold).render(_drawable(text) if text_width(text, size, bold) else " ", True, colour)
+    return _font_for(text, size, bold).render(_drawable(text) if text_width(text, size, bold) else " ", True, colour)
 
 
 _words, _lines = lru_cache(4096)(_render), lru_cache(256)(_render)
@@ -52,7 +84,7 @@ def rendered(text: str, size: int, colour: Colour, bold: bool) -> pygame.Surface
 
 @lru_cache(maxsize=4096)
 def text_width(text: str, size: int, bold: bool = False) -> int:
-    return _font(size, bold).size(_drawable(text))[0]
+    return _font_for(text, size, bold).size(_drawable(text))[0]
 
 
 @lru_cache(maxsize=512)

@@ -60,4 +60,4 @@ def _symbol_with_modifier(event: pygame.event.Event) -> str | None:
 
 def _has_key(key: int) -> bool:
     """Whether the layout has a key that types this by itself."""
-    return bool(pygame.key.ScancodeWrapper(range(512))[key])
+    return pygame.key.ScancodeWrapper([False] + [True] * 511)[key]  # looks up its place, which is 0 if it has none
