@@ -40,6 +40,8 @@ class View(NamedTuple):
     front: int = 1
     point: Cell | None = None
     holding: int | None = None
+    agent: bool = True
+    trail: bool = False
 
 
 class Example(NamedTuple):

@@ -1,6 +1,9 @@
 """Takes a scene's run from its start to its moment."""
 
 from collections.abc import Callable
+from itertools import takewhile
+
+import numpy as np
 
 from algorithms.learning.shared.exploration import EXPLORATORY
 from algorithms.mdp import FALL
@@ -10,6 +13,7 @@ from simulator.explain.update import changes_a_value
 from simulator.lessons.fields import naming
 from simulator.lessons.lesson import Count, Event, Go, Leg, Scene
 from simulator.session.checkpoints import Setup
+from simulator.session.paths import FINISHES, GreedyPath
 from simulator.session.runner import Runner
 from simulator.session.timeline import Entry, Goal, Session
 
@@ -53,6 +57,19 @@ def play(scene: Scene) -> Session:
         if scene.hide == "names" and len({each.greedy_path().states.tobytes() for each in session.runners}) == 1:
             raise InputError("it asks which path is whose, but the two paths are the same")
     return session
+
+
+def trail_of(scene: Scene, session: Session) -> GreedyPath | None:
+    """The way of the driven moves that end a scene's moment, since the agent last began at a start."""
+    moves = [*takewhile(lambda leg: isinstance(leg, Go), reversed(scene.moment))]
+    replay, states = session.copy(), list[int]()
+    for tick in range(session.tick, session.tick - len(moves), -1):
+        replay.pursue(replay.rewind(tick))
+        runner = replay.runners[scene.view.front - 1]
+        if not (step := runner.last_step()) or (states and (step.done or step.fell or step.capped)):
+            break
+        states = [step.s, *(states or [runner.mdp.landing.item(step.s, step.outcome)])]
+    return GreedyPath(np.array(states, np.uint32), FINISHES, 0.0) if states else None
 
 
 def _take(session: Session, leg: Leg) -> None:

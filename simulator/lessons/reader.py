@@ -214,4 +214,6 @@ def _view(given: object, level: Level) -> View:
         fields.whole("front", 1, 2),
         cell_in(level, fields.get("point", [])) if "point" in fields else None,
         fields.whole("holding", 0, level.layers - 1) if "holding" in fields else None,
+        fields.get("agent", usual.agent),
+        fields.get("trail", usual.trail),
     )

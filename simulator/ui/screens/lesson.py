@@ -12,8 +12,10 @@ from simulator.explain.names import exploration_setting, exploring, names, progr
 from simulator.lessons.facts import Facts, path_letters
 from simulator.lessons.fields import naming, one_of
 from simulator.lessons.lesson import Lesson, Scene
+from simulator.lessons.moments import trail_of
 from simulator.lessons.preparing import PATIENCE, Preparer
 from simulator.lessons.reader import load_lesson
+from simulator.session.paths import GreedyPath
 from simulator.session.timeline import Session
 from simulator.ui.actions.files import CHECK_SECONDS, after_asking
 from simulator.ui.board import board
@@ -46,6 +48,7 @@ class LessonPlayer(Mode):
         self._began: tuple[Session, int, int] | None = None  # the scene's run, its tick and its interventions
         self._words: dict[str, str] = {}  # as the scene began
         self._live: tuple[int, dict[str, str]] = (-1, {})  # at a later tick
+        self._trail: GreedyPath | None = None
         self._next_check = 0.0
         self._take(lesson)
         self.shown = lesson.scenes[0]
@@ -104,6 +107,7 @@ class LessonPlayer(Mode):
             app.pace.tour, app.pace.paused, app.pace.speed = None, True, SPEED
             self.failure, self._began = "", (session, session.tick, session.interventions)
             self._words, self._live = _words_of(scene, session), (-1, {})
+            self._trail = trail_of(scene, session) if scene.view.trail else None
         self.wanted, self.index, self.shown, self.revealed = None, index, scene, revealed
         app.redraw()
 
@@ -161,6 +165,10 @@ class LessonPlayer(Mode):
         return self._asking not in ("values", "names")
 
     @property
+    def hides_agent(self) -> bool:  # type: ignore[override]
+        return self._at_moment and not self.shown.view.agent
+
+    @property
     def hides_update(self) -> bool:  # type: ignore[override]
         return self._asking == "update"
 
@@ -183,6 +191,10 @@ class LessonPlayer(Mode):
             usual = board.Scene(usual.level, holding=usual.holding)
         if self.shown.hide == "names" and self._at_moment:
             usual = usual._replace(routes=self._lettered_routes(slot))
+        if self._trail and self._at_moment:
+            usual = usual._replace(routes=(Route(self._trail, theme.WHITE, slot, "dotted"),))
+        if self.hides_agent:
+            usual = usual._replace(opened=usual.opened[: self.app.pointed is not None])
         if cell := self.pinned:
             usual = usual._replace(outlined=((usual.level.state_at(cell, usual.holding), theme.WHITE),))
         return usual

@@ -51,6 +51,7 @@ class Mode(Screen):
     holds_run = False
     outlives_level = False
     takes_cells = False  # whether a press on the map is for this screen, rather than for panning
+    hides_agent = False  # whether the creatures and their update are left off, to keep the numbers clear
     shows_run = True  # whether the agent, tooltips and paths belong on the map
     hides_update = False  # whether the result of the last update is kept back
     pinned: Cell | None = None  # pointed at while the pointer is off the map

@@ -112,7 +112,7 @@ class Boards:
         for slot, rect in self.rects.items():
             board, whole = self._boards[slot], Rect((0, 0), rect.size)
             grid = Grid(self.view, app.session.runners[slot].world.actions, ui.unit)
-            figures, marks = self._figures(slot, app.pace.phase), self._marks(slot, grid) if self._shows_run else None
+            figures, marks = self._figures(slot, app.pace.phase), self._marks(slot, grid) if self._shows_agent else None
             covers = [block for each in figures for block in each.blocks] + [*map(Rect, marks.covers if marks else ())]
             now = _Moving(figures, marks and marks.stamp, Rect(marks.area or whole) if marks else None)
             before, self._moving[slot] = self._moving.get(slot, now), now
@@ -134,10 +134,14 @@ class Boards:
     def _shows_run(self) -> bool:
         return self.app.mode is None or self.app.mode.shows_run
 
+    @property
+    def _shows_agent(self) -> bool:
+        return self._shows_run and not (self.app.mode and self.app.mode.hides_agent)
+
     def _figures(self, slot: int, phase: float) -> list[Figure]:
         """The creatures on a board."""
         app, runners = self.app, self.app.session.runners
-        slots, colours = app.display.company(runners, slot) if self._shows_run else [], colours_of(runners)
+        slots, colours = app.display.company(runners, slot) if self._shows_agent else [], colours_of(runners)
         poses = [(pose, colours[each]) for each in slots if (pose := pose_of(runners[each], phase))]
         return figures_of(self.view, poses, self.view.size >= SMALLEST_FOR_ALL and app.display.layer != "none")
 
