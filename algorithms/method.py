@@ -6,11 +6,12 @@ A method's functions name what they need, in any order, and the engine passes it
     a_next                          naming it has A′ chosen before the update, and then taken
     q or v                          the table of values; with features, also `weights` and `features`
     alpha, gamma, epsilon           the step size of this update, the discount, and ε (or the temperature) in S′
-    visits, episodes, rng, mdp      the visits to each pair, the episodes so far, the random stream and the model
+    visits, steps, episodes         the visits to each pair, and the steps and episodes so far
+    rng, mdp                        the random stream and the model
     log                             for `move_towards` and `add_to`, which tell the window of further writes
     the keys of its `memory`, and the symbols of its own settings
 
-`engine/learning_loop.py` and `engine/planning_loop.py` have the full lists.
+`engine/symbols.py` and `engine/planning_loop.py` have the full lists.
 """
 
 import inspect

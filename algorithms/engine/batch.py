@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from algorithms.engine.binding import spelled_out
+from algorithms.engine.binding import kernel_from
 from algorithms.engine.storage import Storage
 from algorithms.jit.compiler import Compilable
 from algorithms.jit.kernel import kernel
@@ -59,16 +59,21 @@ class Batch:
 
 @cache
 def _compilable(loop: Rule, kind: Any, lists: tuple[Any, ...], variant: str | None) -> tuple[Rule, Compilable]:
-    """One for each loop, so that a restart stays compiled."""
+    """A kernel that picks one run's memory from the stacks, and one that advances every run.
 
-    def item(i: int) -> str:
-        if (columns := lists[i]) is None:
+    `lists` has, for each stack, the type of its columns if it is a PairList. The cache keeps a restart compiled.
+    """
+
+    def part(i: int, columns: Any) -> str:
+        if columns is None:
             return f"stacks[{i}][run], "
         return f"{columns.__name__}({''.join(f'stacks[{i}].{name}[run], ' for name in columns._fields)}), "
 
-    common, names = len(kind._fields) - 1, {each.__name__: each for each in (kind, *lists) if each}
-    memory = f"{kind.__name__}({''.join(map(item, range(common)))}({''.join(map(item, range(common, len(lists))))}))"
-    advance_run = spelled_out(
+    # Such as Agent(stacks[0][run], ..., (Pairs(stacks[7].size[run], ...), ))
+    parts, common = [part(*each) for each in enumerate(lists)], len(kind._fields) - 1
+    memory = f"{kind.__name__}({''.join(parts[:common])}({''.join(parts[common:])}))"
+    names = {each.__name__: each for each in (kind, *lists) if each}
+    advance_run = kernel_from(
         "mdp, stacks, run, hyper, step, episode", f"loop(mdp, {memory}, hyper, step, episode)", loop=loop, **names
     )
 
@@ -81,4 +86,4 @@ def _compilable(loop: Rule, kind: Any, lists: tuple[Any, ...], variant: str | No
             taken += counters[run].steps - before
         return taken
 
-    return spelled_out("stacks, run", memory, **names), Compilable(advance, variant)
+    return kernel_from("stacks, run", memory, **names), Compilable(advance, variant)

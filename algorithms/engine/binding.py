@@ -15,10 +15,11 @@ def bind(function: Rule, signature: str, symbols: Mapping[str, str], **names: An
     if unknown := [name for name in parameters(function) if name not in symbols]:
         raise TypeError(f"{function.__module__}.{function.__name__} names {unknown[0]!r}, which nothing provides")
     arguments = ", ".join(symbols[name] for name in parameters(function))
-    return spelled_out(signature, f"function({arguments})", function=function, **names)
+    return kernel_from(signature, f"function({arguments})", function=function, **names)
 
 
-def spelled_out(signature: str, expression: str, **names: Any) -> Rule:
+def kernel_from(signature: str, expression: str, **names: Any) -> Rule:
+    """The kernel `lambda signature: expression`, with these `names` as its globals."""
     function: Rule = eval(f"lambda {signature}: {expression}", {"__name__": __name__, **names})
     return kernel(function)
 

@@ -1,143 +1,27 @@
-"""The one episode loop that every learning method runs on. docs/developing.md has the same loop written plainly."""
+"""The one episode loop that every learning method runs on. docs/developing.md has the same loop written plainly.
+
+Read it from `run` upwards. A step is `shown` if it is the last before the loop returns; only then are notes kept.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, NamedTuple
+from typing import NamedTuple
 
-from algorithms.engine.binding import bind, spelled_out
+from algorithms.engine.agent import Agent, Counters, Form, Hyperparameters
 from algorithms.engine.sampling import draw_next_state, draw_outcome, draw_reward, draw_start
+from algorithms.engine.symbols import bound, exploration_rate, list_clearer, width_test
 from algorithms.jit.kernel import kernel
-from algorithms.learning.shared.exploration import DRIVEN, GREEDY, SAMPLED
+from algorithms.learning.shared import log
+from algorithms.learning.shared.exploration import GREEDY, SAMPLED
 from algorithms.learning.shared.features import compute_row, descend
-from algorithms.learning.shared.log import LOG
-from algorithms.learning.shared.schedules import BY_VISITS, Schedule, scheduled, state_visits, stretched
-from algorithms.mdp import END, FALL, NONE, Floats, Mdp
-from algorithms.memory import POLICY, Action, AnyNumber, Array, Declaration, Flag, Ints, PairList, Record, State, clear
-from algorithms.method import Behaviour, Method, Rule, parameters
-from algorithms.rng import Rng, one_of
+from algorithms.learning.shared.schedules import scheduled, state_visits, stretched
+from algorithms.mdp import END, FALL, NONE, Mdp
+from algorithms.method import parameters
+from algorithms.rng import one_of
 from algorithms.update import Step
 
-How = Annotated[int, range(DRIVEN + 1)]
-Outcome = Annotated[int, "outcome"]
-
-
-@dataclass
-class Counters(Rng):
-    """Where a learner stands."""
-
-    s: Annotated[int, "place"] = 0
-    a: Action = NONE  # chosen already, if the rule needed A′
-    how: How = GREEDY
-    steps: int = 0
-    episodes: int = 0
-    episode_steps: int = 0
-    episode_return: float = 0.0
-    total_return: float = 0.0  # of the finished episodes
-    falls: int = 0
-    capped: int = 0
-    largest_value: float = 0.0  # beyond this the values have diverged
-    stopped: Flag = 0  # because they have
-    held_outcome: Outcome = NONE  # of a driven move whose update waits for the next key,
-    held_s_next: Annotated[int, "place"] = 0  # where it led,
-    held_r: float = 0.0  # and what it paid
-
-
-@dataclass
-class LastStep(Record):
-    """What the loop saw of the last step before it returned."""
-
-    s: State = NONE
-    a: Action = 0
-    outcome: Outcome = 0
-    r: float = 0.0
-    s_next: Annotated[int, "place"] = 0
-    capped: Flag = 0
-    how: How = GREEDY
-    a_next: Action = NONE
-    alpha: float = 0.0
-    gamma: float = 0.0
-    epsilon: float = 0.0
-    old: AnyNumber = 0.0
-    target: AnyNumber = 0.0
-    new: AnyNumber = 0.0
-
-
-class Agent(NamedTuple):
-    """The memory of one run."""
-
-    counters: Counters
-    last: LastStep
-    q: Floats  # [s, column]: action values, or one column of state values
-    visits: Ints
-    next_values: Floats  # the row of S′ before the last update
-    returns: Floats  # of episode k, at k modulo the length
-    lengths: Ints  # likewise
-    own: tuple[Any, ...]  # what the method declares
-
-
-class Hyperparameters(NamedTuple):
-    gamma: float
-    step_sizes: Schedule
-    exploration: Schedule  # ε, or the temperature
-    max_steps: int
-    own: tuple[Any, ...]  # the method's own settings, and the features
-
-
-class Form(NamedTuple):
-    """All that decides the code of a loop. These are constants in it, so the compiler drops the branches not taken."""
-
-    method: Method
-    behaviour: Behaviour
-    actions: int
-    outcomes: int
-    branches: int  # the most outcomes of one action
-    constants: tuple[str, ...]  # the names of Hyperparameters.own
-    linear: bool = False
-    samples_pairs: bool = False
-    noisy: bool = False  # whether rewards are random
-
-    @property
-    def symbols(self) -> set[str]:
-        return {*parameters(self.method.rule), *parameters(self.behaviour.act)}
-
-    @property
-    def memory(self) -> dict[str, Declaration]:
-        """In the order of Agent, and then of its `own`."""
-        table = Array(("states", "columns"), "first guess", saved=not self.linear)
-        memory: dict[str, Declaration] = {"counters": Counters, "last": LastStep, "q": table}
-        memory |= {"visits": Array(holds="count"), "next_values": Array(("columns",))}
-        memory |= {"returns": Array(("episodes",)), "lengths": Array(("episodes",), holds="count")}
-        if self.linear:
-            memory["weights"] = Array(("features", "columns"))
-        return (
-            memory | {name: each for name, each in _ON_REQUEST.items() if name in self.symbols} | {**self.method.memory}
-        )
-
-
-# Memory that a run has only if its rule or its behaviour names it.
-_ON_REQUEST: dict[str, Declaration] = {
-    "policy": POLICY,
-    "log": LOG,
-    "odds": Array(("actions",), saved=False),
-}
-_STEP_SYMBOLS = {name: f"step.{name}" for name in ("s", "a", "r", "s_next", "done", "capped")}
-
-
-def symbols_of(form: Form, s: str) -> dict[str, str]:
-    """What a method's functions may name, as expressions in `agent` and `hyper`. ε is that of the state `s`."""
-    return {
-        **{name: f"agent.{name}" for name in ("q", "visits", "counters")},
-        **{name: f"hyper.{name}" for name in ("gamma", "step_sizes", "exploration")},
-        **dict.fromkeys(("epsilon", "temperature"), f"exploration_rate(agent, hyper, {s})"),
-        "v": "agent.q[:, 0]",
-        "weights": "agent.q",
-        "rng": "agent.counters",
-        "t": "agent.counters.episode_steps",
-        "episodes": "agent.counters.episodes",
-        **{name: f"hyper.own[{i}]" for i, name in enumerate(form.constants)},
-        **{name: f"agent.own[{i}]" for i, name in enumerate(list(form.memory)[len(Agent._fields) - 1 :])},
-    }
+# Masking with this changes no index. It tells the compiler that the index is not negative, which saves a test.
+UNSIGNED = 0xFFFFFFFF
 
 
 class Loop(NamedTuple):
@@ -151,55 +35,46 @@ class Loop(NamedTuple):
 
 @cache
 def make_loop(form: Form) -> Loop:
-    method, behaviour, actions, outcomes, branches, _, linear, samples_pairs, noisy = form
-    needs_next_action, state_values = "a_next" in parameters(method.rule), method.has_state_values
-    has_log, moves_weights = "log" in form.memory, "weights" in parameters(method.rule)
+    method, actions = form.method, form.actions
+    linear, samples_pairs, noisy = form.linear, form.samples_pairs, form.noisy
+    needs_next_action, moves_weights = "a_next" in parameters(method.rule), "weights" in parameters(method.rule)
+    state_values = method.has_state_values
 
-    def bound(function: Rule, signature: str = "agent, hyper, s", s: str = "s") -> Rule:
-        symbols = symbols_of(form, s) | {name: name for name in signature.split(", ")}
-        symbols |= _STEP_SYMBOLS if "step" in symbols else {}
-        return bind(function, signature, symbols, exploration_rate=exploration_rate)
-
-    act = bound(behaviour.act)
-    update = bound(method.rule, "mdp, agent, hyper, step, a_next, alpha", "step.s_next")
-    refresh = bound(compute_row) if linear else act
-    move_weights = bound(descend, "agent, hyper, s, a, alpha_delta") if linear else act
-    symbols = symbols_of(form, "s")
-    lists = [name for name, each in form.memory.items() if isinstance(each, PairList) and each.per_episode]
-    empty_lists = spelled_out("agent", f"({''.join(f'clear({symbols[name]}), ' for name in lists)})", clear=clear)
-    widths = {"mdp.outcomes": branches, "mdp.chance[0]": branches}
-    widths |= dict.fromkeys(("mdp.landing", "mdp.reward", "mdp.event"), outcomes)
-    tables = [name for name, each in form.memory.items() if isinstance(each, Array) and each.shape == Array().shape]
-    widths |= {symbols[name]: actions for name in tables}
-    has_widths = spelled_out("mdp, agent", " and ".join(f"{name}.shape[1] == {n}" for name, n in widths.items()))
-    log_of, has_lists = spelled_out("agent", symbols.get("log", "None")), bool(lists)
+    act = bound(form, form.behaviour.act, "agent, hyper, s")
+    update = bound(form, method.rule, "mdp, agent, hyper, step, a_next, alpha", state="step.s_next")
+    refresh_row = bound(form, compute_row if linear else nothing, "agent, hyper, s")
+    move_weights = bound(form, descend if linear and not moves_weights else nothing, "agent, hyper, s, a, alpha_delta")
+    begin_log = bound(form, log.begin if "log" in form.memory else nothing, "agent, shown")
+    clear_lists, has_widths = list_clearer(form), width_test(form)
 
     @kernel
     def choose(agent: Agent, hyper: Hyperparameters, s: int) -> tuple[int, int]:
-        if linear:
-            refresh(agent, hyper, s)
+        refresh_row(agent, hyper, s)
         choice: tuple[int, int] = act(agent, hyper, s)
         return choice
+
+    @kernel
+    def step_size(agent: Agent, hyper: Hyperparameters, s: int, a: int) -> float:
+        counters = agent.counters
+        if not state_values:
+            return scheduled(hyper.step_sizes, counters.episodes, agent.visits[s, a])
+        step_sizes = stretched(hyper.step_sizes, hyper.gamma, counters.steps, counters.episodes)
+        return scheduled(step_sizes, counters.episodes, state_visits(agent.visits, s))
 
     @kernel
     def learn(
         mdp: Mdp, agent: Agent, hyper: Hyperparameters, step: Step, how: int, a_next: int, how_next: int, shown: bool
     ) -> bool:
         """Update from one step, count it, and stand where it led. Returns whether the episode goes on."""
-        counters, last, q, s, column = agent.counters, agent.last, agent.q, step.s, 0 if state_values else step.a
-        visits = state_visits(agent.visits, s) if state_values else agent.visits[s, step.a]
-        step_sizes = hyper.step_sizes
-        if state_values and step_sizes.stretch:
-            step_sizes = stretched(step_sizes, hyper.gamma, counters.steps, counters.episodes)
-        alpha = scheduled(step_sizes, counters.episodes, visits)
+        counters, last, q = agent.counters, agent.last, agent.q
+        s, column = step.s, 0 if state_values else step.a
+        alpha = step_size(agent, hyper, s, step.a)
         agent.visits[s, step.a] += 1
-        if has_lists and counters.episode_steps == 0:  # only now, so that the finished episode could still be shown
-            empty_lists(agent)
-        if has_log:
-            log_of(agent).size[0] = 0 if shown else NONE
-        if linear:
-            refresh(agent, hyper, s)
-            refresh(agent, hyper, step.s_next)
+        if counters.episode_steps == 0:  # only now, so that the finished episode could still be shown
+            clear_lists(agent)
+        begin_log(agent, shown)
+        refresh_row(agent, hyper, s)
+        refresh_row(agent, hyper, step.s_next)
         if shown:
             for each in range(q.shape[1]):
                 agent.next_values[each] = q[step.s_next, each]
@@ -207,18 +82,18 @@ def make_loop(form: Form) -> Loop:
         old = q[s, column]
         target = update(mdp, agent, hyper, step, a_next, alpha)
         if linear:  # the semi-gradient form of the rule (sections 9.3 and 10.1)
-            if not moves_weights:
-                move_weights(agent, hyper, s, column, alpha * (target - old))
-            refresh(agent, hyper, s)
+            move_weights(agent, hyper, s, column, alpha * (target - old))
+            refresh_row(agent, hyper, s)
 
         if shown:
             last.s, last.a, last.outcome, last.r, last.s_next = s, step.a, step.outcome, step.r, step.s_next
             last.capped, last.how, last.a_next = 1 if step.capped else 0, how, a_next
             last.alpha, last.gamma, last.epsilon = alpha, hyper.gamma, exploration_rate(agent, hyper, step.s_next)
             last.old, last.target, last.new = old, target, q[s, column]
-        sound = abs(q[s, column]) <= counters.largest_value
+        sound = abs(q[s, column]) <= counters.largest_value  # false for NaN too
         if not sound:
             counters.stopped, last.s, last.new = 1, NONE, q[s, column]
+
         counters.s, counters.a, counters.how = step.s_next, a_next, how_next
         counters.steps += 1
         counters.episode_steps += 1
@@ -242,31 +117,27 @@ def make_loop(form: Form) -> Loop:
 
     @kernel
     def run_episode(mdp: Mdp, agent: Agent, hyper: Hyperparameters, stop_step: int, is_last: bool) -> None:
-        # The widths and the masks change nothing. They let the compiler unroll loops and index cheaply.
-        assert agent.q.shape[1] == (1 if state_values else actions)
-        assert has_widths(mdp, agent)
+        assert has_widths(mdp, agent, hyper)
         counters = agent.counters
-        s, a, how = counters.s & 0xFFFFFFFF, counters.a, counters.how
+        s, a, how = counters.s & UNSIGNED, counters.a, counters.how
         for steps_left in range(stop_step - counters.steps, 0, -1):
             if samples_pairs:
                 s = int(mdp.states[one_of(counters, len(mdp.states))])
                 a, how = one_of(counters, actions), SAMPLED
             elif not needs_next_action or a == NONE:
                 a, how = choose(agent, hyper, s)
-            a &= 0xFFFF
+            a &= UNSIGNED
 
             outcome = draw_outcome(mdp, counters, s, a)
-            s_next = draw_next_state(mdp, counters, s, outcome) & 0xFFFFFFFF
-            step = make_step(mdp, counters.episode_steps + 1 >= hyper.max_steps, s, a, outcome, s_next)
-            if noisy:
-                r = draw_reward(mdp, counters, s, outcome)
-                step = Step(s, a, outcome, r, s_next, step.fell, step.done, step.capped)
+            s_next = draw_next_state(mdp, counters, s, outcome) & UNSIGNED
+            r = draw_reward(mdp, counters, s, outcome) if noisy else float(mdp.reward[s, outcome])
+            step = make_step(mdp, s, a, outcome, r, s_next, counters.episode_steps + 1 >= hyper.max_steps)
 
             a_next, how_next = NONE, GREEDY
             if needs_next_action and not step.done:
                 a_next, how_next = choose(agent, hyper, s_next)
-            over = ends_episode(mdp, counters.episode_steps + 1, step)
-            if not learn(mdp, agent, hyper, step, how, a_next, how_next, steps_left == 1 or (over and is_last)):
+            shown = steps_left == 1 or (is_last and ends_episode(mdp, counters.episode_steps + 1, step))
+            if not learn(mdp, agent, hyper, step, how, a_next, how_next, shown):
                 break
             s, a, how = s_next, a_next, how_next
 
@@ -280,11 +151,14 @@ def make_loop(form: Form) -> Loop:
 
 
 @kernel
-def make_step(mdp: Mdp, at_cap: bool, s: int, a: int, outcome: int, s_next: int) -> Step:
+def nothing() -> None:
+    """In place of a part that this form of loop does not need."""
+
+
+@kernel
+def make_step(mdp: Mdp, s: int, a: int, outcome: int, r: float, s_next: int, at_cap: bool) -> Step:
     event = int(mdp.event[s, outcome])
-    return Step(
-        s, a, outcome, float(mdp.reward[s, outcome]), s_next, event == FALL, event == END, at_cap and event != END
-    )
+    return Step(s, a, outcome, r, s_next, event == FALL, event == END, at_cap and event != END)
 
 
 @kernel
@@ -292,10 +166,3 @@ def begin_episode(counters: Counters, s: int) -> None:
     """No chosen action or waiting move of the episode before carries over."""
     counters.s, counters.a, counters.how, counters.held_outcome = s, NONE, GREEDY, NONE
     counters.episode_steps, counters.episode_return = 0, 0.0
-
-
-@kernel
-def exploration_rate(agent: Agent, hyper: Hyperparameters, s: int) -> float:
-    """ε, or the temperature, in state s."""
-    visits = state_visits(agent.visits, s) if hyper.exploration.by == BY_VISITS else 0
-    return scheduled(hyper.exploration, agent.counters.episodes, visits)

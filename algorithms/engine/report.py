@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from algorithms.engine.agent import LastStep
 from algorithms.engine.binding import call_with
-from algorithms.engine.learning_loop import LastStep
 from algorithms.learning.shared.explanation import Logged, Report
 from algorithms.learning.shared.exploration import GREEDY
 from algorithms.learning.shared.log import Log

@@ -1,7 +1,6 @@
 """One-step actor-critic (section 13.5): a critic learns V by TD(0), and its error teaches a softmax policy."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from algorithms.jit.kernel import kernel
 from algorithms.learning.shared import policy_gradient
@@ -29,7 +28,7 @@ def update(
     alpha_theta: float,
     scaling: int,
     scale: Floats,
-    counters: Any,
+    steps: int,
     gamma: float,
     discounting: Discounting,
     odds: Floats,
@@ -41,14 +40,9 @@ def update(
     v[step.s] += alpha * delta
 
     error = discounting.i * delta
-    ascend(
-        theta,
-        step.s,
-        step.a,
-        alpha_theta * (scaled(error, scale, step.s, counters.steps) if scaling else error),
-        odds,
-        log,
-    )
+    if scaling:
+        error = scaled(error, scale, step.s, steps)
+    ascend(theta, step.s, step.a, alpha_theta * error, odds, log)
     return target
 
 

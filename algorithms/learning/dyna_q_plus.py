@@ -1,7 +1,6 @@
 """Dyna-Q+ (section 8.3): Dyna-Q that plans as if long untried moves paid a bonus, and so notices a change."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -35,7 +34,7 @@ def update(
     gamma: float,
     n: int,
     kappa: float,
-    counters: Any,
+    steps: int,
     last_tried: Ints,
     model: Pairs,
     model_next: Ints,
@@ -49,12 +48,12 @@ def update(
             remember(model, model_next, place, step.s, a, 0.0, step.s, alpha)
 
     target = dyna_q.learn_and_remember(q, step, alpha, gamma, model, model_next, place, log)
-    last_tried[step.s, step.a] = now = counters.steps
+    last_tried[step.s, step.a] = steps
 
     for _ in range(n):
         i = one_of(rng, length(model))
         s, a = pair_at(model, i)
-        r = model.value[i] + kappa * math.sqrt(abs(now - last_tried[s, a]))
+        r = model.value[i] + kappa * math.sqrt(abs(steps - last_tried[s, a]))
         move_towards(q, s, a, q_target(q, r, int(model_next[s, a]), gamma), model.alpha[i], log)
     return target
 
@@ -64,8 +63,8 @@ def explain(report: Report, model: Pairs, n: int) -> Update:
     return dyna_q.explain(report, model, n)._replace(remark=remark)
 
 
-def bonuses(kappa: float, counters: Any, last_tried: Ints, place: Ints, states: Indices) -> Floats:
-    return np.where(place[states] == NONE, 0.0, kappa * np.sqrt(np.abs(counters.steps - last_tried[states])))
+def bonuses(kappa: float, steps: int, last_tried: Ints, place: Ints, states: Indices) -> Floats:
+    return np.where(place[states] == NONE, 0.0, kappa * np.sqrt(np.abs(steps - last_tried[states])))
 
 
 METHOD = Method(

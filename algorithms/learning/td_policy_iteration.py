@@ -5,13 +5,14 @@ from algorithms.jit.kernel import kernel
 from algorithms.learning import td0
 from algorithms.learning.shared.caveats import noisy_under_large_alpha
 from algorithms.learning.shared.explanation import Report, reads_next_state
-from algorithms.learning.shared.exploration import FOLLOW_POLICY
+from algorithms.learning.shared.exploration import BY_POLICY, EXPLORATORY, weighted_choice
 from algorithms.learning.shared.schedules import Schedule, scheduled, state_visits
 from algorithms.mdp import Floats, Mdp
 from algorithms.memory import POLICY, Ints
-from algorithms.method import COUNTS, EPSILON, LEARNING, Method, Setting
+from algorithms.method import COUNTS, EPSILON, LEARNING, Behaviour, Method, Setting
 from algorithms.planning.bellman import look_ahead, value_of_start
 from algorithms.planning.policy_iteration import make_greedy
+from algorithms.rng import Rng, uniform
 from algorithms.update import Step, Update
 
 K = Setting(
@@ -24,6 +25,20 @@ K = Setting(
     symbol="k",
     label="k",
 )
+
+
+@kernel
+def act(policy: Floats, s: int, epsilon: float, rng: Rng) -> tuple[int, int]:
+    """By π, or at random with chance ε."""
+    u = uniform(rng)
+    if u < epsilon:
+        return int(u / epsilon * policy.shape[1]), EXPLORATORY
+    return weighted_choice(policy[s], (u - epsilon) / (1 - epsilon)), BY_POLICY
+
+
+def chances(policy: Floats, s: int, epsilon: float) -> Floats:
+    shares: Floats = epsilon / policy.shape[1] + (1 - epsilon) * policy[s]
+    return shares
 
 
 @kernel
@@ -43,8 +58,9 @@ def update(
     if not (step.done or step.capped) or (episodes + 1) % k:
         return target
 
-    # TD evaluates only where the policy goes, so the states that it avoids would keep stale values and be avoided for
-    # ever. So first back up V with the model, there and back. Meanwhile the rows of π hold Q(s, ·).
+    # TD evaluates only where the policy goes, so the states that it avoids would keep stale values for ever. So the
+    # model first backs up every state, in order and then in reverse. A kernel cannot create an array, so Q(s, ·) is
+    # worked out in the rows of π, which are about to be replaced.
     q, count, v_start = policy, len(mdp.states), value_of_start(mdp, v)
     for i in range(2 * count):
         s = int(mdp.states[min(i, 2 * count - 1 - i)])
@@ -86,7 +102,7 @@ METHOD = Method(
     ),
     settings=(*LEARNING, *EPSILON, K),
     memory={"policy": POLICY},
-    behaviour=FOLLOW_POLICY,
+    behaviour=Behaviour(act, chances),
     greedy_in="policy",
     caveat=noisy_under_large_alpha,
 )

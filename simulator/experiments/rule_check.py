@@ -116,7 +116,7 @@ def _experience(learner: OwnLearner, episodes: int) -> Iterator[_Seen]:
             s, before, last = counters.s, after, agent.last
             with batch.program(0).running():
                 batch.loop.run(mdp, agent, batch.hyper, counters.steps + 1, episodes)
-            step = make_step(mdp, bool(last.capped), s, last.a, last.outcome, last.s_next)._replace(r=last.r)
+            step = make_step(mdp, s, last.a, last.outcome, last.r, last.s_next, bool(last.capped))
             yield _Seen(step, last.a_next, before, after := learner.estimates(states))
 
     for seen, following in pairwise(chain(steps(), [None])):

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.engine.learning_loop import Agent, Form, Hyperparameters, Loop, begin_episode, make_step
+from algorithms.engine.agent import Agent, Form, Hyperparameters
+from algorithms.engine.learning_loop import Loop, begin_episode, make_step
 from algorithms.engine.sampling import draw_next_state, draw_reward, draw_start
 from algorithms.learning.shared.exploration import BY_POLICY, DRIVEN, EXPLORATORY, GREEDY, TIE
 from algorithms.mdp import END, FALL, NONE, Mdp, layer_start
@@ -133,7 +134,7 @@ def make_agent_loop(form: Form) -> Loop:
                     continue
                 counters.steps, counters.episode_steps, counters.episode_return = steps + taken, before + taken, paid
                 counters.s = s
-                step = make_step(mdp, taken >= to_cap, s, a, outcome, s_next)._replace(r=r)
+                step = make_step(mdp, s, a, outcome, r, s_next, taken >= to_cap)
                 learn(mdp, agent, hyper, step, GREEDY, a_next, GREEDY, True)
                 steps = counters.steps
             except FAILURES as error:

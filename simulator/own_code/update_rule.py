@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from algorithms.engine.binding import spelled_out
+from algorithms.engine.binding import kernel_from
 from algorithms.jit.kernel import FOREIGN, kernel
 from algorithms.learning.shared import traces
 from algorithms.learning.shared.explanation import Report
@@ -53,7 +53,7 @@ def update_method(name: str, program: Program) -> OwnMethod:
         family=like.family,
         target=like.target,
         table=table,
-        rule=spelled_out(signature, call, rule=rule, clear_end=clear_end, next_row=next_row, nan=math.nan),
+        rule=kernel_from(signature, call, rule=rule, clear_end=clear_end, next_row=next_row, nan=math.nan),
         formula=Formula("", like.formula.estimate, "", "", change=f"update(…) in {source.name}"),
         explain=as_seen,
         pseudocode=(*like.pseudocode[:-1], "Call your update"),

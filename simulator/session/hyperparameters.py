@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from algorithms.engine.agent import Form, Hyperparameters
 from algorithms.engine.batch import FOR_EVER
-from algorithms.engine.learning_loop import Form, Hyperparameters
 from algorithms.learning.shared import features, schedules
 from algorithms.learning.shared.exploration import EXPLORATIONS, FOLLOW_POLICY
 from algorithms.learning.shared.features import Features

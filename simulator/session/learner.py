@@ -6,13 +6,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.engine import symbols
+from algorithms.engine.agent import Agent
 from algorithms.engine.batch import FOR_EVER
-from algorithms.engine.binding import call_with
-from algorithms.engine.learning_loop import Agent, begin_episode, exploration_rate, make_step, symbols_of
+from algorithms.engine.learning_loop import begin_episode, make_step
 from algorithms.engine.report import report_of, worked_update
 from algorithms.engine.sampling import draw_next_state, draw_outcome, draw_reward, draw_start
 from algorithms.learning.shared.exploration import DRIVEN, GREEDY
 from algorithms.learning.shared.features import compute_row, fit, values_of
+from algorithms.learning.shared.log import Log
 from algorithms.mdp import FALL, NONE, Floats, Indices
 from algorithms.memory import Array
 from algorithms.method import Method
@@ -50,16 +52,16 @@ class Learner(Runner):
 
     def estimates(self, states: Indices) -> Floats:
         """Rows of its table: action values, or one state value."""
-        return _only(self.batch.estimates(states))
+        return self.batch.estimates(states)[0, ...]
 
     def state_values(self, states: Indices) -> Floats:
-        return _only(self.batch.state_values(states))
+        return self.batch.state_values(states)[0, ...]
 
     def action_values(self, states: Indices) -> Floats:
-        return _only(self.batch.action_values(states))
+        return self.batch.action_values(states)[0, ...]
 
     def preferences(self, states: Indices) -> Floats:
-        return _only(self.batch.preferences(states))
+        return self.batch.preferences(states)[0, ...]
 
     def write_row(self, s: int, values: tuple[float, ...]) -> None:
         """Into each table that begins as a guess at the values."""
@@ -73,28 +75,22 @@ class Learner(Runner):
             counters.a = NONE
 
     def visits(self, states: Indices) -> NDArray[np.int64]:
-        return _only(self.batch.rows("visits", states))
+        return self.batch.rows("visits", states)[0, ...]
 
     def exploration(self) -> float:
-        return float(exploration_rate(self.agent, self.batch.hyper, self.position))
+        return float(symbols.exploration_rate(self.agent, self.batch.hyper, self.position))
 
     def action_chances(self, s: int) -> Floats:
-        form, values = self.batch.form, {"s": s}
+        form = self.batch.form
         if form.samples_pairs:
             return np.full(form.actions, 1 / form.actions)
         if form.linear:  # q is only scratch space then
-            self.call(compute_row, **values)
-        chances: Floats = self.call(form.behaviour.chances, **values)
+            self.call(compute_row, s=s)
+        chances: Floats = self.call(form.behaviour.chances, s=s)
         return chances
 
     def call(self, function: Any, **values: Any) -> Any:
-        values |= {
-            "agent": self.agent,
-            "hyper": self.batch.hyper,
-            "mdp": self.mdp,
-            "exploration_rate": exploration_rate,
-        }
-        return call_with(function, values, symbols_of(self.batch.form, "s"))
+        return symbols.call(self.batch.form, function, agent=self.agent, hyper=self.batch.hyper, mdp=self.mdp, **values)
 
     def last_step(self) -> Step | None:
         return self.held_step() or self._learned_step()
@@ -103,12 +99,13 @@ class Learner(Runner):
         last = self.agent.last
         if last.s == NONE:
             return None
-        return make_step(self.mdp, bool(last.capped), last.s, last.a, last.outcome, last.s_next)._replace(r=last.r)
+        return make_step(self.mdp, last.s, last.a, last.outcome, last.r, last.s_next, bool(last.capped))
 
     def last_update(self) -> Update | None:
         if (step := self._learned_step()) is None:
             return None
-        log = self.call(_log) if "log" in self.batch.storage.declared else None
+        logs = self.batch.storage.stacks.get("log")
+        log = Log(*(column[0] for column in logs)) if logs else None
         report = report_of(self.method, step, self.agent.last, self.agent.next_values, log)
         update: Update = self.call(self.method.explain, report=report)
         return update
@@ -147,14 +144,10 @@ class Learner(Runner):
         counters = self.counters
         if not self.has_episodes and not self.mdp.acts_in(counters.s):  # sampled pairs can leave it on a terminal
             counters.s = draw_start(self.mdp, counters)
-        s, outcome = self.position, draw_outcome(self.mdp, counters, self.position, a)
-        return (
-            s,
-            a,
-            outcome,
-            draw_next_state(self.mdp, counters, s, outcome),
-            draw_reward(self.mdp, counters, s, outcome),
-        )
+        s = self.position
+        outcome = draw_outcome(self.mdp, counters, s, a)
+        s_next = draw_next_state(self.mdp, counters, s, outcome)
+        return s, a, outcome, s_next, draw_reward(self.mdp, counters, s, outcome)
 
     def drive(self, s: int, a: int, outcome: int, s_next: int, r: float) -> None:
         """Learn from a step that someone else chose. A rule that needs A′ waits for the next one."""
@@ -182,13 +175,12 @@ class Learner(Runner):
         return self._step(counters.s, counters.a, counters.held_outcome, counters.held_s_next, counters.held_r)
 
     def _leads_to(self, s: int, outcome: int, s_next: int) -> bool:
-        return bool(
-            self.mdp.acts_in(s_next) if self.mdp.event[s, outcome] == FALL else self.mdp.landing[s, outcome] == s_next
-        )
+        falls = self.mdp.event[s, outcome] == FALL
+        return self.mdp.acts_in(s_next) if falls else bool(self.mdp.landing[s, outcome] == s_next)
 
     def _step(self, s: int, a: int, outcome: int, s_next: int, r: float) -> Step:
         at_cap = self.counters.episode_steps + 1 >= self.batch.hyper.max_steps
-        return make_step(self.mdp, at_cap, s, a, outcome, s_next)._replace(r=r)
+        return make_step(self.mdp, s, a, outcome, r, s_next, at_cap)
 
     def _choose(self, s: int) -> tuple[int, int]:
         return self.batch.loop.choose(self.agent, self.batch.hyper, s)
@@ -214,36 +206,33 @@ class Learner(Runner):
     def _totals(self) -> dict[str, float]:
         return {"total_return": self.counters.total_return, "falls": self.counters.falls}
 
-    def _adapt(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
-        old, position, moved = self.batch, self.position, self.full_world is not old_world
+    def _take_up(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
+        old, position, edited = self.batch, self.position, self.full_world is not old_world
         least_steps = max(old.storage.sizes["steps"], self.counters.episode_steps + 1)
-        self.batch = self.batch_type(
-            self.full_world, self.settings, 1, 0, least_steps, old.storage if numbers is None else None
-        )
+        storage = old.storage if numbers is None else None
+        self.batch = self.batch_type(self.full_world, self.settings, least_steps=least_steps, old=storage)
         self._carry_over(old.storage, numbers)
+        if numbers is not None and old.form.linear:
+            self._refit(old, numbers)
         self._follow_stage()
-        counters = self.counters
-        counters.largest_value = max(counters.largest_value, largest_value(self.full_world, self.settings))
+        self.counters.largest_value = max(self.counters.largest_value, largest_value(self.full_world, self.settings))
 
-        if numbers is not None:
-            if old.form.linear:
-                self._refit(old, numbers)
-            begin_episode(counters, max(int(numbers[position]), 0))
-            counters.held_s_next = 0
-        elif moved and counters.held_outcome != NONE:
-            begin_episode(counters, position)
-        same_rule = (old.form, old.settings.own_numbers) == (self.batch.form, self.settings.own_numbers)
-        if moved or not same_rule:  # the last step would be explained wrongly
+        if edited or old.rule_inputs != self.batch.rule_inputs:  # the last step would be explained wrongly
             self.agent.last.s = NONE
-        if moved:
-            if not self.mdp.acts_in(counters.s) or (numbers is not None and numbers[position] < 0):
-                begin_episode(counters, draw_start(self.mdp, counters))
-            if not self.method.built_in:  # it holds terminals at 0, so one that is painted over starts afresh
-                was_idle = np.setdiff1d(old_world.all_states, old_world.mdp.states)
-                blank = np.intersect1d(was_idle if numbers is None else numbers[was_idle], self.mdp.states)
-                self.agent.q[blank[~self.agent.q[blank].any(axis=1)]] = self.batch.storage.first_guess
+        if edited:
+            self._stand_at(position if numbers is None else int(numbers[position]), renumbered=numbers is not None)
         elif (held := self.held_step()) and held.capped:  # no further key belongs to this episode
             self._learn(held, *self._choose(held.s_next))
+
+    def _stand_at(self, s: int, renumbered: bool) -> None:
+        """After an edit the episode goes on if it can. Otherwise one begins here or, if s is gone, at a start."""
+        counters = self.counters
+        if s == NONE or not self.mdp.acts_in(s):
+            begin_episode(counters, draw_start(self.mdp, counters))
+        elif renumbered or counters.held_outcome != NONE:
+            begin_episode(counters, s)
+        if renumbered:
+            counters.held_s_next = 0  # it must name a state, even while unused
 
     def _refit(self, old: Learners, numbers: NDArray[np.int64]) -> None:
         """Find weights for the new features that keep the values of the cells that remain."""
@@ -254,12 +243,3 @@ class Learner(Runner):
             weights[...] = old.storage.stacks["weights"]
         elif math.isfinite(values.sum()):
             weights[...] = fit(features_for(self.full_world, self.settings), values)
-
-
-def _only(runs: NDArray[Any]) -> NDArray[Any]:
-    row: NDArray[Any] = runs[0]
-    return row
-
-
-def _log(log: Any) -> Any:
-    return log

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from algorithms.engine.agent import Agent
 from algorithms.engine.batch import FOR_EVER, Batch
-from algorithms.engine.learning_loop import Agent, make_loop
+from algorithms.engine.learning_loop import make_loop
 from algorithms.engine.sampling import draw_start
 from algorithms.engine.storage import Sizes, Storage
 from algorithms.greedy import row_max
@@ -44,6 +45,11 @@ class Learners(Batch):
             old = Storage(declared, sizes, runs, initial_value(world, settings))
         name = f"{self.method.name} {self.form.behaviour.act.__name__} {self.form[2:]}"
         super().__init__(self.loop.run, Agent, world.mdp, old, hyper, name + self.method.fingerprint)
+
+    @property
+    def rule_inputs(self) -> object:
+        """What explaining a step depends on, besides the notes that the loop keeps of it."""
+        return self.form, self.settings.own_numbers
 
     def _sizes(self, steps: int, kept_episodes: int) -> Sizes:
         mdp, columns = self.world.mdp, 1 if self.method.has_state_values else self.world.mdp.actions

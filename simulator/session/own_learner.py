@@ -112,6 +112,14 @@ class OwnLearner(Learner):
         self.counters.program = getattr(old.plain_stacks["counters"][0], "program", None)
         super()._carry_over(old, numbers)
 
+    def _take_up(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
+        """A user's rule is given terminals worth 0, so one that is painted over gets the first guess again."""
+        super()._take_up(old_world, numbers)
+        if self.full_world is not old_world:
+            was_idle, q = np.setdiff1d(old_world.all_states, old_world.mdp.states), self.agent.q
+            opened = np.intersect1d(was_idle if numbers is None else numbers[was_idle], self.mdp.states)
+            q[opened[~q[opened].any(axis=1)]] = self.batch.storage.first_guess
+
     def _choose(self, s: int) -> tuple[int, int]:
         with self.batch.program(0).running():
             return super()._choose(s)

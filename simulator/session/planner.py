@@ -179,7 +179,7 @@ class Planner(Runner):
     def _totals(self) -> dict[str, float]:
         return {"change": self.counters.last_change}
 
-    def _adapt(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
+    def _take_up(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
         old = self.batch
         self.batch = self._new_batch(old.storage if numbers is None else None)
         self._carry_over(old.storage, numbers)

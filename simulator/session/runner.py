@@ -229,13 +229,13 @@ class Runner(ABC):
         """Take up a changed world or settings, keeping what is known."""
         old_world, numbers = self.full_world, world.renumbered_from(self.world)
         Runner.__init__(self, world, settings)
-        self._adapt(old_world, numbers)
+        self._take_up(old_world, numbers)
         if numbers is not None:
             self.history = self.history.renumbered(numbers)
 
     @abstractmethod
-    def _adapt(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
-        """`numbers` gives each old state's new number, if those have changed."""
+    def _take_up(self, old_world: World, numbers: NDArray[np.int64] | None) -> None:
+        """Make a batch for the new world and settings. `numbers` gives each old state's new number, if those differ."""
 
     def _carry_over(self, old: Storage, numbers: NDArray[np.int64] | None) -> None:
         """Fill the new storage from the old one. If states are renumbered, whatever names them starts afresh."""

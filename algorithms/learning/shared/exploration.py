@@ -107,16 +107,8 @@ def ucb_chances(q: Floats, visits: Ints, s: int, ucb_c: float) -> Floats:
 
 
 @kernel
-def by_policy(policy: Floats, s: int, epsilon: float, rng: Rng) -> tuple[int, int]:
-    u = uniform(rng)
-    if u < epsilon:
-        return int(u / epsilon * policy.shape[1]), EXPLORATORY
-    return weighted_choice(policy[s], (u - epsilon) / (1 - epsilon)), BY_POLICY
-
-
-def policy_chances(policy: Floats, s: int, epsilon: float) -> Floats:
-    chances: Floats = epsilon / policy.shape[1] + (1 - epsilon) * policy[s]
-    return chances
+def by_policy(policy: Floats, s: int, rng: Rng) -> tuple[int, int]:
+    return weighted_choice(policy[s], uniform(rng)), BY_POLICY
 
 
 # The ways in which a method with action values can explore, by the names that users type.
@@ -125,4 +117,4 @@ EXPLORATIONS = {
     "softmax": Behaviour(softmax, softmax_chances),
     "ucb": Behaviour(ucb, ucb_chances),
 }
-FOLLOW_POLICY = Behaviour(by_policy, policy_chances)
+FOLLOW_POLICY = Behaviour(by_policy, lambda policy, s: policy[s].copy())

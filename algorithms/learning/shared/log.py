@@ -24,6 +24,11 @@ LOG = PairList(CAPACITY, columns=Log)
 
 
 @kernel
+def begin(log: Log, shown: bool) -> None:
+    log.size[0] = 0 if shown else NONE
+
+
+@kernel
 def move_towards(table: Floats, s: int, a: int, target: float, alpha: float, log: Log) -> None:
     """table[s, a] ← table[s, a] + α [target − table[s, a]]"""
     old = table[s, a]

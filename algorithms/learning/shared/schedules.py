@@ -26,16 +26,17 @@ DECAY = Schedule(0.5, BY_VISITS, half_life=100.0, floor=0.02)
 # A policy's values need at least as many updates as a return has steps, so α must stay large for longer than that.
 # Then it falls further, as the values themselves are the answer, and not only their order.
 PATIENT_DECAY = DECAY._replace(stretch=0.25, floor=0.001)
-
-
-MOST_HORIZONS = 10.0  # in a stretched half-life. With more, a large α would leave long returns biased.
+SHORT_EPISODE = 50  # steps; up to here, its stretch changes nothing
+MAX_HORIZONS = 10.0  # in a stretched half-life. With more, a large α would leave long returns biased.
 
 
 @kernel
 def stretched(schedule: Schedule, gamma: float, steps: int, episodes: int) -> Schedule:
     """The schedule with the half-life that suits returns as long as those seen so far."""
+    if not schedule.stretch or steps < SHORT_EPISODE * episodes:
+        return schedule
     horizon = 1 / max(1 - gamma, (episodes + 1) / (steps + 1))
-    half_life = max(schedule.half_life, horizon * min(schedule.stretch * math.sqrt(horizon), MOST_HORIZONS))
+    half_life = max(schedule.half_life, horizon * min(schedule.stretch * math.sqrt(horizon), MAX_HORIZONS))
     return Schedule(schedule.start, schedule.by, half_life, schedule.floor, 0.0, schedule.pace)
 
 
