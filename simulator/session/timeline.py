@@ -184,7 +184,7 @@ class Session:
             check_policy(setup.level, settings)
             if not settings.method.built_in and (settings.method.plans or not runner.can_take(setup.level, settings)):
                 start(setup.level, settings)  # if a user's code refuses it, nothing has changed yet
-        self._edited_cells += setup.level.cells.size if setup.level is not self.level else 0
+        self._edited_cells += setup.level.cells.size * len(setup.level.maps) if setup.level is not self.level else 0
         self._record(Change(self.tick, setup), label)
 
     def enter(self, entry: Entry) -> None:

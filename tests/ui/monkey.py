@@ -67,6 +67,7 @@ FILE_KEYS = ["b", "b", "shift+b", "end", "n", "n", "e", "r", "ctrl+s", "ctrl+s",
 FILE_KEYS += ["return", "return", "l", "d", "2", "3", "ctrl+n", "ctrl+shift+s", "f2", "ctrl+right", "7", "7", "7"]
 FILE_KEYS += ["8", "9", "down", "right"]
 
+MAX_LAYERS = 64  # a level with more is slow as plain Python, and is soon left
 NEW_WORLDS = ["everything.txt"] * 3 + ["line.txt", "key-and-door.txt", "jump-grid.txt", "windy-gusts.txt"]
 NEW_WORLDS += ["blocking-maze.txt", "noisy-grid.txt", "random-walk.txt"]
 EDITS = [*"123456", *["7", "7 7", "7 7 7"] * 3, "8", "9", "9 return", "9 down left", "return", "return right", "="]
@@ -154,7 +155,7 @@ def _build(user, rng):
     elif roll < 0.06:
         with app.reporting():
             choose_algorithm(app, did := rng.choice(list(METHODS)))
-    elif roll < 0.08:
+    elif roll < 0.08 or user.session.level.layers > MAX_LAYERS:
         user.drop(did := rng.choice([*map(Path, NEW_WORLDS), *sorted(Path().glob("*.cliffwalk"))[-2:]]))
     elif roll < 0.2:
         user.learn(did := rng.choice((1, 3, 20, 150)))

@@ -197,10 +197,9 @@ class Editor(Mode):
 
     def scene(self, usual: Scene, slot: int) -> Scene:
         level = self.edits.level.stage(self.edits.stage)
-        marked = [(cell, theme.WHITE) for cell in self.stroke] + [(self.cursor, theme.GOAL)] * (
-            self._cursor is not None
-        )
-        inside = [(level.state_at(at), colour) for at, colour in marked[-MAX_OUTLINED:] if editing.on_map(level, at)]
+        marked = [(self.cursor, theme.GOAL)] * (self._cursor is not None)
+        marked += [(cell, theme.WHITE) for cell in self.stroke[-MAX_OUTLINED:]]
+        inside = [(level.state_at(at), colour) for at, colour in marked if editing.on_map(level, at)]
         return (usual if self.shows_run else Scene(level))._replace(outlined=tuple(inside))
 
     def draw(self, ui: Ui, rect: Rect) -> None:
