@@ -112,7 +112,7 @@ class Setting(method.Setting):
         return self.parse(choices[min(max(place, 0), len(choices) - 1) if self.limits else place % len(choices)])
 
 
-class _Reward(Setting):
+class Reward(Setting):
     """A number, or a random reward: `-12 or 10`, or `-1 +- 2`."""
 
     def parse(self, given: Value) -> Value:
@@ -204,7 +204,7 @@ def _count(default: Value, text: str, low: int, high: int, *words: str, restarts
 
 
 def _reward(default: Value, text: str, *words: str) -> Any:
-    return _setting(default, text, *words, kind=_Reward, limits=_ANY, stops=_REWARDS)
+    return _setting(default, text, *words, kind=Reward, limits=_ANY, stops=_REWARDS)
 
 
 @dataclass(frozen=True)

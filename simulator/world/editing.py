@@ -91,7 +91,7 @@ def move_tile(level: Level, source: Cell, target: Cell, stage: int = 1) -> Level
 
 
 def place_jump(level: Level, source: Cell, target: Cell, reward: float | None = None, stage: int = 1) -> Level:
-    """Make `source` a jump that leads to `target`, which stays what it is."""
+    """Make `source` a jump that leads to `target`, which stays what it is. Jumps to `source` stay too."""
     if source == target or not on_map(level, source, target):
         return level
     draft = _Draft(level)
@@ -100,11 +100,19 @@ def place_jump(level: Level, source: Cell, target: Cell, reward: float | None = 
     if KINDS[landing.kind].blocks:
         raise InputError(f"a jump cannot lead into a {KINDS[landing.kind].name}")
     taken = {tile.symbol for tile in (*DEFAULT_TILES, *level.tiles, *spelled_tiles(level))}
-    symbol = spare_symbol(taken, KINDS[JUMP].symbol)
-    if not landing.is_target:
-        mark = symbol.lower() if symbol.isupper() else spare_symbol({*taken, symbol})
-        landing = landing._replace(symbol=mark, is_target=True)
-    cells[target], cells[source] = draft.index(landing), draft.index(Tile(JUMP, reward, symbol, landing.symbol))
+    leads, chained, symbols = {**level.stage(stage).jumps, source: target}, [source], {}
+    for cell in chained:  # a jump names its target, so each one that leads on to the new symbol needs one too
+        symbols[cell] = spare_symbol(taken, KINDS[JUMP].symbol)
+        taken.add(symbols[cell])
+        chained += [each for each in leads if leads[each] == cell and each != source]
+    if target not in symbols:
+        if not landing.is_target:
+            mark = symbols[source].lower() if symbols[source].isupper() else spare_symbol(taken)
+            landing = landing._replace(symbol=mark, is_target=True)
+        cells[target], symbols[target] = draft.index(landing), landing.symbol
+    for cell in chained:
+        pays = reward if cell == source else draft.tiles[cells[cell]].reward
+        cells[cell] = draft.index(Tile(JUMP, pays, symbols[cell], symbols[leads[cell]], cell in leads.values()))
     return draft.finished()
 
 

@@ -74,6 +74,16 @@ def test_a_jump_follows_its_target_and_goes_with_it():
         paint(level, [(0, 2)], Tile(JUMP))
 
 
+def test_jumps_can_be_chained_and_go_both_ways():
+    level, wanted = add_stage(parse_level("S....T\n"), "steps", 5), {}
+    for source, target in ((1, 2), (2, 3), (3, 1), (4, 3), (3, 4)):
+        level = place_jump(level, (0, source), (0, target), float(source), stage=2)
+        wanted[0, source] = (0, target)
+        read = parse_level(level_text(level))
+        assert (read.jumps, read.stage(2).jumps) == ({}, wanted)
+    assert read.stage(2).rewards[0, 1:5].tolist() == [1, 2, 3, 4]
+
+
 def test_walls():
     level = toggle_walls(parse_level("S..\n..T\n"), [((0, 1), (0, 0)), ((0, 2), (1, 2))])
     assert level_text(level) == "walls: [0,0]-[0,1] [0,2]-[1,2]\n\nS..\n..T\n"

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from simulator.explain.options import wording
-from simulator.settings import ALL_SETTINGS, Setting, Value, show_value
+from simulator.settings import ALL_SETTINGS, Reward, Setting, Value, show_value
 from simulator.ui.dialogs.prompts import Prompt
 from simulator.ui.drawing.widgets import Action
 from simulator.ui.screens.editor.edits import Edits
@@ -39,9 +39,9 @@ def value_row(app: App, label: str, advice: str, setting: Setting, value: Value,
         offer(setting.after(0.0 if value == "usual" else value, by))
 
     def enter() -> None:
-        random = ", or random as in -12 or 10 and -1 +- 2" * isinstance(setting, type(ALL_SETTINGS["step"]))
-        allowed = " or ".join(("a number", *setting.words)) + random if random else setting.allowed
-        app.ask(Prompt(label, show_value(value), lambda text: offer(setting.parse(text)), advice=f"Type {allowed}."))
+        allowed = f"{' or '.join(('a number', *setting.words))}, or a random reward: -12 or 10, or -1 +- 2"
+        hint = f"Type {allowed if isinstance(setting, Reward) else setting.allowed}."
+        app.ask(Prompt(label, show_value(value), lambda text: offer(setting.parse(text)), advice=hint))
 
     return Row(label, advice, enter if setting.limits else partial(step, 1), value, step)
 
