@@ -24,7 +24,7 @@ from simulator.experiments.planning import solve_by
 from simulator.experiments.results import Training
 from simulator.judging.solving import Solved
 from simulator.own_code.own_method import why_unsaved
-from simulator.reports.look import PICTURE_WIDTH, THEME
+from simulator.reports.look import PICTURE_WIDTH, THEME, map_alone
 from simulator.reports.saving import save_comparison
 from simulator.session.checkpoints import Setup
 from simulator.session.choices import configure, idle_notices, parse_choices, parse_lists
@@ -205,9 +205,11 @@ def render(
 
     `overlay` is best, q, v, policy or none. `stage` chooses one of a level's maps, counted from 1.
     """
+    if not isinstance(subject, Level | str | os.PathLike | Solved | Training):
+        raise arguments.wrong_type("subject", "a level, a Solved or a Training", subject, "plot draws a Comparison")
     if not isinstance(subject, Solved | Training):
-        arguments.instance("subject", subject, Level | str | os.PathLike, "a level, a Solved or a Training")  # type: ignore[arg-type]
-        subject = _level(subject, ()).stage(optional_count("stage", stage) or 1)
+        subject = _level(subject, ())
+        subject = subject if stage is None else map_alone(subject, count("stage", stage))
     elif stage is not None:
         raise InputError("stage is for a level; a result is drawn on its own map, which solve(stage=) chooses")
     return picture_of(
@@ -227,8 +229,7 @@ def watch(
 ) -> "LiveWindow":
     """The live window, as the value of a notebook's cell. It needs the `notebook` extra."""
     theme, filed = str(THEME.parse(arguments.text("theme", theme))), _level(level, legend)
-    moved = _world(filed, (), settings)
-    given = parse_choices(arguments.settings(settings, moved))
+    given = parse_choices(arguments.settings(settings, _world(filed, (), settings)))
     world, chosen = configure(filed, given)
     try:
         from simulator.ui.notebook.widget import LiveWindow
@@ -240,9 +241,11 @@ def watch(
     from simulator.ui.state.document import Document
 
     pair, path = (chosen, chosen.rival()), None if isinstance(level, Level) else loading.find_level(Path(level))
-    _warn([*idle_notices(given, pair), policy_notice(world, chosen), *{why_unsaved(each.method) for each in pair}])
+    _warn([*idle_notices(given, pair), policy_notice(world, chosen)])
     document = Document(world, path, filed, arguments.legend_lines(legend))
-    return LiveWindow(App(Session.start(Setup(world, pair)), document, Display(theme=theme)))
+    app = App(Session.start(Setup(world, pair)), document, Display(theme=theme))
+    app.tell(why_unsaved(pair[0].method) or why_unsaved(pair[1].method))
+    return LiveWindow(app)
 
 
 def _level(given: object, legend: object) -> Level:

@@ -76,8 +76,7 @@ def picture_of(
     else:
         result = results.of_solved(subject) if isinstance(subject, Solved) else results.of_training(subject)
         sheet = results.result_sheet(result, poster.view, overlay, holding, paths)
-    held = [(f"Shown holding {level.holdings.name(holding)}.", None)] * (level.layers > 1)
-    return Picture(poster, sheet._replace(title=title or sheet.title, captions=[*sheet.captions, *held]))
+    return Picture(poster, sheet._replace(title=title or sheet.title))
 
 
 def _has_map(subject: Drawable) -> bool:

@@ -1,13 +1,12 @@
 """`cliffwalk render`: the map as a PNG, an SVG or a PDF, or learning as a GIF."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 from simulator.commands.options import EPISODES_DEFAULT, add_options, choose, count, inputs, notice
 from simulator.errors import InputError
 from simulator.files import replacing
-from simulator.reports.look import DEFAULT_FRAMES, PICTURE_WIDTH, THEME
+from simulator.reports.look import DEFAULT_FRAMES, PICTURE_WIDTH, THEME, map_alone
 from simulator.reports.outputs import check_output, write_or_rename
 from simulator.settings import Setting
 
@@ -52,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     if args.stage:
         if choice.resumed:
             raise InputError("--stage is for a level, and a saved run is drawn on the map that it has reached")
-        choice = choice._replace(level=replace(choice.level.stage(args.stage), later=()))
+        choice = choice._replace(level=map_alone(choice.level, args.stage))
     display = Display(choice.shown, args.overlay, not args.no_paths, args.exact, theme=args.theme, holding=args.holding)
     shared = choice.session(), display, kind, args.width
     film = WindowFilm(*shared) if args.window else Film(*shared, args.alone, args.title)

@@ -1,15 +1,22 @@
 """How a comparison or a map is to be drawn."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from simulator.errors import InputError
 from simulator.experiments.comparison import Comparison
 from simulator.settings import Setting
+from simulator.world.level import Level
 
 PLOTS = ("curves", "sweep", "timeline")
 DEFAULT_FRAMES = 60  # of a GIF
 PICTURE_WIDTH = Setting("width", 1280, "the most pixels across a picture of a map", limits=(200, 8000), whole=True)
 THEME = Setting("theme", "light", "of the page around a map", words=("light", "dark"))
+
+
+def map_alone(level: Level, stage: int) -> Level:
+    """One of a level's maps, counted from 1, as a level that never changes."""
+    return replace(level.stage(stage), later=(), title=level.title + f", map {stage}" * bool(level.later))
 
 
 class Look(NamedTuple):

@@ -117,7 +117,7 @@ class Lab:
 
 def check_running(lab):
     lab.command("notebook:run-all-cells")
-    expect(lab.page.locator(".jp-OutputArea-output[data-mime-type*=stderr]")).to_have_count(0)
+    lab.page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(3)")
     lab.canvas.scroll_into_view_if_needed()
     lab.expect("app.session.tick > 1")
     expect(lab.page.locator("img[class^=cliffwalk-]").first).to_be_hidden()
@@ -180,12 +180,15 @@ def check_resting(lab):
     lab.expect("not app.at_rest")
     lab.page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(99)")
     lab.page.wait_for_timeout(2500)
-    both = "app.session.tick, __import__('time').process_time()"
-    tick, used = json.loads(lab.python(f"[{both}]"))
+    tick = lab.python("app.session.tick")
     lab.shot("end")
-    lab.canvas.evaluate("canvas => canvas.isConnected")
     lab.page.wait_for_timeout(1000)
-    assert json.loads(lab.python(f"[{both}]"))[0] == tick, f"it went on unseen, from {used} s"
+    assert lab.python("app.session.tick") == tick, "it went on unseen"
+    lab.page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(3)")
+    lab.expect(f"app.session.tick > {tick}")
+    lab.page.locator("canvas.cliffwalk").nth(1).scroll_into_view_if_needed()
+    lab.page.wait_for_timeout(2000)
+    lab.shot("own agent")
 
 
 def check_saved(lab, address):
@@ -193,7 +196,7 @@ def check_saved(lab, address):
     cells = json.loads((lab.folder / "example.ipynb").read_text("utf-8"))["cells"]
     for cell in (cell for cell in cells if cell["cell_type"] == "code" and "import api" not in "".join(cell["source"])):
         assert any("image/png" in each.get("data", ()) for each in cell["outputs"]), cell
-        assert all(each["output_type"] != "error" for each in cell["outputs"]), cell
+        assert all(each["output_type"] not in ("error", "stream") for each in cell["outputs"]), str(cell)[:2000]
     lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     lab.open(address)
     expect(lab.page.locator("img[class^=cliffwalk-]").first).to_be_visible()

@@ -18,7 +18,9 @@ from simulator.reports.look import DEFAULT_FRAMES
 from simulator.session.timeline import Session
 from simulator.ui.board.creatures import colours_of
 from simulator.ui.board.display import Display, check_layer
-from simulator.ui.pictures.poster import Caption, Poster, Sheet, check_holding, pixels_of, png_of
+from simulator.ui.panels.data import PanelData
+from simulator.ui.panels.note import exact_legend
+from simulator.ui.pictures.poster import Caption, Poster, Sheet, check_holding, pixels_of, png_of, stage_captions
 from simulator.ui.state.app import App
 from simulator.ui.state.document import Document
 from simulator.ui.state.pace import BEATS, FASTEST_WATCHABLE, SPEEDS, Pace
@@ -38,7 +40,7 @@ class Film:
         shown = session.runners[display.shown]
         check_layer(display.layer, shown)
         check_holding(session.level, display.holding or 0)
-        self.runners = [shown] if alone else session.runners
+        self._session, self.runners = session, [shown] if alone else session.runners
         self.notices: list[str] = []
         self._display, self._kind, self._title = replace(display, shown=self.runners.index(shown)), kind, title
         self._before = [runner.counters.episodes for runner in self.runners]
@@ -73,7 +75,12 @@ class Film:
             (f"{title}: {standing(runner, verdict)}", colour)
             for title, runner, verdict, colour in zip(titles, runners, verdicts, colours_of(runners), strict=True)
         ]
-        captions += [(f"Exact, dotted: {answer.description}", None)] if answer else []
+        if answer:
+            data = PanelData(
+                self._session, replace(display, shown=self._session.runners.index(shown)), [answer] * 2, []
+            )
+            captions.append((exact_legend(data, answer, self._poster.view), None))
+        captions += stage_captions(shown.full_world, shown.stage)
         return Sheet(self._title or f"{shown.level.title}: {titles[display.shown]}", scene, captions)
 
     def _length(self, episodes: int | None) -> int:

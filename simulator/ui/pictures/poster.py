@@ -1,6 +1,7 @@
 """The map as a picture on its own, with a title, coordinates, a colour bar and captions."""
 
 import io
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -19,13 +20,15 @@ from simulator.ui.board.scale import Scale
 from simulator.ui.drawing.canvas import Canvas, PixelCanvas
 from simulator.ui.drawing.fonts import shortened, text_width, wrapped
 from simulator.ui.drawing.svg import SvgCanvas
-from simulator.ui.drawing.theme import THEMES, Colour
+from simulator.ui.drawing.theme import DANGER, PLUMS, THEMES, Colour
 from simulator.world.level import Level
+from simulator.world.world import World
 
 Pixels = NDArray[np.uint8]  # [y, x, red green blue]
 Caption = tuple[str, Colour | None]  # with the colour of the path that it is about
 
 USUAL_WIDTH = 1280
+AMPLE_CELL = 100  # pixels; in larger cells the small type grows with the picture
 MAX_LINES = 3  # of the title, and of a caption
 
 
@@ -44,6 +47,12 @@ class _Line(NamedTuple):
     size: int
     colour: Colour
     bold: bool
+
+
+class _Bar(NamedTuple):
+    colours: Sequence[Colour]
+    width: int  # in the size of the type, if there is room
+    numbers: tuple[str, str, str]  # under its left end, its middle and its right end
 
 
 class _Page(NamedTuple):
@@ -66,6 +75,11 @@ def check_holding(level: Level, holding: int) -> None:
     if holding >= level.layers:
         some = ", ".join(f"{each} ({level.holdings.name(each)})" for each in range(min(level.layers, 8)))
         raise InputError(f"there is no holding {holding}; this level has {some}{', …' * (level.layers > 8)}")
+
+
+def stage_captions(whole: World, stage: int) -> list[Caption]:
+    """Which map is drawn, if there are several. `stage` counts from 0."""
+    return [(f"Shown on map {stage + 1} of {len(whole.stages) + 1}.", None)] * bool(whole.stages)
 
 
 class Poster:
@@ -104,7 +118,7 @@ class Poster:
         page = self._page(sheet)
         surface = pygame.Surface(page.size)
         self._draw_around(PixelCanvas(surface), sheet, page)
-        self.board.show(sheet.scene, self.view)
+        self.board.show(sheet.scene, self.view, max(1.0, min(self.width / USUAL_WIDTH, self.view.size / AMPLE_CELL)))
         surface.blit(self.board.picture(), page.board)
         return surface
 
@@ -122,10 +136,10 @@ class Poster:
 
         y = write(sheet.title, 0.8 * em, round(1.3 * em), theme.ink, bold=True) + 1.7 * em
         board = pygame.Rect((self.width - self.view.width) // 2, round(y), self.view.width, self.view.height)
-        y, scale = board.bottom + 0.7 * em, sheet.scene.scale
-        if scale and (scale.ramp or scale.has_dangers or (scale.meaning != "policy" and not self.wraps)):
-            y += 4.1 * em
-        for text, colour in sheet.captions:
+        scene = sheet.scene
+        y = board.bottom + (4.8 if _bars(scene.scale) or not self.wraps else 0.7) * em
+        held = [(f"Shown holding {scene.level.holdings.name(scene.holding)}.", None)] * (scene.level.layers > 1)
+        for text, colour in (*sheet.captions, *held):
             y = write(text, y, em, theme.legible(colour) if colour else theme.quiet) + 0.15 * em
         return _Page((self.width, round(y + 0.7 * em)), board, lines)
 
@@ -134,30 +148,31 @@ class Poster:
         for text, x, y, size, colour, bold in page.lines:
             canvas.text(text, (x, y), size, colour, bold, "left")
         draw_rulers(canvas, self.view, page.board, max(10, round(0.85 * self.type)), self.theme.quiet)
-        if (scale := sheet.scene.scale) and (scale.ramp or scale.has_dangers):
-            self._draw_colour_bar(canvas, scale, page.board.bottom + 2.1 * self.type)
+        if (scale := sheet.scene.scale) and _bars(scale):
+            self._draw_colour_bars(canvas, scale, page.board.bottom + 2.1 * self.type)
 
-    def _draw_colour_bar(self, canvas: Canvas, scale: Scale, top: float) -> None:
-        """The ramp with its numbers, and then each colour that lies outside it."""
-        em, legend, size = self.type, scale.legend, max(10, round(0.85 * self.type))
-        write = partial(canvas.text, size=size, colour=self.theme.quiet)
-        x, height, room = float(self.margin), 0.8 * em, self.width - 2 * self.margin
-        write(shortened(legend.meaning, size, room), (x, top - 0.75 * em), anchor="left")
-        swatches = [(text, colour, text_width(text, size) + em) for text, colour in legend.swatches]
-        width, below = min(22 * em, max(room - sum(each[2] for each in swatches), 0.4 * room)), top + 1.55 * em
-        if legend.ramp:
-            for place, colour in enumerate(legend.ramp):  # each lies over the last, which leaves no seams
-                left = width * place / len(legend.ramp)
-                canvas.box(colour, (x + left, top, width - left, height))
-            write(legend.ends[0], (x, below), anchor="left")
-            write(legend.ends[1], (x + width, below), anchor="right")
-            if width > 12 * em:
-                share = (np.sqrt(1 + scale.bend) - 1) / scale.bend if scale.bend else 0.5
-                middle = scale.low + share * (scale.high - scale.low)
-                write(count(float(f"{middle:.{2 if scale.bend else 6}g}")), (x + width / 2, below))
-            x += width + em
-        for text, colour, taken in swatches:
-            if x + taken - em <= self.width:
-                canvas.box(colour, (x, top, taken - em, height))
-                write(text, (x, below), anchor="left")
-            x += taken
+    def _draw_colour_bars(self, canvas: Canvas, scale: Scale, top: float) -> None:
+        em, size, room = self.type, max(10, round(0.85 * self.type)), self.width - 2 * self.margin
+        write, bars = partial(canvas.text, size=size, colour=self.theme.quiet), _bars(scale)
+        x, unit = float(self.margin), min(em, room / sum(bar.width + 1 for bar in bars))
+        write(shortened(scale.meaning, size, room), (x, top - 0.75 * em), anchor="left")
+        for colours, ems, (first, middle, last) in bars:
+            width, y = ems * unit, top + 1.55 * em
+            for place, colour in enumerate(colours):  # each lies over the last, which leaves no seams
+                left = width * place / len(colours)
+                canvas.box(colour, (x + left, top, width - left, 0.8 * em))
+            write(first, (x, y), anchor="left")
+            write(middle * (width > 12 * em), (x + width / 2, y))
+            write(last, (x + width, y), anchor="right")
+            x += width + unit
+
+
+def _bars(scale: Scale | None) -> list[_Bar]:
+    """The scale's colours, from the lowest numbers to the highest."""
+    if scale is None:
+        return []
+    share = (math.sqrt(1 + scale.bend) - 1) / scale.bend if scale.bend else 0.5
+    middle = float(f"{scale.low + share * (scale.high - scale.low):.{2 if scale.bend else 6}g}")
+    bars = [_Bar([DANGER], 6, (f"< {count(float(f'{scale.fence:.3g}'))}", "", ""))] if scale.has_dangers else []
+    bars += [_Bar(PLUMS[::-1], 8, (count(scale.lowest), "", "0"))] * bool(scale.lowest)
+    return bars + [_Bar(scale.ramp, 22, (count(scale.low), count(middle), count(scale.high)))] * bool(scale.ramp)

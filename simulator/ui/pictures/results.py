@@ -1,5 +1,6 @@
 """A level, an exact answer or a finished run as the sheet of a poster."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ from simulator.ui.board.creatures import method_colours
 from simulator.ui.board.overlays import SMALLEST_PARTS, Overlay, is_detailed, scale_for, states_in_view
 from simulator.ui.board.routes import Route
 from simulator.ui.drawing.theme import TEAL, Colour
-from simulator.ui.pictures.poster import Caption, Sheet
+from simulator.ui.pictures.poster import Caption, Sheet, stage_captions
 from simulator.world.level import Level
 
 OVERLAYS = ("best", "q", "v", "policy", "none")
@@ -38,16 +39,17 @@ class Result(NamedTuple):
     overlays: tuple[str, ...]  # those that it can show, the usual one first
     v: Floats
     q: Floats
-    guess: float  # what an entry holds until it is learned
+    learned: Mask  # the other states stay grass
     best: Mask
     policy: Policy
     path: GreedyPath | None  # None for a policy that is only evaluated
     outcome: Outcome | None
     caption: str
+    notes: Sequence[Caption] = ()
 
 
 def level_sheet(level: Level, holding: int) -> Sheet:
-    captions: list[Caption] = [(task_lines(level, level.settings)[0], None)]
+    captions: list[Caption] = [(task_lines(level, level.settings)[0], None), *stage_captions(level, 0)]
     return Sheet(level.title, Scene(level, holding=holding), captions)
 
 
@@ -56,7 +58,7 @@ def of_solved(solved: Solved) -> Result:
     path, best = (solved.path, found.best) if solved.evaluated is None else (None, policy > 0)
     caption = f"Exact values at γ {solved.gamma:g}. The start is worth {solved.start_value + 0.0:.6g}."
     overlays = ("v", "best", "q", "policy", "none")
-    tables = found.v, found.q, np.nan, best, policy
+    tables = found.v, found.q, np.ones(len(best), np.bool_), best, policy
     return Result(level, solved.description, TEAL, overlays, *tables, path, solved.outcome, caption)
 
 
@@ -82,9 +84,10 @@ def of_training(training: Training) -> Result:
     )
     runs = f", the first of {len(training.stage_runs):,} runs" * (len(training.stage_runs) > 1)
     guess = np.nan if method.plans else initial_value(training.world, settings)
-    tables = row_max(table), table, guess, best, policy
+    tables = row_max(table), table, (table != guess).any(axis=1), best, policy
     ending = None if predicts else run.path, run.outcome, f"{sentence(verdict)}; {done}{runs}"
-    return Result(level, method.title, method_colours([method.name])[0], overlays, *tables, *ending)
+    notes = stage_captions(training.world, training.stage)
+    return Result(level, method.title, method_colours([method.name])[0], overlays, *tables, *ending, notes)
 
 
 def result_sheet(result: Result, view: View, layer: str | None, holding: int, paths: bool) -> Sheet:
@@ -99,14 +102,16 @@ def result_sheet(result: Result, view: View, layer: str | None, holding: int, pa
     if paths and (route := _route(result)):
         followed = frozenset(route.path.states.tolist() if is_detailed(view) and not route.stream else ())
         scene = scene._replace(routes=(route,), followed=followed)
-    return Sheet(f"{level.title}: {result.name}", scene, [(result.caption.replace(" -", " −"), result.colour)])
+    return Sheet(
+        f"{level.title}: {result.name}", scene, [(result.caption.replace(" -", " −"), result.colour), *result.notes]
+    )
 
 
 def _overlay(result: Result, view: View, layer: str, holding: int) -> Overlay:
     states, by_action = states_in_view(result.level, view, holding), view.size >= SMALLEST_PARTS
     acts, per_state = np.isin(states, result.level.mdp.states), layer in ("v", "policy") or not by_action
     numbers = result.v[states, None] if per_state else result.q[states]
-    known = acts[:, None] & ~np.isclose(numbers, result.guess, rtol=1e-12, atol=0) & (layer != "policy")
+    known = np.broadcast_to((acts & result.learned[states] & (layer != "policy"))[:, None], numbers.shape)
     best = result.best[states]
     arrows = best & (acts & ~best.all(axis=1))[:, None] if by_action else None
     if layer == "policy":
