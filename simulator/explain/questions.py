@@ -1,4 +1,7 @@
-"""Quiz questions made from the live run. The answers come from the same rules that the learners use."""
+"""Quiz questions made from the live run, each with all the numbers that it needs.
+
+The answers come from the same rules that the learners use.
+"""
 
 import random
 from collections.abc import Callable, Sequence
@@ -29,7 +32,6 @@ class Question(NamedTuple):
     working: str
     states: tuple[int, ...] = ()  # to point out on the map
     paths: tuple[GreedyPath, ...] = ()  # to draw as A and B
-    needs_values: bool = False  # on the map; otherwise they would give the answer away
 
 
 class Example(NamedTuple):
@@ -69,6 +71,16 @@ def _example(runner: Runner, rng: random.Random) -> Example | None:
     return rng.choice(telling or candidates) if candidates else None
 
 
+def _old_values(learned: float, decimals: int) -> list[float]:
+    """The learned value, and then others to suppose in case an update would leave it as it is."""
+    return [round(learned - by * max(abs(learned) / 4, 10.0 ** (1 - decimals)), decimals) for by in range(4)]
+
+
+def _old_is(name: str, old: float, learned: float, decimals: int) -> str:
+    told = f"{name} is {number(old, decimals)}."
+    return told if old == learned else f"Suppose that {told[0].lower()}{told[1:]}"
+
+
 def update_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> Question | None:
     mdp, level, gamma = runner.mdp, runner.level, runner.settings.gamma
     if not (example := _example(runner, rng)):
@@ -76,22 +88,29 @@ def update_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> 
     s, a, s_next, q, decimals = example
     names = [action.name for action in level.actions]
     a_next = rng.choice(np.flatnonzero(q[1] < q[1].max()).tolist() or list(range(mdp.actions)))
-    r, alpha, old = float(mdp.reward[s, a]), 0.5, float(q[0, a])
-    step = Step(s, a, a, r, s_next, False, False, False)
-    greedy, actual = (worked_update(each.METHOD, step, old, q[1], alpha, gamma, a_next) for each in (q_learning, sarsa))
+    r, alpha, learned = float(mdp.reward[s, a]), 0.5, float(q[0, a])
+    step, rules = Step(s, a, a, r, s_next, False, False, False), (q_learning.METHOD, sarsa.METHOD)
 
     def new(update: Update) -> float:
-        return update.write.new if update.write else old
+        return update.write.new if update.write else learned
 
     def written(value: float, more: int = 0) -> str:
         return number(value, decimals + more)
+
+    for old in _old_values(learned, decimals):
+        q[: 1 + (s_next == s), a] = old
+        greedy, actual = (worked_update(each, step, old, q[1], alpha, gamma, a_next) for each in rules)
+        if written(old) not in (written(new(greedy)), written(new(actual))):
+            break
+    else:
+        return None
 
     def pair(one: float, other: float) -> str:
         return f"Q-learning {written(one, 1)}, SARSA {written(other, 1)}"
 
     row = ", ".join(f"{name} {written(value)}" for name, value in zip(names, q[1].tolist(), strict=True))
     text = (
-        f"At {place(level.cell(s))} the agent's move is {names[a]}, whose Q is {written(old)}. "
+        f"At {place(level.cell(s))} the agent's move is {names[a]}. {_old_is('Its Q', old, learned, decimals)} "
         f"It gets {brief(r)} and is at {place(level.cell(s_next))}, where Q is {row}. "
         f"Its next move will be {names[a_next]}.\n"
         f"With α {alpha} and γ {brief(gamma)}, what is the new Q under each rule?"
@@ -104,9 +123,7 @@ def update_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> 
         f"− {bracketed(written(old))}] = {written(new(terms), 1)}"
         for who, terms in (("Q-learning uses the best next value", greedy), ("SARSA uses the action taken", actual))
     )
-    return Question(
-        text, *_shuffled(rng, pair(new(greedy), new(actual)), wrong), working, (s, s_next), needs_values=True
-    )
+    return Question(text, *_shuffled(rng, pair(new(greedy), new(actual)), wrong), working, (s, s_next))
 
 
 def backup_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> Question | None:
@@ -116,21 +133,28 @@ def backup_question(runner: Runner, _: Sequence[Runner], rng: random.Random) -> 
         return None  # with gusts, there are too many outcomes to list
     s = rng.choice(calm)
     starts = [layer_start(mdp, landing) + mdp.starts for landing in (0, *mdp.landing[s].tolist())]
-    near = np.concatenate([mdp.landing[s], *starts])
+    near = np.concatenate([[s], mdp.landing[s], *starts])
     values = runner.state_values(near)
     if not np.isfinite(values).all():
         return None
     decimals, v = max(useful_decimals(*values.tolist()) - 1, 0), np.zeros(mdp.size)
     v[near] = values.round(decimals)
-    v_start = round(value_of_start(mdp, v), decimals)
-    q = [action_value(mdp, v, v_start, gamma, s, a) for a in range(mdp.actions)]
+    learned = float(v[s])
+    for old in _old_values(learned, decimals):
+        v[s] = old
+        v_start = round(value_of_start(mdp, v), decimals)
+        q = [action_value(mdp, v, v_start, gamma, s, a) for a in range(mdp.actions)]
+        if number(max(q), decimals) != number(old, decimals):
+            break
+    else:
+        return None
     after = [value_after(mdp, v, v_start, s, move) for move in range(mdp.actions)]
     moves = "\n".join(
         f"{name}: reward {brief(mdp.reward[s, move])}, then V {number(after[move], decimals)}"
         for move, name in enumerate(names)
     )
     text = (
-        f"Moves from {place(level.cell(s))} lead to:\n{moves}\n"
+        f"{_old_is(f'The value of {place(level.cell(s))}', old, learned, decimals)} Its moves lead to:\n{moves}\n"
         f"γ is {brief(gamma)}.{_slips(level.rules)} What V does a backup of value iteration give?"
     )
     best, off = q.index(max(q)), max(abs(max(q)) / 20, 10.0**-decimals)

@@ -54,7 +54,9 @@ def what_happened(world: World, step: Step, how: int) -> tuple[str, str]:
     """A headline, and why the action was chosen."""
     action, where = world.actions[step.a], place(world.cell(step.s))
     went = world.actions[step.outcome % len(world.actions)]
-    if not any(action.direction):
+    if step.done and step.s_next == step.s:
+        said = f"It took the exit at {where}"
+    elif not any(action.direction):
         said = f"It stayed at {where}"
     elif went != action:
         said = f"It aimed {action.name} from {where} but slipped {went.name}"

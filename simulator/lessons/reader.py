@@ -16,6 +16,7 @@ from simulator.lessons.fields import Fields, cell_in, naming, numbers, one_of
 from simulator.lessons.lesson import Count, Event, Go, Leg, Lesson, Scene, View
 from simulator.lessons.moments import EVENTS, MAX_STEPS
 from simulator.session.checkpoints import Setup
+from simulator.session.choices import ALGORITHMS
 from simulator.session.timeline import Entry
 from simulator.settings import ALL_SETTINGS, RULE_SETTINGS, Settings, Value
 from simulator.world.format.parse import parse_level
@@ -168,7 +169,7 @@ class _SceneReader:
 
 def _settings(fields: Fields, key: str) -> dict[str, Value]:
     """Parsed as a level's are, so they can name no file."""
-    known = [name for name in ALL_SETTINGS if name not in ("algorithm", "versus")]
+    known = [name for name in ALL_SETTINGS if name not in ALGORITHMS]
     given = fields.get(key, dict[str, Value]())
     return {name: ALL_SETTINGS[one_of(name, known, "setting")].parse(value) for name, value in given.items()}
 

@@ -116,7 +116,7 @@ class Planner(Runner):
 
     def backup_at(self, s: int) -> Backup:
         plan, counters, hyper = self.plan, self.counters, self.batch.hyper
-        v, old = plan.v_before, counters.last_old if s == counters.last_s else float(plan.v[s])
+        v, old = plan.v_before, counters.last_old if s == counters.last_s else float(plan.v_before[s])
         v_start = counters.v_start if counters.steps else value_of_start(self.mdp, v)
         if hyper.in_place and s == counters.last_s:  # the backup has overwritten the value that it read
             v = v.copy()

@@ -10,7 +10,6 @@ from simulator.world.format.parse import parse_level
 from simulator.world.loading import load_level
 from simulator.world.tiles import GRASS, ROCK
 from tests.ui.monkey import ODD_LEVELS, run_monkey
-from tests.ui.test_legibility import faults  # noqa: F401
 
 PLAIN = "....\n....\nS..T\n"
 STAGED = f"{PLAIN}\nafter 1000 steps:\n"
@@ -193,7 +192,7 @@ def test_rules_are_listed_where_they_apply(edit):
 
 
 @pytest.mark.parametrize("large", ["", "u"])
-def test_every_page_is_legible_in_a_small_window(edit, faults, large):  # noqa: F811
+def test_every_page_is_legible_in_a_small_window(edit, faults, large):
     user, found = edit("step: -12 or 10 or 1000 or 0.25\n" + ODD_LEVELS["everything"]).press(*large), []
     for key in [*"123456", *"7" * len(FURTHER), "8", *["down"] * 9, "9", *["down"] * 4, "up", "up", "return"]:
         found += [(key, each) for each in faults(user.press(key))]

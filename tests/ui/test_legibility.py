@@ -9,59 +9,33 @@ import os
 import pytest
 
 from simulator.ui.actions.settings import choose_algorithm
-from simulator.ui.drawing.widgets import Ui
 from simulator.ui.screens import seeds
 from simulator.ui.screens.options import Options
 from simulator.world.loading import shipped_levels
 
-SMALLEST = 13
 EVERYTHING = os.environ.get("LEGIBILITY") == "all"
 SIZES = [(900, 600), (1280, 720), (1920, 1080)]
 THEMES = ["dark", "light"]
 METHODS = ["value-iteration", "q-learning", "sarsa-lambda"]
 EARLY, LATE = 7, 1200  # ticks
 SCREENS = ["c x", "q", "v", "s", "s s", "s s s", "o", "e", "d up", "z 1", "z return 1", "h", "a", "l", "escape"]
-SCREENS += ["shift+a", "o return", "m", "u", "u c", "u o", "u e", "u h", "u a", "u l", "u z 1", "u z return 1"]
-
-
-@pytest.fixture
-def faults(monkeypatch):
-    """A function that lists what is wrong with the text in a user's window."""
-    cut, label, paragraph = [], Ui.label, Ui.paragraph
-
-    def watched_label(ui, text, at, size, *colour, room=1e5, bold=False, **rest):
-        if ui.width(text, size, bold) > room:
-            cut.append(text)
-        return label(ui, text, at, size, *colour, room=room, bold=bold, **rest)
-
-    def watched_paragraph(ui, text, rect, size, colour=None, bold=False):
-        if text and ui.paragraph_height(text, size, rect.width, bold) > rect.height:
-            cut.append(text)
-        return paragraph(ui, text, rect, size, colour, bold)
-
-    monkeypatch.setattr(Ui, "label", watched_label)
-    monkeypatch.setattr(Ui, "paragraph", watched_paragraph)
-
-    def find(user):
-        user.app.clear_message()
-        user.app.pace.phase = 1.0
-        user.loop.input.poll()
-        cut.clear()
-        texts = user.written()
-        if user.app.dialog or user.app.pointed:  # these lie over the rest
-            texts = [each for each in texts if each.clip == texts[-1].clip]
-        assert texts
-        found = [f"cut short: {text}" for text in dict.fromkeys(cut)]
-        found += [f"{each.size} px: {each.text}" for each in texts if each.size < SMALLEST]
-        found += [f"clipped: {each.text}" for each in texts if not each.clip.contains(each.rect)]
-        cores = [each.rect.inflate(-2, -2) for each in texts]
-        for index, each in enumerate(texts):
-            found += [
-                f"overlap: {texts[other].text} | {each.text}" for other in each.rect.collidelistall(cores[:index])
-            ]
-        return found
-
-    return find
+SCREENS += [
+    "shift+a",
+    "k",
+    "shift+k",
+    "shift+q",
+    "o return",
+    "m",
+    "u",
+    "u c",
+    "u o",
+    "u e",
+    "u h",
+    "u a",
+    "u l",
+    "u z 1",
+    "u z return 1",
+]
 
 
 def sample(*choices):

@@ -241,19 +241,23 @@ def save_picture(app: App) -> None:
     _save(app, "picture", write, ".png", unused_path(app.document.stem, ".png"))
 
 
+def typed_path(text: str, suffix: str) -> Path:
+    try:
+        path = Path(text.strip()).expanduser()
+        path = path if path.suffix.lower() == suffix else path.with_name(path.name + suffix)
+        path.exists()  # which refuses a name that is too long
+    except (ValueError, RuntimeError, OSError):
+        raise InputError("that is not a file name") from None
+    return path
+
+
 def _save(
     app: App, what: str, write: Callable[[Path], None], suffix: str, path: Path | None, problem: str = ""
 ) -> None:
     """Write to `path`. If there is none, or that fails, ask for a name."""
 
     def named(text: str) -> None:
-        try:
-            chosen = Path(text.strip()).expanduser()
-            chosen = chosen if chosen.suffix.lower() == suffix else chosen.with_name(chosen.name + suffix)
-            taken = chosen.exists()
-        except (ValueError, RuntimeError, OSError):
-            raise InputError("that is not a file name") from None
-        if taken:
+        if (chosen := typed_path(text, suffix)).exists():
             answers = {"Replace": lambda: _save(app, what, write, suffix, chosen)}
             app.ask(Confirm(f"{chosen} exists. Replace it?", answers))
         else:

@@ -125,7 +125,7 @@ def _values(runner: Runner, layer: Layer, states: Indices, acts: Mask, with_arro
             tried = visits > 0 if own.shape == visits.shape else visits.any(axis=1, keepdims=True)
             if per_state and not method.has_state_values:
                 tried = (best & (visits > 0)).any(axis=1, keepdims=True)
-            known = (known & visits.any(axis=1, keepdims=True)) | (tried & acts[:, None] & bool(guess))
+            known = known | (tried & acts[:, None] & bool(guess))
         decided = acts & ~best.all(axis=1)
         best = best & decided[:, None] & (known | bool(method.greedy_in or runner.stopped))
     return Overlay(

@@ -10,7 +10,7 @@ from simulator.explain.names import exploration_setting, exploring, progress, se
 from simulator.explain.standing import standing
 from simulator.session.runner import Runner
 from simulator.ui.board.creatures import colours_of, draw_creature
-from simulator.ui.drawing.theme import WHITE
+from simulator.ui.drawing.theme import WHITE, mix
 from simulator.ui.drawing.widgets import Key, Painter, Ui, columns, take_left, take_right, take_top
 from simulator.ui.panels.data import PanelData
 
@@ -57,9 +57,11 @@ def draw_stage_header(data: PanelData, keys: Mapping[str, Key], ui: Ui, rect: Re
 
 
 def draw_heading(heading: str, caption: str, ui: Ui, rect: Rect) -> None:
-    line = take_top(rect, ui.px(48))
-    ui.label(heading, line.midleft, 30 if ui.width(heading, 30, True) <= line.width else 22, room=line.width, bold=True)
-    ui.paragraph(caption, rect, 19 if ui.width(caption, 19) <= rect.width else 16, ui.theme.quiet)
+    line = take_top(rect, ui.px(44))
+    size = next((each for each in (30, 26, 22) if ui.width(heading, each, True) <= line.width), 17)
+    ui.label(heading, line.midleft, size, room=line.width, bold=True)
+    size = next((each for each in (19, 17, 15) if ui.paragraph_height(caption, each, rect.width) <= rect.height), 13)
+    ui.paragraph(caption, rect, size, mix(ui.theme.quiet, ui.theme.ink, 0.4))
 
 
 def _title(data: PanelData, ui: Ui) -> tuple[str, int, int]:

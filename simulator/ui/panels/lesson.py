@@ -18,15 +18,16 @@ from simulator.ui.panels.update import draw_update
 from simulator.world.world import World
 
 LARGEST_TYPE, DOT = 26, 19
+LONGEST_FORMULA = 44  # letters; the type shrinks a little to keep one on a line
 _TERMS = re.compile(
     r"(?P<chance>\b[pπ]\([^()]*\)|\bp\b)|(?P<reward>\b[rR]\b)|(?P<read>\b[vVqQ]\*?\([sS]′[^()]*\))|(?P<ink>.)"
 )
 
 
-def _line(text: str, is_answer: bool) -> Line:
+def _line(text: str) -> Line:
     """A formula has the colours that its terms have on the map."""
     if "=" not in text and "←" not in text:
-        return [(text, "ink" if is_answer else "quiet")]
+        return [(text, "ink")]
     roles: dict[str | None, Role] = {"chance": "chance", "reward": "reward", "read": "read", "ink": "ink"}
     return [(match[0], roles[match.lastgroup]) for match in _TERMS.finditer(text)]
 
@@ -34,26 +35,27 @@ def _line(text: str, is_answer: bool) -> Line:
 def draw_words(text: str, working: str, revealed: bool, ui: Ui, rect: Rect) -> None:
     """Room is kept for the `working`, so that nothing moves when it is revealed."""
     room = ui.panel(rect).inflate(-ui.px(8), -ui.px(14))
-    asked = [_line(each, False) for each in text.splitlines()]
-    lines = asked + [_line(each, True) for each in [""] * bool(text and working) + working.splitlines()]
+    asked = [_line(each) for each in text.splitlines()]
+    lines = asked + [_line(each) for each in [""] * bool(text and working) + working.splitlines()]
 
     def height(line: Line, size: float) -> int:
         return round((len(wrap(ui, line, size, room.width)) + 0.3) * ui.line_height(size))
 
     def fits(size: float, whole: bool) -> bool:
-        formulas = [each for each in lines if whole and len(each) > 1]
+        formulas = [each for each in lines if whole and len(each) > 1 and sum(len(text) for text, _ in each) <= LONGEST_FORMULA]
         across = all(line_width(ui, wrap(ui, each, size, 10**6)[0], size) <= room.width for each in formulas)
         return across and sum(height(each, size) for each in lines) <= room.height
 
     sizes = sizes_from(LARGEST_TYPE)
     tries = [*((size, True) for size in sizes[:11]), *((size, False) for size in sizes[6:])]
     size = next((size for size, whole in tries if fits(size, whole)), sizes[-1])
+    take_top(room, max(0, room.height - sum(height(each, size) for each in lines)) // 2)
     for line in lines if revealed else asked:
         draw_text(ui, line, take_top(room, height(line, size)), size)
 
 
 def draw_example(world: World, example: Example, titles: Sequence[str], hidden: bool, ui: Ui, rect: Rect) -> None:
-    table, workings = columns(rect, [1, 1.25], ui.px(12))
+    table, workings = columns(rect, [1, 1.9], ui.px(12))
     _draw_table(example, hidden, ui, table)
     places = rows(workings, [1] * len(example.updates), ui.px(12))
     for title, update, place in zip(titles, example.updates, places, strict=False):

@@ -13,7 +13,7 @@ from simulator.ui.pictures.poster import Pixels, pixels_of
 from simulator.ui.screens.lesson import LessonPlayer
 from simulator.ui.window.window import Window
 
-SIZE, DOTS_AN_INCH = (2560, 1440), 192
+SIZE, DOTS_AN_INCH = (1920, 1080), 144
 
 
 def pages(player: LessonPlayer, size: tuple[int, int] = SIZE) -> Iterator[Pixels]:

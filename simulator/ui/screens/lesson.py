@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import cast
 
 from simulator.errors import InputError
@@ -19,6 +20,7 @@ from simulator.session.paths import GreedyPath
 from simulator.session.timeline import Session
 from simulator.ui.actions.files import CHECK_SECONDS, after_asking
 from simulator.ui.board import board
+from simulator.ui.board.creatures import colours_of
 from simulator.ui.board.display import Display, check_layer
 from simulator.ui.board.routes import Route
 from simulator.ui.drawing import theme
@@ -55,13 +57,13 @@ class LessonPlayer(Mode):
 
     def _take(self, lesson: Lesson) -> None:
         self.lesson, self.preparer = lesson, Preparer(lesson.scenes)
-        self._versions = self._file_versions()
+        self._versions = _versions_of(lesson)
 
     def begin(self, patience: float | None = PATIENCE) -> None:
         self.app.lesson = self
         self._words = {"heading": self.lesson.title, "caption": "", "panel": "", "answer": "", "working": ""}
-        self.wanted = 0, False
         self.app.open(None)
+        self.wanted = 0, False
         self.arrive(patience)
 
     def end(self) -> None:
@@ -69,6 +71,10 @@ class LessonPlayer(Mode):
         self.app.lesson, self.app.stage, self.app.display.alone = None, "everything", False
         self.app.open(None)
         self.app.tell("The lesson is closed, and its run is yours. K opens a lesson.")
+
+    def close(self) -> None:
+        """Another mode may make edits, which a page that arrived later would drop."""
+        self.wanted = None
 
     def turn(self, by: int) -> None:
         """A question and its answer are two pages."""
@@ -190,7 +196,7 @@ class LessonPlayer(Mode):
         if self._asking not in ("", "nothing"):
             usual = board.Scene(usual.level, holding=usual.holding)
         if self.shown.hide == "names" and self._at_moment:
-            usual = usual._replace(routes=self._lettered_routes(slot))
+            usual = usual._replace(routes=self._lettered_routes())
         if self._trail and self._at_moment:
             usual = usual._replace(routes=(Route(self._trail, theme.WHITE, slot, "dotted"),))
         if self.hides_agent:
@@ -199,10 +205,13 @@ class LessonPlayer(Mode):
             usual = usual._replace(outlined=((usual.level.state_at(cell, usual.holding), theme.WHITE),))
         return usual
 
-    def _lettered_routes(self, slot: int) -> tuple[Route, ...]:
-        paths = (each.greedy_path() for each in self.app.session.runners)
-        lettered = sorted(zip(path_letters(self.shown), paths, strict=True), key=lambda pair: pair[0])
-        return tuple(lettered_route(path, lane) for lane, (_, path) in enumerate(lettered))
+    def _lettered_routes(self) -> tuple[Route, ...]:
+        """With the answer, they take their learners' colours."""
+        runners, routes = self.app.session.runners, []
+        for runner, letter, colour in zip(runners, path_letters(self.shown), colours_of(runners), strict=True):
+            route = lettered_route(runner.greedy_path(), "AB".index(letter))
+            routes.append(route._replace(colour=colour, style="solid") if self.revealed else route)
+        return tuple(routes)
 
     def stamp(self) -> Hashable:
         return self._asking, self._at_moment
@@ -236,21 +245,26 @@ class LessonPlayer(Mode):
         self.preparer.work_around(self.wanted[0] if self.wanted else self.index)
         if time.monotonic() >= self._next_check and not self.app.dialog:
             self._next_check = time.monotonic() + CHECK_SECONDS
-            if (versions := self._file_versions()) != self._versions:
-                self._versions = versions
-                with self.app.reporting(lasting=True):
-                    self.reload()
+            with self.app.reporting(lasting=True):
+                self.reload_if_changed()
 
-    def _file_versions(self) -> list[object]:
-        return [path.is_file() and (path.stat().st_mtime_ns, path.stat().st_size) for path in self.lesson.files]
-
-    def reload(self) -> None:
+    def reload_if_changed(self) -> None:
         """A run that has been changed since its scene began stays on the screen."""
+        seen, self._versions = self._versions, _versions_of(self.lesson)
+        if seen == self._versions:
+            return
         self._take(load_lesson(self.lesson.path, self.seed))
         self.index, self.wanted = min(self.index, len(self.lesson.scenes) - 1), None
         if self._at_moment or self.failure:
             self.go(self.index, self.revealed)
         self.app.tell("The lesson was loaded again.")
+
+
+def _versions_of(lesson: Lesson) -> list[tuple[int, int]]:
+    try:
+        return [(each.st_mtime_ns, each.st_size) for each in map(Path.stat, lesson.files)]
+    except OSError:
+        return []
 
 
 def _words_of(scene: Scene, session: Session) -> dict[str, str]:

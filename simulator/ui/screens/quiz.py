@@ -65,8 +65,6 @@ class Quiz(Mode):
         routes = [lettered_route(path, lane) for lane, path in enumerate(self.question.paths)]
         outlined = tuple((state, theme.WHITE) for state in self.question.states)
         holding = self.level.holding_of(self.question.states[0]) if self.question.states else 0
-        if self.question.needs_values and holding == usual.holding:
-            return usual._replace(routes=(), outlined=outlined)
         return Scene(usual.level, routes=tuple(routes), outlined=outlined, holding=holding)
 
     def draw(self, ui: Ui, rect: Rect) -> None:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from pygame import Surface
@@ -54,6 +55,7 @@ class App:
         self.display, self.running = display, True
         self.mode: Mode | None = None  # a drawer, or a way of using the map
         self.lesson: Mode | None = None  # the mode that others give way to when they close
+        self.lesson_file = Path("my-lesson.toml")  # the last that a scene was added to
         self.dialog: Dialog | None = None
         self.stage: Stage = "everything"
         self.pointed: Cell | None = None

@@ -5,7 +5,9 @@ from typing import Literal
 
 import pygame
 
+from simulator.lessons.reader import SUFFIX
 from simulator.ui.actions import files
+from simulator.ui.screens.lesson_files import open_lesson
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Screen
 from simulator.ui.window import keys
@@ -56,7 +58,8 @@ class Input:
                 self._scroll(1 if event.y > 0 else -1)
             elif event.type == pygame.DROPFILE:
                 app.ask(None)
-                files.open_file(app, Path(event.file))
+                path = Path(event.file)
+                (open_lesson if path.suffix.lower() == SUFFIX else files.open_file)(app, path)
             elif event.type == pygame.QUIT:
                 files.leave(app)
             elif event.type == pygame.WINDOWLEAVE:

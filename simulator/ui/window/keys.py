@@ -4,13 +4,14 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from simulator.ui.actions import files, playback, settings, view
+from simulator.ui.actions import files, playback, settings, values, view
 from simulator.ui.board.overlays import Layer
 from simulator.ui.dialogs.help import Help
 from simulator.ui.dialogs.pseudocode import Pseudocode
 from simulator.ui.drawing.widgets import Key
 from simulator.ui.screens.drive import Drive
 from simulator.ui.screens.editor.mode import Editor
+from simulator.ui.screens.lesson_files import add_moment, show_lessons
 from simulator.ui.screens.options import Options
 from simulator.ui.screens.quiz import Quiz
 from simulator.ui.screens.seeds import ManySeeds
@@ -55,6 +56,9 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
             key("R", "r", "", "restart with the same seed", App.restart),
             key("Shift+R", "shift+r", "", "restart with a new seed", settings.reseed),
             key("Ctrl+Z", "ctrl+z", "", "undo a restart, A or L", partial(files.return_to_run, back=True)),
+            key(
+                "Ctrl+Y", "ctrl+y ctrl+shift+z", "", "redo what Ctrl+Z undid", partial(files.return_to_run, back=False)
+            ),
         ),
         "See": (
             key("Q", "q", "Q-values", "Q-values: best, all, none", view.next_q_layer, lit=shown_layer == "q"),
@@ -79,14 +83,14 @@ def key_groups(app: App) -> dict[str, Sequence[Key]]:
             key("A", "a", "algorithms", "choose the algorithm", settings.show_algorithms),
             key("Shift+A", "shift+a", "", "its pseudocode", lambda app: app.ask(Pseudocode(app.runner.method))),
             key("L", "l", "levels", "choose the level", files.show_levels),
+            key("K", "k", "lessons", "play a lesson", show_lessons),
+            key("Shift+K", "shift+k", "", "add this to a lesson", add_moment),
+            key("Shift+Q", "shift+q", "", "type in a cell's values", values.type_values),
             mode("O", "", "options", Options),
             mode("E", "", "edit the level", Editor),
             mode("D", "", "drive the agent yourself", Drive),
             mode("M", "", "many seeds at once", ManySeeds),
             mode("Z", "", "quiz", Quiz),
-            key(
-                "Ctrl+Y", "ctrl+y ctrl+shift+z", "", "redo what Ctrl+Z undid", partial(files.return_to_run, back=False)
-            ),
             key("Ctrl+S", "ctrl+s", "", "save the run", files.save_run),
             key("F12", "f12", "", "save a picture", files.save_picture),
             key(FULL_SCREEN, "f11 ctrl+f", "", "full screen", partial(view.toggle, name="full_screen")),

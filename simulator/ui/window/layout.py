@@ -16,7 +16,7 @@ LARGE_TYPE = 1.2
 
 # Sizes in units.
 GAP, MARGIN, EDGE = 12, 20, 7
-HEADER, NOTE, FOOTER, HEADING = 38, 48, 26, 92
+HEADER, NOTE, FOOTER, HEADING = 38, 48, 26, 96
 CAPTION = 22  # above each of two boards
 RULER = 18  # left of a board and above it, for the numbers of its rows and columns
 PANEL_HEIGHTS, PANEL_WIDTHS = (164, 330), (354, 760)  # the least and the most
