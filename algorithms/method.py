@@ -93,6 +93,7 @@ class Method:
     views: Mapping[str, View] = field(default_factory=dict)
     behaviour: Behaviour | None = None  # if it does not explore around its action values
     greedy_in: str = ""  # the array of its memory whose largest entries are its policy, if it keeps one
+    keeps_values: bool = True  # false for a user's class that has only a policy
     optimistic: bool = False  # whether its automatic first guess is the best reward, to make it try everything
     averages: bool = False  # whether its automatic step size is 1/k, which gives the mean of its targets
     local: bool = False  # whether it climbs to the nearest good policy, and then stays there

@@ -47,10 +47,10 @@ def update(
 
 
 def explain(report: Report) -> Update:
-    update = reads_next_state(report)
-    assert update.write
-    effect = effect_of(update.target - update.write.old)
-    return update._replace(other_writes=report.writes("θ"), remark=f"The same δ makes this action {effect}.")
+    update, of_policy = reads_next_state(report), report.writes("θ")
+    taken = of_policy[update.step.a]
+    remark = f"The same δ makes this action {effect_of(taken.new - taken.old)}."
+    return update._replace(other_writes=of_policy, remark=remark)
 
 
 METHOD = Method(

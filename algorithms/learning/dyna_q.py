@@ -3,9 +3,10 @@
 from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import Report, reads_best_action
 from algorithms.learning.shared.log import Log, move_towards
-from algorithms.learning.shared.model import MEMORY, PLANNING_STEPS, cost, q_target, remember, wrong_model
+from algorithms.learning.shared.model import MEMORY, PLANNING_STEPS, cost, q_target, remember, replay, wrong_model
+from algorithms.learning.shared.schedules import Schedule
 from algorithms.mdp import NONE, Floats
-from algorithms.memory import Ints, Pairs, length, pair_at
+from algorithms.memory import Ints, Pairs, length
 from algorithms.method import CONTROL, Method
 from algorithms.rng import Rng, one_of
 from algorithms.update import Formula, Step, Update
@@ -16,6 +17,7 @@ def update(
     q: Floats,
     step: Step,
     alpha: float,
+    step_sizes: Schedule,
     gamma: float,
     n: int,
     model: Pairs,
@@ -27,8 +29,7 @@ def update(
     target = learn_and_remember(q, step, alpha, gamma, model, model_next, place, log)
     for _ in range(n):  # plan: learn from n remembered steps
         i = one_of(rng, length(model))
-        s, a = pair_at(model, i)
-        move_towards(q, s, a, q_target(q, model.value[i], int(model_next[s, a]), gamma), model.alpha[i], log)
+        replay(q, model, model_next, i, model.value[i], gamma, step_sizes, log)
     return target
 
 

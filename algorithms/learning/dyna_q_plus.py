@@ -7,8 +7,9 @@ import numpy as np
 from algorithms.jit.kernel import kernel
 from algorithms.learning import dyna_q
 from algorithms.learning.shared.explanation import Report
-from algorithms.learning.shared.log import Log, move_towards
-from algorithms.learning.shared.model import MEMORY, PLANNING_STEPS, cost, q_target, remember, wrong_model
+from algorithms.learning.shared.log import Log
+from algorithms.learning.shared.model import MEMORY, PLANNING_STEPS, cost, remember, replay, wrong_model
+from algorithms.learning.shared.schedules import Schedule
 from algorithms.mdp import NONE, Floats, Indices
 from algorithms.memory import Array, Ints, Pairs, length, pair_at
 from algorithms.method import CONTROL, SMALL, Method, Setting, View
@@ -31,6 +32,7 @@ def update(
     q: Floats,
     step: Step,
     alpha: float,
+    step_sizes: Schedule,
     gamma: float,
     n: int,
     kappa: float,
@@ -52,9 +54,8 @@ def update(
 
     for _ in range(n):
         i = one_of(rng, length(model))
-        s, a = pair_at(model, i)
-        r = model.value[i] + kappa * math.sqrt(abs(steps - last_tried[s, a]))
-        move_towards(q, s, a, q_target(q, r, int(model_next[s, a]), gamma), model.alpha[i], log)
+        bonus = kappa * math.sqrt(abs(steps - last_tried[pair_at(model, i)]))
+        replay(q, model, model_next, i, model.value[i] + bonus, gamma, step_sizes, log)
     return target
 
 

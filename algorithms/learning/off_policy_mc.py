@@ -3,6 +3,9 @@
 The book leaves the first values arbitrary, as the first return replaces them. But learning stops at a move that is not
 greedy, so an action whose hopeful first value was never replaced would block it for ever. Here such an action ranks
 below those of its state that have had a return.
+
+A state is *grounded* once a return from it has reached the end of an episode. Until then it also learns from episodes
+that were cut short in a state that is not grounded, whose returns end in a mere guess.
 """
 
 import math
@@ -18,6 +21,7 @@ from algorithms.memory import Array, Ints, PairList, Pairs, append, length, pair
 from algorithms.method import EPSILON, FALLING, Method, View
 from algorithms.update import Formula, Step, Update
 
+CAVEAT = "It learns only from the greedy ends of episodes and never forgets a return, so its path may loop for long."
 MAX_WEIGHT = 1e100  # a product of many ratios must stay finite
 
 
@@ -107,4 +111,5 @@ METHOD = Method(
         "grounded": Array(("states",), holds="flag"),  # whether its values go back to the end of an episode
     },
     views={"C": View("The sum of the weights of the returns so far", lambda c, states: c[states], "amounts")},
+    caveat=lambda mdp, settings: CAVEAT,
 )

@@ -6,9 +6,10 @@ import numpy as np
 
 from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import Report, listed, reads_best_action
-from algorithms.learning.shared.log import Log, move_towards
-from algorithms.learning.shared.model import MEMORY, PLANNING_STEPS, cost, q_target, remember, wrong_model
+from algorithms.learning.shared.log import Log
+from algorithms.learning.shared.model import MEMORY, PLANNING_STEPS, cost, q_target, remember, replay, wrong_model
 from algorithms.learning.shared.queue import pop, push
+from algorithms.learning.shared.schedules import Schedule
 from algorithms.mdp import NONE, Floats, Indices, Mdp
 from algorithms.memory import Array, Ints, PairList, Pairs, length, pair_at
 from algorithms.method import CONTROL, SMALL, Method, Setting, Value, View
@@ -30,6 +31,7 @@ def update(
     q: Floats,
     step: Step,
     alpha: float,
+    step_sizes: Schedule,
     gamma: float,
     n: int,
     theta: float,
@@ -57,11 +59,11 @@ def update(
             break
         s, a = pop(queue, slot)
         i = max(int(place[s, a]), 0)
-        move_towards(q, s, a, q_target(q, model.value[i], int(model_next[s, a]), gamma), model.alpha[i], log)
+        replay(q, model, model_next, i, model.value[i], gamma, step_sizes, log)
 
         # Each move that is known to lead to S may now be wrong in turn.
         i = int(first_into[s])
-        for _ in range(length(model)):
+        for _ in range(length(model)):  # a bound, so that a damaged list cannot loop for ever
             if i == NONE:
                 break
             s_before, a_before = pair_at(model, i)

@@ -39,10 +39,8 @@ def update(
     odds: Floats,
     log: Log,
 ) -> float:
-    """V is the only column of q, and `episode.alpha` holds γ to the power of each step's time."""
-    last = append(episode, step.s, step.a, step.r, 1.0)
-    if last:
-        episode.alpha[last] = gamma * episode.alpha[last - 1]
+    """V is the only column of q."""
+    last = append(episode, step.s, step.a, step.r, 0.0)
     if not (step.done or step.capped):
         return math.nan
 
@@ -50,22 +48,25 @@ def update(
     for t in range(last, -1, -1):
         s, a = pair_at(episode, t)
         g = episode.value[t] + gamma * g
-        error = episode.alpha[t] * (g - q[s, 0] if baseline else g)
-        ascend(theta, s, a, alpha_theta * (scaled(error, scale, s, episodes) if scaling else error), odds, log)
+        error = math.pow(gamma, float(t)) * (g - q[s, 0] if baseline else g)
+        if scaling:
+            error = scaled(error, scale, s, episodes)
+        ascend(theta, s, a, alpha_theta * error, odds, log)
     return mc_prediction.learn_returns(q, episode, rest, gamma, step_sizes, episodes, 0, first_visit, returns_seen, log)
 
 
-def explain(report: Report, episode: Pairs, baseline: int) -> Update:
+def explain(report: Report, episode: Pairs, baseline: int, alpha_theta: float) -> Update:
     """The log has the policy's writes, which have no target, and then those of V."""
     of_policy = tuple(each.write._replace(table="θ") for each in report.log if math.isnan(each.target))
     update = mc_prediction.explain(report._replace(log=report.log[len(of_policy) :]), episode)
     if update.write is None:
         return update
     name, error = ("δ", update.target - update.write.old) if baseline else ("G", update.target)
+    effect = effect_of(alpha_theta * error)
     return update._replace(
         formula=update.formula._replace(change=f"V ← V + α δ;  θ ← θ + αθ γᵗ {name} ∇ ln π(A|S)"),
         other_writes=(*update.other_writes, *of_policy),
-        remark=f"Each step's {name} moves the policy. This one makes the first action {effect_of(error)}.",
+        remark=f"Each step's {name} moves the policy. This one makes the first action {effect}.",
     )
 
 

@@ -211,6 +211,8 @@ class Comparison:
             world, settings, self._runs_of(settings), episodes, True, tables, policy, self.steps, self.metric
         )
         if self.metric == "error":
+            if not settings.method.keeps_values:
+                raise InputError(f"{settings.method.title} keeps only a policy, so it has no error; use another metric")
             target = target_of(start(world, settings, teacher))
             stages = [world, *(stage.world for stage in world.stages)]
             exact = [exact_state_values(settings.method, target._replace(world=each).solution()) for each in stages]

@@ -160,6 +160,8 @@ class Training:
 
     @property
     def _tables(self) -> Floats:
+        if not self.settings.method.keeps_values:
+            raise AttributeError(f"{self.settings.method.title} keeps only a policy, and no values")
         if not all(run.table.size for run in self.runs):
             raise AttributeError("the tables of these runs were not kept")
         return np.array([self.world.by_holding(run.table) for run in self.runs])

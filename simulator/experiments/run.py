@@ -63,6 +63,7 @@ def runs_of(
             visits = stacks["visits"][run, : mdp.size].sum(axis=1, dtype=np.float64)
             learned.append((batch.state_values(states)[run], visits))
 
+    tables = tables and batch.method.keeps_values
     kept = batch.estimates(states if tables else states[:0])[which].copy()
     if tables:
         for stage in set(stages):

@@ -39,9 +39,10 @@ def cell_facts(runner: Runner, answer: ExactAnswer | None, s: int) -> Facts:
     def written(value: float) -> str:
         return number(value, decimals) if decimals <= 4 else brief(value, 3)
 
-    remarks = [f"value {written(v)}" + (f", exact {written(answer.v[s])}" if answer else "")]
-    remarks += [_holding_in_words(level, holding)] * (level.layers > 1)
-    table = [("", *(action.name for action in level.actions)), ("Q", *map(written, q))]
+    shown = runner.method.keeps_values
+    values = [f"value {written(v)}"] * shown + ([f"exact {written(answer.v[s])}"] if answer else [])
+    remarks = [", ".join(values)] * bool(values) + [_holding_in_words(level, holding)] * (level.layers > 1)
+    table = [("", *(action.name for action in level.actions)), *[("Q", *map(written, q))] * shown]
     if answer:
         table.append(("exact", *map(written, exact)))
     if (visits := runner.visits(here)) is not None:

@@ -88,6 +88,8 @@ def curve(chart: str, runner: Runner, history: History, answer: ExactAnswer | No
         return episodes[1:], history.column("change")[1:]
     if chart == "greedy":
         return episodes, history.column("greedy_return")
+    if not runner.method.keeps_values:
+        return episodes, episodes * math.nan
     if chart == "value":
         finite = np.isfinite(history.values).all(axis=0)
         return episodes, history.values[:, finite].sum(axis=1) / max(1, finite.sum())

@@ -71,6 +71,7 @@ def agent_method(name: str, program: Program) -> OwnMethod:
             *(LEARNER_SETTINGS.keys() & arguments.values()),
         ),
         memory={"policy": POLICY} if evaluates else {},
+        keeps_values="values" in attributes,
         greedy_in="chances" if shows_policy else "",
         views={"π": View("The chance of each action", lambda: np.zeros(0), "chances")} if shows_policy else {},
     )
@@ -181,7 +182,7 @@ def _missing(table: Mapping[Any, Any]) -> Any:
 
 def entry_of(program: Program, method: OwnMethod, s: int, a: int, actions: int) -> float:
     """The value that a step from s by a is about or, if it keeps no values, the chance of that action."""
-    role = "values" if "values" in method.attributes else "policy"
+    role = "values" if method.keeps_values else "policy"
     table = _table(program, method, role)
     if role == "values" and type(table) in (list, np.ndarray):  # the usual case, and quick
         return float(table[s][a] if method.table == "Q" else table[s])

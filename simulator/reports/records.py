@@ -54,7 +54,7 @@ def training_record(training: Training, tables: bool) -> dict[str, Any]:
         | {"greedy_path": run.path.cells(world), "outcome": outcome_record(world, run.outcome)}
         for run in training.runs
     ]
-    if tables:
+    if tables and training.settings.method.keeps_values:
         by_state = training.settings.method.has_state_values
         for record, table in zip(runs, training.v_by_holding if by_state else training.q_by_holding, strict=True):
             record |= by_holding("v", nullable(table)) if by_state else by_holding("q", list(table))

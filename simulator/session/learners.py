@@ -49,7 +49,7 @@ class Learners(Batch):
     @property
     def rule_inputs(self) -> object:
         """What explaining a step depends on, besides the notes that the loop keeps of it."""
-        return self.form, self.settings.own_numbers
+        return self.form, self.settings.own_numbers, self.settings.in_effect.ucb_c
 
     def _sizes(self, steps: int, kept_episodes: int) -> Sizes:
         mdp, columns = self.world.mdp, 1 if self.method.has_state_values else self.world.mdp.actions

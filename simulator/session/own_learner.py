@@ -156,7 +156,7 @@ class AgentLearner(OwnLearner):
     def last_update(self) -> Update | None:
         if (update := super().last_update()) is None:
             return None
-        write = update.write if "values" in self.method.attributes else None
+        write = update.write if self.method.keeps_values else None
         return update._replace(write=write, other_writes=self.batch.program(0).writes or ())
 
     def update_under(self, method: Any) -> None:

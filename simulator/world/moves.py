@@ -59,7 +59,7 @@ def chances(rules: Rules, wind: tuple[int, ...]) -> tuple[Indices, Floats]:
 
     # Staying has fewer outcomes than the other actions, so its last one is repeated with no chance.
     possible = [np.flatnonzero(row) for row in table]
-    width = max(map(len, possible))
+    width = max(*map(len, possible), 2 if rules.slip else 1)  # a width of 1 would say that no move slips
     outcomes, chance = np.empty((rules.moves, width), np.uint32), np.zeros((1, rules.moves, width))
     for a, found in enumerate(possible):
         outcomes[a] = found[-1]

@@ -12,6 +12,7 @@ import pytest
 from algorithms.methods import OWN_METHODS
 from simulator import api
 from simulator.errors import InputError
+from simulator.explain.cell import cell_facts
 from simulator.own_code import watchdog
 from simulator.own_code.loading import load_algorithm
 from simulator.session.checkpoints import Setup
@@ -45,6 +46,16 @@ def update(q, s, a, r, s_next, a_next, done, capped, alpha, gamma, lam):
         z[pair] *= gamma * lam
     if done or capped:
         z.clear()
+"""
+ONLY_A_POLICY = """\
+import numpy as np
+class Agent:
+    def __init__(self, states):
+        self.policy = np.ones(states, int)
+    def act(self, s):
+        return 1
+    def learn(self, s):
+        pass
 """
 WORLDS = [
     "slip: 0.1\npit: -10\nstep: -1 +- 1\nS..\nSXT\n",
@@ -380,3 +391,13 @@ def test_a_change_that_the_class_refuses_changes_nothing(write):
         session.change(setup._replace(settings=(Settings(name).changed({"bonus": 0}), Settings())), "bonus")
     session.pursue(session.rewind(0))
     assert session.pursue(Goal(20)) and session.setup == setup
+
+
+def test_an_agent_with_only_a_policy_is_given_no_values(write):
+    level, name = api.parse_level("S.T"), load_algorithm(write(ONLY_A_POLICY))
+    facts = cell_facts(start(level, Settings(name)), None, 0)
+    assert not facts.remarks and [row[0] for row in facts.table] == ["", "visits", "chance"]
+    training = api.train(level, algorithm=name, episodes=2)
+    assert training.runs[0].path.reaches_terminal and not hasattr(training, "v")
+    with pytest.raises(InputError, match="only a policy"):
+        api.compare(level, algorithm=[name], metric="error", episodes=2, runs=2)

@@ -48,7 +48,7 @@ def test_compiled_equals_plain_and_finds_a_terminal_or_says_why_not(algorithm):
     assert_plain_equals_compiled(YARD, algorithm, **UNUSUAL, exploration=exploration)
     if algorithm in LEARNERS and METHODS[algorithm].target != "policy":
         for level in map(load_level, MAZES):
-            if METHODS[algorithm].local or not caveat(runner_on(level, algorithm)):
+            if METHODS[algorithm].local or algorithm == "off-policy-mc" or not caveat(runner_on(level, algorithm)):
                 assert sum(finishes(level, algorithm, seed) for seed in range(10)) >= 7, level.title
 
 
@@ -194,6 +194,7 @@ def test_divergence_stops_the_run_with_finite_values_and_a_reason(plain, setting
         ("frozen-lake", "dyna-q", "wrong model"),
         ("noisy-grid", "prioritized-sweeping", "wrong model"),
         ("cliff-book", "actor-critic", "detour"),
+        ("cliff", "off-policy-mc", "may loop"),
     ],
 )
 def test_an_unsuited_method_says_why_in_one_line(level, algorithm, words):

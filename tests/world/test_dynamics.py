@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
+from algorithms.engine.sampling import draw_outcome
+from algorithms.exact.outcome import outcome
 from algorithms.mdp import END, FALL
+from algorithms.rng import Rng
 from simulator.world.editing import paint, resize
 from simulator.world.format.writing import map_symbols
 from simulator.world.tiles import GRASS, ITEM, Tile
@@ -91,6 +94,12 @@ def test_slips(rules, move, chances):
     level = read(f"slip: 0.3|{rules}|ST")
     names = [action.name for action in level.actions]
     assert {names[m]: chance for chance, m in level.mdp.branches(0, names.index(move))} == pytest.approx(chances)
+
+
+def test_a_move_that_always_slips_is_sampled_and_judged_as_the_model_has_it():
+    mdp = read("moves: 2|slip: 1||1 S 5").mdp
+    assert mdp.branches(1, 0) == [(1.0, 1)] and draw_outcome(mdp, Rng(), 1, 0) == 1
+    assert outcome(mdp, 1.0, np.zeros(3, int)).value == 1
 
 
 def test_gusts_blow_only_where_there_is_wind():

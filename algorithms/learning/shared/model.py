@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from algorithms.greedy import best_value
 from algorithms.jit.kernel import kernel
+from algorithms.learning.shared.log import Log, move_towards
+from algorithms.learning.shared.schedules import CONSTANT, Schedule
 from algorithms.mdp import NONE, Floats, Mdp
-from algorithms.memory import Array, Declaration, Ints, PairList, Pairs, append
+from algorithms.memory import Array, Declaration, Ints, PairList, Pairs, append, pair_at
 from algorithms.method import COUNTS, Setting, Value
 
 PLANNING_STEPS = Setting(
@@ -36,6 +38,16 @@ def remember(model: Pairs, model_next: Ints, place: Ints, s: int, a: int, r: flo
 def q_target(q: Floats, r: float, s_next: int, gamma: float) -> float:
     """R + γ max Q(S′, a), where S′ is NONE at the end."""
     return r if s_next == NONE else r + gamma * best_value(q, s_next)
+
+
+@kernel
+def replay(
+    q: Floats, model: Pairs, model_next: Ints, i: int, r: float, gamma: float, step_sizes: Schedule, log: Log
+) -> None:
+    """Q-learning from move i of the model, as if it paid r. Where α falls, it is that of the move's last real step."""
+    s, a = pair_at(model, i)
+    alpha = step_sizes.start if step_sizes.by == CONSTANT else model.alpha[i]
+    move_towards(q, s, a, q_target(q, r, int(model_next[s, a]), gamma), alpha, log)
 
 
 def wrong_model(mdp: Mdp, settings: Mapping[str, Value]) -> str:

@@ -60,8 +60,9 @@ def scaled(error: float, scale: Floats, s: int, batch: int) -> float:
     return error * math.sqrt(scale[s, 1]) / math.sqrt(scale[s, 0]) if scale[s, 0] > 0 else 0.0
 
 
-def effect_of(error: float) -> str:
-    return "more likely" if error > 0 else "less likely" if error < 0 else "as likely as it was"
+def effect_of(change: float) -> str:
+    """Of a change to an action's preference."""
+    return "more likely" if change > 0 else "less likely" if change < 0 else "as likely as it was"
 
 
 def chances(theta: Floats, states: Indices) -> Floats:

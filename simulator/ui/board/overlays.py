@@ -86,6 +86,7 @@ def overlay_of(
     states = states_in_view(runner.level, view, holding)
     acts, by_action = _acts_in(runner.level).take(states), view.size >= SMALLEST_PARTS
     if layer in ("best", "q", "v", "policy"):
+        layer = layer if runner.method.keeps_values else "policy"
         overlay = _values(runner, layer if by_action else "v", states, acts, by_action)
         if layer == "policy":
             overlay = overlay._replace(meaning="policy", holds="arrows", known=np.zeros_like(overlay.known))
