@@ -22,6 +22,7 @@ from simulator.experiments import training
 from simulator.experiments.comparison import DEFAULT_RUNS, Comparison
 from simulator.experiments.planning import solve_by
 from simulator.experiments.results import Training
+from simulator.explain.names import sentence
 from simulator.judging.solving import Solved
 from simulator.own_code.own_method import why_unsaved
 from simulator.reports.look import PICTURE_WIDTH, THEME, map_alone
@@ -244,7 +245,8 @@ def watch(
     _warn([*idle_notices(given, pair), policy_notice(world, chosen)])
     document = Document(world, path, filed, arguments.legend_lines(legend))
     app = App(Session.start(Setup(world, pair)), document, Display(theme=theme))
-    app.tell(why_unsaved(pair[0].method) or why_unsaved(pair[1].method))
+    if unsaved := why_unsaved(pair[0].method) or why_unsaved(pair[1].method):
+        app.tell(f"{sentence(unsaved)}.")
     return LiveWindow(app)
 
 

@@ -1,9 +1,14 @@
+import io
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from simulator.commands.main import main
+from simulator.ui.pictures import film
+from simulator.ui.pictures.gif import gif_of
+from simulator.ui.window.window import Window
 
 
 @pytest.fixture(autouse=True)
@@ -65,3 +70,30 @@ def test_refusals_come_before_the_work_and_leave_no_file(words, reason, capsys, 
     assert main(["render", *words.split()]) == 2
     assert reason in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_title_a_holding_and_a_stage():
+    assert main(["render", "key-and-door", "--episodes", "1", "--holding", "1", "--title", "Mine", "-o", "a.svg"]) == 0
+    assert {"Mine", "Shown holding key."} <= set(texts_of("a.svg"))
+    assert main(["render", "blocking-maze", "--episodes", "0", "--stage", "2", "-o", "a.svg"]) == 0
+    assert ", map 2: " in texts_of("a.svg")[0]
+
+
+def test_a_gif_plays_back_what_went_in():
+    frames = np.zeros((4, 20, 30, 3), np.uint8)
+    frames[1:, 3:9, 4:8], frames[1:3, 15, 20] = (255, 0, 0), (0, 0, 255)
+    with Image.open(io.BytesIO(gif_of((each, 100) for each in frames))) as image:
+        played = [(np.asarray(each.convert("RGB")), each.info["duration"]) for each in ImageSequence.Iterator(image)]
+    assert [length for _, length in played] == [100, 200, 100]
+    assert np.array_equal([pixels for pixels, _ in played], frames[[0, 1, 3]])
+
+
+@pytest.mark.parametrize("output", ["a.gif", "a.png"])
+def test_the_window_ends_with_the_standings(output, tmp_path, monkeypatch):
+    beats, draw = [], Window.draw
+    monkeypatch.setattr(Window, "draw", lambda window: (beats.append(window.app.pace.telling), draw(window)))
+    monkeypatch.setattr(film, "SLOW_MILLISECONDS", 500)
+    (tmp_path / "ledge.txt").write_text("...\nSXT\n")
+    assert main(["render", "ledge.txt", "--window", "--width", "400", "-o", output]) == 0
+    assert beats[-1] == "result"
+    assert {"cast", "event", "faster"} <= set(beats) if output == "a.gif" else len(beats) == 1

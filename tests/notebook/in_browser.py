@@ -1,11 +1,12 @@
 """Runs docs/example.ipynb in real JupyterLab, uses the live window as a person would, and measures it.
 
-    pip install jupyterlab anywidget playwright
-    python -m tests.notebook.in_browser [FOLDER_FOR_SCREENSHOTS]
+    pip install notebook anywidget playwright
+    python -m tests.notebook.in_browser [--host notebook] [--shots FOLDER]
 
 It needs `chromium` on the PATH. The server listens on localhost alone, and ends with the script.
 """
 
+import argparse
 import json
 import os
 import secrets
@@ -22,6 +23,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
+PAGES = {"lab": "lab/tree/example.ipynb", "notebook": "notebooks/example.ipynb"}
 
 # Notes the time of each frame that is drawn on a window, and of each key.
 SPY = """
@@ -41,6 +43,7 @@ def jupyter(folder):
     own = {f"JUPYTER_{name}_DIR": str(folder / ".jupyter") for name in ("CONFIG", "DATA", "RUNTIME")}
     flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}", "--expose-app-in-browser"]
     flags += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
+    flags += ["--JupyterNotebookApp.expose_app_in_browser=True"]
     flags += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     environment = os.environ | own | {"PYTHONPATH": str(ROOT), "JUPYTER_TOKEN": token}
     with (folder / "log").open("w") as log:
@@ -204,17 +207,20 @@ def check_saved(lab, address):
 
 
 def main():
-    shots = Path(sys.argv[1]) if sys.argv[1:] else None
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--host", choices=PAGES, default="lab")
+    parser.add_argument("--shots", type=Path, help="a folder for screenshots")
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, jupyter(folder := Path(name)) as address, sync_playwright() as driver:
         shutil.copy(ROOT / "docs" / "example.ipynb", folder)
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        lab = Lab(browser.new_page(viewport={"width": 1500, "height": 950}), folder, shots)
+        lab = Lab(browser.new_page(viewport={"width": 1500, "height": 950}), folder, args.shots)
         lab.page.set_default_timeout(90_000)
-        lab.open(address("lab/tree/example.ipynb"))
+        lab.open(address(PAGES[args.host]))
         try:
             for check in (check_running, check_keys, check_pointer, check_resting):
                 check(lab)
-            check_saved(lab, address("lab/tree/example.ipynb"))
+            check_saved(lab, address(PAGES[args.host]))
         finally:
             lab.shot("last")
     print("All is well.")

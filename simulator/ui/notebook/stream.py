@@ -33,7 +33,7 @@ class Stream:
         self.window = Window(app, pygame.Surface(FIRST_SIZE))
         self._input = Input(app, self.window)
         self._shown = np.zeros((0, 0), np.uint32)  # what the page has been sent
-        self._sent = self._seen = 0  # bytes
+        self.sent = self._seen = 0  # bytes
         self._last = self._lease = self._busy_until = 0.0
         self._revision = -1
         self._timer: asyncio.TimerHandle | None = None
@@ -51,7 +51,7 @@ class Stream:
         self._lease, self._seen = now + LEASE, max(self._seen, message["seen"])
         if size := message.get("size"):  # a new view of it, or one that has been resized
             self.window.ui.canvas.surface = pygame.Surface(np.clip(size, SMALLEST, LARGEST).tolist())
-            self._shown, self._seen = self._shown[:0], self._sent
+            self._shown, self._seen = self._shown[:0], self.sent
             self.window.invalidate()
         self.app.display.full_screen = message["full"]
         try:
@@ -70,7 +70,7 @@ class Stream:
 
     def _frame(self) -> None:
         began, self._timer = time.perf_counter(), None
-        if began > self._lease or self._sent - self._seen > MAX_UNSEEN:
+        if began > self._lease or self.sent - self._seen > MAX_UNSEEN:
             return
         passed, self._last = min(began - self._last, LONGEST_FRAME), began
         self._input.poll()
@@ -91,8 +91,8 @@ class Stream:
             return
         self.window.draw()
         if self.window.take_changes() and (parts := [[*at.topleft, self.encoded(at)] for at in self._changes()]):
-            self._sent += sum(len(str(part[2])) for part in parts)
-            self._send({"sent": self._sent, "size": self.surface.get_size(), "parts": parts})
+            self.sent += sum(len(str(part[2])) for part in parts)
+            self._send({"sent": self.sent, "size": self.surface.get_size(), "parts": parts})
 
     def _changes(self) -> list[pygame.Rect]:
         """Where the picture differs from the last one sent."""

@@ -13,7 +13,7 @@ from simulator.ui.notebook.events import Message
 from simulator.ui.notebook.stream import Stream
 from simulator.ui.state.app import App
 
-STILL_SECONDS = 5  # between new still pictures
+STILL_SECONDS = 5  # between new still pictures, while the run goes on
 
 
 class LiveWindow(anywidget.AnyWidget):
@@ -22,7 +22,7 @@ class LiveWindow(anywidget.AnyWidget):
 
     def __init__(self, app: App) -> None:
         self._stream, self._handle = Stream(app, self.send), DisplayHandle()
-        self._still_due, self._last_still = 0.0, ""
+        self._still_due, self._still_sent = 0.0, 0  # and how far the stream had come at the last one
         super().__init__(still=f"cliffwalk-{uuid.uuid4().hex}")
         self.on_msg(lambda _widget, message, _buffers: self._receive(message))
 
@@ -36,14 +36,15 @@ class LiveWindow(anywidget.AnyWidget):
         self._handle.display(self._still(), raw=True)
 
     def _receive(self, message: Message) -> None:
-        self._stream.receive(message)
-        if (now := time.monotonic()) >= self._still_due:
-            self._still_due, before = now + STILL_SECONDS, self._last_still
-            if (still := self._still())["image/png"] != before:
-                self._handle.update(still, raw=True)
+        stream, now = self._stream, time.monotonic()
+        stream.receive(message)
+        is_due = not message["events"] and (now >= self._still_due or stream.app.at_rest)
+        if is_due and stream.sent != self._still_sent:
+            self._still_due, self._still_sent = now + STILL_SECONDS, stream.sent
+            self._handle.update(self._still(), raw=True)
 
     def _still(self) -> dict[str, Any]:
-        png = self._last_still = self._stream.encoded(self._stream.surface.get_rect())
+        png = self._stream.encoded(self._stream.surface.get_rect())
         image = f'<img class="{self.still}" alt="The Cliffwalk window" src="data:image/png;base64,{png}">'
         return {"image/png": png, "text/html": image}
 
