@@ -52,9 +52,11 @@ def _replace(path: Path, draft: Path) -> None:
         try:
             draft.replace(os.path.realpath(path))
             return
-        except PermissionError:
+        except PermissionError as error:
             if time.monotonic() > deadline:
-                raise WriteError(f"cannot write {path}: it is open in another program, or protected") from None
+                raise WriteError(
+                    f"cannot write {path}, which another program may have open: {error.strerror}"
+                ) from None
             time.sleep(0.02)
 
 

@@ -75,6 +75,6 @@ def test_a_file_that_is_open_for_a_moment_is_replaced_and_one_that_stays_open_is
     monkeypatch.setattr(Path, "replace", replace)
     with files.replacing(path) as draft:
         draft.write_text("first")
-    with pytest.raises(files.WriteError, match="open in another program"), files.replacing(path) as draft:
+    with pytest.raises(files.WriteError, match="another program"), files.replacing(path) as draft:
         draft.write_text("second")
     assert [each.read_text() for each in tmp_path.iterdir()] == ["first"]

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pygame
@@ -40,11 +41,13 @@ def display():
         server.terminate()
 
 
+def run_xdotool(display, *words):
+    done = subprocess.run(["xdotool", *words], env=display, capture_output=True, encoding="utf-8", timeout=20)
+    return done.stdout.strip()
+
+
 def test_real_keys_in_a_real_window(display, tmp_path):
-    def xdotool(*words):
-        return subprocess.run(
-            ["xdotool", *words], env=display, capture_output=True, encoding="utf-8", timeout=20
-        ).stdout.strip()
+    xdotool = partial(run_xdotool, display)
 
     def find_window():
         return xdotool("search", "--onlyvisible", "--pid", str(program.pid))
@@ -72,6 +75,24 @@ def test_real_keys_in_a_real_window(display, tmp_path):
 
             xdotool("key", "--delay", "100", "Escape", "Return")
             assert (program.communicate(timeout=30)[0], program.returncode) == (b"", 0)
+        finally:
+            program.kill()
+
+
+@pytest.mark.skipif(not shutil.which("setxkbmap"), reason="needs setxkbmap (apt install x11-xkb-utils)")
+@pytest.mark.parametrize(("layout", "typed", "title"), [("ru", "041 044 057", "аот"), ("fr", "034 026 011", "êé")])
+def test_other_layouts_work_the_window_and_type_their_own_letters(display, tmp_path, layout, typed, title):
+    """Keys are given by their places: 026 is E, and 034 is a French keyboard's dead circumflex."""
+    xdotool = partial(run_xdotool, display)
+    subprocess.run(["setxkbmap", layout], env=display, check=True)
+    with subprocess.Popen(COMMAND, env=display, cwd=tmp_path, stdout=subprocess.DEVNULL) as program:
+        try:
+            window = eventually(lambda: xdotool("search", "--onlyvisible", "--pid", str(program.pid)))
+            eventually(lambda: "ε 0.10" in xdotool("getwindowname", window))
+            xdotool("windowfocus", "--sync", window, "key", "080")  # the keypad's 8, without NumLock
+            eventually(lambda: "ε 0.15" in xdotool("getwindowname", window))
+            xdotool("key", "026", "F2", "sleep", "1.5", "key", *typed.split(), "Return")
+            eventually(lambda: xdotool("getwindowname", window).startswith(f"{title} - "), patience=10)
         finally:
             program.kill()
 

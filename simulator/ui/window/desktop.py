@@ -100,7 +100,8 @@ class RetinaDesktop(Desktop):
 
 
 def open_desktop(size: Size | None = None) -> Desktop:
-    return (RetinaDesktop if sys.platform == "darwin" else Desktop)(size)
+    retina = sys.platform == "darwin" and hasattr(pygame, "Window")  # pygame-ce has it, and pygame does not
+    return RetinaDesktop(size) if retina else Desktop(size)
 
 
 def _start_video() -> None:

@@ -19,7 +19,7 @@ _AMERICAN = dict(enumerate(ascii_lowercase, pygame.KSCAN_A)) | dict(enumerate("-
 _KEYPAD = {f"[{each}]": each for each in "+-" + digits} | {"equals": "="}
 _WITHOUT_NUM_LOCK = dict(zip("12346789", "end down pagedown left right home up pageup".split(), strict=True))  # noqa: SIM905
 
-# By place or by what the key types alone. No layout has another of the window's symbols there.
+# Where the common layouts have the symbols, by place or by what the key types alone.
 _WITH_SHIFT = {"=": "+", "/": "?", ",": "?", pygame.KSCAN_MINUS: "?"}
 _WITH_ALTGR = {pygame.KSCAN_8: "[", pygame.KSCAN_9: "]", pygame.KSCAN_5: "[", pygame.KSCAN_MINUS: "]"}
 
