@@ -3,17 +3,14 @@
 import argparse
 from decimal import ROUND_UP, Context
 
-import numpy as np
-
 from algorithms.exact.solve import METHODS
-from algorithms.mdp import Indices
 from simulator.commands.options import add_json, add_options, choose, count
 from simulator.experiments.planning import solve_by
 from simulator.explain.verdict import path_text, verdict_rows
 from simulator.formatting import number
 from simulator.judging.solving import Solved
 from simulator.reports.header import rules_header
-from simulator.reports.records import by_holding, names_record, outcome_record
+from simulator.reports.records import by_holding, names_record, outcome_record, policy_record
 from simulator.reports.strict_json import json_text, nullable
 from simulator.reports.text import (
     columns,
@@ -29,7 +26,7 @@ from simulator.reports.text import (
 from simulator.session.choices import rule_values
 from simulator.session.paths import is_typical
 from simulator.settings import LEARNER_SETTINGS, RULE_SETTINGS
-from simulator.world.level import Level
+from simulator.world.world import Cell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,14 +56,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _record(found: Solved, tables: bool) -> dict[str, object]:
-    # A bit for each action picks a cell's list of names, which is quick on a large map.
-    actions = found.level.actions
-    names = [[each.name for a, each in enumerate(actions) if bits >> a & 1] for bits in range(2 ** len(actions))]
-    best = found.best_by_holding @ 2 ** np.arange(len(actions), dtype=np.uint16)
     return {
         **names_record(found.level),
         **by_holding("values", nullable(found.values_by_holding)),
-        **by_holding("policy", np.array(names, object)[best].tolist()),
+        **policy_record(found.level, found.best_by_holding),
         "start_value": nullable(found.start_value),
         "best_value": nullable(found.best_value),
         "outcome": outcome_record(found.level, found.outcome),
@@ -87,9 +80,8 @@ def _text(found: Solved, tables: bool) -> str:
     typical = is_greedy and is_typical(level, found.path, found.outcome)
     if not is_printable(level):
         return paragraphs(heading, path_map(level), _summary(found, typical))
-    arrows = "The actions that are greedy in those values:\n" * (not is_greedy) + policy_maps(
-        level, found.best_by_holding
-    )
+    caption = "" if is_greedy else "The actions that are greedy in those values:\n"
+    arrows = caption + policy_maps(level, found.best_by_holding)
     maps = [value_maps(level, found.values_by_holding), arrows, q_table(level, found.solution.q) if tables else ""]
     if is_greedy and not typical:
         maps.append(visits_map(level, found.policy))
@@ -97,15 +89,15 @@ def _text(found: Solved, tables: bool) -> str:
 
 
 def _summary(found: Solved, typical: bool) -> str:
-    exploring = " while exploring; the lines below are without" * (found.epsilon > 0)
+    exploring = " while exploring; the lines below are without exploring" * (found.epsilon > 0)
     rows = [
         ("start value", number(found.start_value, 6) + exploring),
         ("greedy path", path_text(found.level, found.path) * typical),
         *(verdict_rows(found.level, [found.outcome], found.best_value) if found.outcome else []),
-        ("may never finish", _some(found.level, found.solution.never_finishes)),
-        ("can be paid for ever", _some(found.level, found.solution.pays_for_ever)),
+        ("may never finish", _some(found.never_finishes)),
+        ("can be paid for ever", _some(found.pays_for_ever)),
         ("iterations", iterations_text(found.solution.iterations, found.sweeps)),
-        ("error at most", f"{_rounded_up(found.error)}"),
+        ("error at most", _rounded_up(found.error)),
     ]
     return columns([row for row in rows if row[1]], left=2)
 
@@ -115,6 +107,6 @@ def _rounded_up(error: float) -> str:
     return f"{float(Context(1, ROUND_UP).create_decimal(repr(error))):.1g}"
 
 
-def _some(level: Level, states: Indices, most: int = 8) -> str:
-    more = f" and {len(states) - most:,} more" if len(states) > most else ""
-    return " ".join(str(list(cell)) for cell in level.cells_of(states[:most])) + more
+def _some(cells: list[Cell], most: int = 8) -> str:
+    more = f" and {len(cells) - most:,} more" if len(cells) > most else ""
+    return " ".join(str(list(cell)) for cell in cells[:most]) + more

@@ -55,7 +55,10 @@ class Training:
     @property
     def level(self) -> Level:
         """Its world as the runs left it, for code that draws a map."""
-        reached = self.world_at(self.stage)
+        return self.level_at(self.stage)
+
+    def level_at(self, stage: int) -> Level:
+        reached = self.world_at(stage)
         assert isinstance(reached, Level)
         return reached
 

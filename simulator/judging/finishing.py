@@ -1,7 +1,7 @@
 """Whether a run is finished, judged against the exact answer, and what to say if it is not."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from algorithms.exact.solve import BEYOND_EXACT
 from algorithms.mdp import Floats
 from simulator.formatting import counted, number
 from simulator.judging.targets import Target, best_value_of, lasting_epsilon, rms_error, start_value
+from simulator.own_code.own_method import is_always_plain
 from simulator.session.reported import ReportedPolicy
 from simulator.settings import Settings
 from simulator.world.world import World
@@ -120,25 +121,33 @@ class FinishCheck:
             return "A policy gradient keeps the first good way that it finds. Q-learning would go on to the best."
         if not self._evaluates and used.gamma == 1 and policy.outcome and _rarely_stuck(policy.outcome):
             return "It loops in cells that it rarely sees. With a gamma such as 0.999 those count for little."
+        changes = [advice for name, advice in self._changes(policy) if name in (*used.applicable, "gamma")]
+        return f"Let it learn for longer, or {changes[0]}." if changes else "Let it learn for longer."
+
+    def _changes(self, policy: ReportedPolicy) -> Iterator[tuple[str, str]]:
+        """The settings that may help and what to do with each, the likeliest first."""
+        used, found = self._settings.in_effect, policy.outcome
         if used.features not in ("table", "one-hot"):
-            change = "use finer features"
-        elif not isinstance(used.max_steps, str):
-            change = "set max-steps to auto"
-        elif used.alpha != "decay":
-            change = "set alpha to decay"
-        elif self._evaluates and used.gamma == 1 and policy.outcome and policy.outcome.steps > LONG_EPISODE:
-            change = f"lower gamma, since it takes {_shown(policy.outcome.steps)} steps on average to reach a terminal"
-        elif self._evaluates:
-            change = "set alpha to 1/k, to average out the noise"
-        elif used.gamma == 1 and self._world.delay_is_free:
-            change = "lower gamma"
-        elif not isinstance(used.initial_q, str):
-            change = "set initial-q to auto"
-        elif not self._world.mdp.deterministic or used.method.target == "exploring":
-            change = "lower alpha to average out the noise"
-        else:
-            change = f"raise {EXPLORES_BY[used.exploration]} to explore more"
-        return f"Give it more episodes, or {change}."
+            yield "features", "use finer features"
+        if not isinstance(used.max_steps, str):
+            yield "max-steps", "set max-steps to auto"
+        if used.alpha != "decay" and not is_always_plain(used.method):  # an agent's alpha is one number
+            yield "alpha", "set alpha to decay"
+        if self._evaluates:
+            if used.gamma == 1 and found and found.steps > LONG_EPISODE:
+                yield "gamma", f"lower gamma, since it takes {_shown(found.steps)} steps on average to reach a terminal"
+            yield (
+                "alpha",
+                "lower alpha" if is_always_plain(used.method) else "set alpha to 1/k, to average out the noise",
+            )
+            return
+        if used.gamma == 1 and self._world.delay_is_free:
+            yield "gamma", "lower gamma"
+        if not isinstance(used.initial_q, str):
+            yield "initial-q", "set initial-q to auto"
+        if not self._world.mdp.deterministic or used.method.target == "exploring":
+            yield "alpha", "lower alpha to average out the noise"
+        yield EXPLORES_BY[used.exploration], f"raise {EXPLORES_BY[used.exploration]} to explore more"
 
 
 def _rarely_stuck(found: Outcome) -> bool:

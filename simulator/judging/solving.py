@@ -7,7 +7,7 @@ import numpy as np
 
 from algorithms.exact.outcome import Outcome
 from algorithms.exact.solve import METHODS, Solution, evaluate, solve
-from algorithms.mdp import Floats, Mask
+from algorithms.mdp import Floats, Indices, Mask
 from simulator.errors import InputError
 from simulator.judging.targets import best_value_of, policy_name, start_value
 from simulator.session.create_runner import given_policy
@@ -99,11 +99,15 @@ class Solved:
 
     @property
     def never_finishes(self) -> list[Cell]:
-        return self.world.cells_of(self.solution.never_finishes)
+        """This and the next name a cell once, if that is so with any holding."""
+        return self._cells(self.solution.never_finishes)
 
     @property
     def pays_for_ever(self) -> list[Cell]:
-        return self.world.cells_of(self.solution.pays_for_ever)
+        return self._cells(self.solution.pays_for_ever)
+
+    def _cells(self, states: Indices) -> list[Cell]:
+        return [*dict.fromkeys(self.world.cells_of(states))]
 
     def __repr__(self) -> str:
         return f"<Solved: {self.description} on {self.world.title}>"

@@ -73,7 +73,7 @@ def target_of(runner: Runner) -> Target:
         description = f"the best ε-greedy policy at ε {epsilon:g}"
     if used.features not in ("table", "one-hot"):
         description += ", which these features can only approximate"
-    if not method.built_in:
+    if not method.built_in and method.target != "policy":
         description += ", as a guess at this rule's target"
     return Target(description, runner.world, used.gamma, epsilon, policy)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from simulator.experiments.comparison import Comparison, Variant
 from simulator.experiments.metrics import METRICS
+from simulator.experiments.results import Training
 from simulator.experiments.statistics import Estimate
 from simulator.explain.verdict import ends_text, is_best, mean_outcome
 from simulator.formatting import number, percent
@@ -39,7 +40,8 @@ def _scored(comparison: Comparison) -> str:
     at_end += ["planners"] * comparison.has_planners
     span = f"{'steps' if comparison.steps else 'episodes'} {first:,} to {last:,}"
     aside = f" ({' and '.join(at_end)} at the end)" * bool(at_end)
-    return f"Means over {span}{aside}, with 95% confidence intervals over the runs:"
+    intervals = ", with 95% confidence intervals over the runs" * (comparison.runs > 1)
+    return f"Means over {span}{aside}{intervals}:"
 
 
 def _planning_effort(variant: Variant) -> list[str]:
@@ -47,7 +49,7 @@ def _planning_effort(variant: Variant) -> list[str]:
     if not variant.training.settings.method.plans:
         return [""] * 4
     means = np.mean([(run.episodes, run.iterations, run.steps, run.settled) for run in runs], axis=0).tolist()
-    return [*map(number, means[:3]), percent(means[3])]
+    return [*(number(mean, 3) for mean in means[:3]), percent(means[3])]
 
 
 def _left_out(comparison: Comparison) -> str:
@@ -63,33 +65,49 @@ def _left_out(comparison: Comparison) -> str:
 
 
 def _targets(comparison: Comparison) -> str:
-    if comparison.targets_differ:
-        rows = [(each.label(), each.target) for each in comparison.variants]
-        return f"Each error is against its own target:\n{columns(rows, left=2)}"
-    return f"Errors are against {comparison.variants[0].target}." * (comparison.metric == "error")
+    if comparison.metric != "error":
+        return ""
+    rows = [(each.label(), each.target) for each in comparison.variants]
+    targets = {target for _, target in rows}
+    if not comparison.targets_differ:
+        return f"Errors are against {min(targets, key=len)}."
+    if len(targets) == 1:
+        return f"Each error is against its own target: {targets.pop()}, under its own settings."
+    return f"Each error is against its own target:\n{columns(rows, left=2)}"
 
 
 def _verdicts(comparison: Comparison) -> str:
-    rows, ends = [["", "value", "best possible", "optimal", "finishes", "steps", "falls"]], ["ends"]
-    is_partial = False
-    for variant in comparison.variants:
-        training = variant.training
-        if not (outcomes := [run.outcome for run in training.stage_runs if not run.diverged and run.outcome]):
-            continue
-        finishing = [each for each in outcomes if math.isfinite(each.steps)] or outcomes
-        mark = "*" * (len(finishing) < len(outcomes))
-        is_partial |= bool(mark)
-        whole, part = mean_outcome(outcomes), mean_outcome(finishing)
-        value = number(whole.value) if math.isfinite(whole.value) else number(part.value) + mark
-        optimal = sum(is_best(each.value, training.best_value) for each in outcomes) / len(outcomes)
-        shares, effort = (percent(optimal), percent(whole.finishes)), (part.steps, part.falls)
-        rows.append([variant.label(), value, number(training.best_value), *shares, *(number(n) + mark for n in effort)])
-        ends.append(ends_text(training.level, whole))
-    if len(rows) == 1:
+    rows = [[each.label(), *cells] for each in comparison.variants if (cells := _verdict(each.training))]
+    if not rows:
         return ""
-    table = "\n".join(f"{line}  {end}" for line, end in zip(columns(rows, left=1).splitlines(), ends, strict=True))
-    caption = "Exact outcomes of the final policies, without exploring, as means over the runs:"
-    return f"{caption}\n{table}" + "\n* Leaving out the runs whose policy may never finish." * is_partial
+    if len(rows) > 2 and all(row[1:] == rows[0][1:] for row in rows):  # as when all evaluate one policy
+        rows = [["all of them", *rows[0][1:]]]
+    rows.insert(0, ["", "value", "best possible", "optimal", "finishes", "steps", "falls", "ends"])
+    aligned = columns([row[:-1] for row in rows], left=1).splitlines()
+    lines = ["Exact outcomes of the final policies, without exploring, as means over the runs:"]
+    lines += [f"{line}  {row[-1]}" for line, row in zip(aligned, rows, strict=True)]
+    if any(cell.endswith("*") for row in rows for cell in row[1:-1]):
+        lines.append("* Leaving out the runs whose policy may never finish.")
+    return "\n".join(lines)
+
+
+def _verdict(training: Training) -> list[str]:
+    """The cells of a row, or none if no run has an outcome."""
+    outcomes = [run.outcome for run in training.stage_runs if not run.diverged and run.outcome]
+    if not outcomes:
+        return []
+    finishing = [each for each in outcomes if math.isfinite(each.steps)] or outcomes
+    mark = "*" if len(finishing) < len(outcomes) else ""
+    whole, part = mean_outcome(outcomes), mean_outcome(finishing)
+    return [
+        number(whole.value) if math.isfinite(whole.value) else number(part.value) + mark,
+        number(training.best_value),
+        percent(sum(is_best(each.value, training.best_value) for each in outcomes) / len(outcomes)),
+        percent(whole.finishes),
+        number(part.steps) + mark,
+        number(part.falls) + mark,
+        ends_text(training.level, whole),
+    ]
 
 
 def _with_margin(score: Estimate) -> str:

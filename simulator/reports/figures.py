@@ -4,6 +4,7 @@ import itertools
 import math
 import textwrap
 import warnings
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,8 @@ DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^Dv"
 MAX_POINTS, LEAST_POINTS = 2000, 40  # of a curve; the second if it is smoothed by default
 NOISY = 0.012  # a curve is noisy if a typical point is off its neighbours by this share of the curves' height
-RUNAWAY, RUNAWAY_ERROR = 20, 4  # times the size of a sweep's middle score
+RUNAWAY, RUNAWAY_ERROR = 20, 4  # a score this many times the size of a sweep's middle one is left off the scale
+UNEVEN = 5  # a sweep's values are spaced evenly if one gap is half their range and this many times another
 OWN_COLOURS = {"q-learning": 0, "sarsa": 1}  # orange and blue, as in the window
 
 # Users' titles stay text: never mathematics, and never outlines.
@@ -41,6 +43,8 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.grid": True,
     "grid.alpha": 0.25,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4.5,
 }
 
 
@@ -94,7 +98,7 @@ def _curves(axes: Axes, comparison: Comparison, look: Look) -> None:
     if metric == "greedy":  # a mean over very few policies has a wide band
         _fit_to_lines(axes)
     axes.margins(x=0.01)
-    axes.locator_params(axis="x", integer=True)
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.xaxis.set_major_formatter("{x:,.0f}")
 
 
@@ -157,6 +161,8 @@ def _sweep(axes: Axes, comparison: Comparison, look: Look) -> None:
     name = look.swept(comparison)
     values = list(dict.fromkeys(each.varied[name] for each in comparison.variants if name in each.varied))
     by_word = any(isinstance(value, str) for value in values)
+    values = values if by_word else sorted(values)
+    evenly = by_word or _are_uneven(values)
     spans = [comparison.last, *([comparison.first(look.first)] if look.first else [])]
     families: dict[str, list[Variant]] = {}
     for variant in comparison.variants:
@@ -167,22 +173,46 @@ def _sweep(axes: Axes, comparison: Comparison, look: Look) -> None:
         label = _label(comparison, family, without=name)
         # An algorithm that the setting does not apply to is level across all its values.
         at = {each.varied[name]: each for each in family if name in each.varied} or dict.fromkeys(values, family[0])
-        x = list(at) if by_word else sorted(at)
+        x = [value for value in values if value in at]
         scores = Estimate(*np.array([at[value].score(comparison.metric, span) for value in x]).T)
         pen = own_pen | {"linestyle": "-" if span is spans[0] else ":"}
-        places = np.array([values.index(value) for value in x] if by_word else x, float)
+        places = np.array([values.index(value) for value in x] if evenly else x, float)
         axes.plot(places, scores.mean, label=f"{label}, {_covered(comparison, span)}" if look.first else label, **pen)
         intervals.append((places, scores, pen["color"]))
-    if by_word:
+    if evenly:
         axes.set_xticks(range(len(values)), map(readable, values))
-    axes.set(
-        xlabel=name, ylabel=_quantity(comparison) + ("" if look.first else f", {_covered(comparison, comparison.last)}")
-    )
-    _fit_to_lines(axes, RUNAWAY_ERROR if comparison.metric == "error" else RUNAWAY)
+    covered = "" if look.first else f", {_covered(comparison, comparison.last)}"
+    axes.set(xlabel=name, ylabel=_quantity(comparison) + covered)
+    if not look.ylim:
+        _fit_to_lines(axes, _runaway_score(axes, comparison))
     low, high = look.ylim or axes.get_ylim()
     for places, (mean, margin), colour in intervals:
         shown = (low <= mean) & (mean <= high)
         axes.vlines(places[shown], (mean - margin)[shown], (mean + margin)[shown], colour, alpha=0.6, linewidth=1.2)
+
+
+def _are_uneven(values: list[Any]) -> bool:
+    """As 0, 0.1, 1 and 10 are, which would crowd one end of a plain axis."""
+    gaps = np.diff(np.array(values, float))
+    return len(gaps) > 1 and bool(gaps.max() >= max(gaps.sum() / 2, UNEVEN * gaps.min()))
+
+
+def _runaway_score(axes: Axes, comparison: Comparison) -> float:
+    """The size past which a point of a sweep would flatten the others. An error must also have grown."""
+    scores = np.abs(_heights(axes))
+    middle = float(np.median(scores)) if len(scores) else 0.0
+    if not (middle and comparison.has_learners):
+        return math.inf
+    if comparison.metric != "error":
+        return RUNAWAY * middle
+    first = min(float(each.curves("error")[:, 0].mean()) for each, _ in _shown(comparison))
+    return max(RUNAWAY_ERROR * middle, 2 * first)
+
+
+def _heights(axes: Axes) -> Floats:
+    """Of all the points that are drawn."""
+    y: Floats = np.concatenate([np.zeros(0), *(np.asarray(line.get_ydata(), float) for line in axes.lines)])
+    return y[np.isfinite(y)]
 
 
 def _label(comparison: Comparison, family: list[Variant], without: str = "") -> str:
@@ -199,11 +229,10 @@ def _plot(axes: Axes, label: str, x: Floats, y: Estimate, pen: dict[str, Any]) -
 
 def _fit_to_lines(axes: Axes, runaway: float = math.inf) -> None:
     """A wide interval may run off the figure rather than flatten the lines, and so may a point that has run away."""
-    y = np.concatenate([np.zeros(0), *(np.asarray(line.get_ydata(), float) for line in axes.lines)])
-    y = y[np.isfinite(y)]
+    y = _heights(axes)
     if not len(y) or not np.ptp(y):
         return
-    near = y[np.abs(y) <= runaway * np.median(np.abs(y))] if np.median(np.abs(y)) else y
+    near = y[np.abs(y) <= runaway]
     room = 0.12 * (np.ptp(near) or np.abs(near).max())
     axes.set_ylim(near.min() - room, near.max() + room)
     if beyond := len(y) - len(near):
@@ -212,14 +241,24 @@ def _fit_to_lines(axes: Axes, runaway: float = math.inf) -> None:
 
 
 def _pens(variants: list[Variant], marked: bool) -> list[dict[str, Any]]:
-    """One for each line. Colour is never the only difference between two."""
+    """One for each line. They differ in dashes as well as colour, unless several algorithms have a few lines each.
+
+    Then the colour stands for the algorithm, and the dashes for its settings.
+    """
     algorithms = [each.training.settings.algorithm for each in variants]
-    own = {algorithms.index(name): index for name, index in OWN_COLOURS.items() if name in algorithms}
-    others = (index for index in itertools.count() if index not in own.values())
+    counts = Counter(algorithms)
+    is_grouped = len(counts) > 1 and 1 < max(counts.values()) <= len(DASHES)
+    taken = {OWN_COLOURS[name] for name in counts if name in OWN_COLOURS}
+    free = (index for index in itertools.count() if index not in taken)
+    colours: dict[str, int] = {}
     pens = []
-    for index in (own[line] if line in own else next(others) for line in range(len(variants))):
-        pen = {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)], "linewidth": 1.4}
-        pens.append(pen | ({"marker": MARKERS[index % len(MARKERS)], "markersize": 4.5} if marked else {}))
+    for line, name in enumerate(algorithms):
+        earlier = algorithms[:line].count(name)
+        if not (is_grouped and earlier):
+            colours[name] = OWN_COLOURS[name] if name in OWN_COLOURS and not earlier else next(free)
+        style = earlier if is_grouped else line
+        pen = {"color": COLOURS[colours[name] % len(COLOURS)], "linestyle": DASHES[style % len(DASHES)]}
+        pens.append(pen | ({"marker": MARKERS[line % len(MARKERS)]} if marked else {}))
     return pens
 
 

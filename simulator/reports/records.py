@@ -1,29 +1,23 @@
-"""Runs and comparisons as JSON objects and tidy CSV."""
+"""Runs and comparisons as JSON objects."""
 
-import csv
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from algorithms.exact.outcome import Outcome
-from algorithms.mdp import Floats
-from simulator import __version__
+from algorithms.mdp import Floats, Mask
 from simulator.experiments.comparison import Comparison, Variant, mean_of
 from simulator.experiments.results import Training
 from simulator.experiments.run import Run
 from simulator.experiments.statistics import Estimate
 from simulator.reports.strict_json import nullable
+from simulator.reports.text import chosen_actions
 from simulator.session.choices import values_in_effect
-from simulator.settings import ALL_SETTINGS, KEYWORDS, Value, show_value
 from simulator.world.format.writing import level_text
 from simulator.world.level import Level
 from simulator.world.world import World
-
-_GREEK = {"λ": "lambda", "ε": "epsilon", "α": "alpha", "γ": "gamma", "κ": "kappa", "θ": "theta", "π": "pi"}
-_BLOCK = 10_000  # episodes that are turned into Python numbers at once
 
 
 def outcome_record(world: World, found: Outcome | None) -> dict[str, Any] | None:
@@ -47,11 +41,25 @@ def by_holding(name: str, tables: list[Any]) -> dict[str, Any]:
     return {name: tables[0]} | ({f"{name}_by_holding": tables} if len(tables) > 1 else {})
 
 
+def policy_record(level: Level, chosen: Mask) -> dict[str, Any]:
+    """From [holding, row, column, action]: the names of each cell's actions. `--policy` reads this back."""
+    # A bit for each action picks a cell's list of names, which is quick on a large map.
+    actions = level.actions
+    names = [[each.name for a, each in enumerate(actions) if bits >> a & 1] for bits in range(2 ** len(actions))]
+    bits = (chosen & ~level.terminals[..., None]) @ 2 ** np.arange(len(actions), dtype=np.uint16)
+    return by_holding("policy", np.array(names, object)[bits].tolist())
+
+
 def training_record(training: Training, tables: bool) -> dict[str, Any]:
+    def policy_of(run: Run) -> dict[str, Any]:
+        level = training.level_at(run.stage)
+        return policy_record(level, chosen_actions(level, run.policy.actions))
+
     world = training.world
     runs = [
         _run_record(training, run)
         | {"greedy_path": run.path.cells(world), "outcome": outcome_record(world, run.outcome)}
+        | (policy_of(run) if tables else {})
         for run in training.runs
     ]
     if tables and training.settings.method.keeps_values:
@@ -64,6 +72,7 @@ def training_record(training: Training, tables: bool) -> dict[str, Any]:
         **names_record(world),
         "steps": sum(run.steps for run in training.runs),
         "best_value": _finite(training.best_value),
+        **policy_of(training.stage_runs[0]),
         "notices": training.notices,
         "runs": runs,
     }
@@ -89,43 +98,12 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
                 "best_value": _finite(variant.training.best_value),
                 "error_target": variant.target or None,
                 "scores": {name: _interval(variant.score(name, comparison.last)) for name in comparison.metrics},
-                "curves": {name: _curve(name, variant.curves(name)) for name in comparison.metrics},
-                "runs": [*_scored_runs(comparison, variant)],
+                "curves": {name: curve_record(name, variant.curves(name)) for name in comparison.metrics},
+                "runs": [*scored_runs(comparison, variant)],
             }
             for variant in comparison.variants
         ],
     }
-
-
-def write_csv(comparison: Comparison, path: Path, per: str) -> None:
-    """One row for each variant and mark, or for each variant and run. Every row carries its settings."""
-    names = [
-        name for name in (*ALL_SETTINGS, *KEYWORDS) if any(name in variant.values for variant in comparison.variants)
-    ]
-    rows_of = _run_rows if per == "run" else _episode_rows
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        for variant in comparison.variants:
-            values = variant.values
-            origin = {"first_seed" if name == "seed" else name: values.get(name, "") for name in names}
-            origin |= {"title": comparison.world.title.replace("×", "x"), "version": __version__}
-            origin |= {"error_target": _in_ascii(variant.target)} if variant.target else {}
-            label, constant = _cell(_in_ascii(variant.label())), [_cell(value) for value in origin.values()]
-            for index, row in enumerate(rows_of(comparison, variant)):
-                if index == 0 and variant is comparison.variants[0]:
-                    writer.writerow(["label", *row, *origin])
-                writer.writerow([label, *row.values(), *constant])
-
-
-def _in_ascii(text: str) -> str:
-    """Excel takes a CSV with no byte-order mark for a local code page, so our Greek letters are spelled out."""
-    return text.translate({ord(letter): name for letter, name in _GREEK.items()})
-
-
-def _cell(value: Value) -> str:
-    """A spreadsheet would take some texts for formulas."""
-    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" * formula + show_value(value)
 
 
 def _finite(value: float) -> float | None:
@@ -137,7 +115,7 @@ def _interval(found: Estimate) -> dict[str, Any]:
     return {"mean": nullable(mean), "low": nullable(mean - margin), "high": nullable(mean + margin)}
 
 
-def _curve(metric: str, samples: Floats) -> dict[str, Any]:
+def curve_record(metric: str, samples: Floats) -> dict[str, Any]:
     """`runs` counts the greedy policies that have a finite value, which are all that the mean covers."""
     counts = {"runs": np.isfinite(samples).sum(axis=0).tolist()} if metric == "greedy" else {}
     return _interval(mean_of(metric, samples)) | counts
@@ -155,14 +133,7 @@ def _run_record(training: Training, run: Run) -> dict[str, Any]:
     }
 
 
-def _run_rows(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
-    for record in _scored_runs(comparison, variant):
-        found = record.pop("outcome") or {}
-        record |= {name: record.pop(name, None) for name in ("iterations", "settled") if comparison.has_planners}
-        yield record | {f"outcome_{name}": found.get(name) for name in Outcome._fields if name != "ends"}
-
-
-def _scored_runs(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
+def scored_runs(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
     scores = {name: iter(nullable(variant.scores(name, comparison.last))) for name in comparison.metrics}
     for run in variant.training.runs:
         means = {f"mean_{name}": None if run.diverged else next(scores[name]) for name in scores}
@@ -171,16 +142,3 @@ def _scored_runs(comparison: Comparison, variant: Variant) -> Iterator[dict[str,
             | means
             | {"outcome": outcome_record(variant.training.world, run.outcome)}
         )
-
-
-def _episode_rows(comparison: Comparison, variant: Variant) -> Iterator[dict[str, Any]]:
-    curves = {name: variant.curves(name) for name in comparison.metrics}
-    runs, marks, unit = len(curves[comparison.metric]), comparison.marks, "time_step" if comparison.steps else "episode"
-    for first in range(0, len(marks), _BLOCK):
-        series = {
-            f"{name}_{part}": numbers
-            for name, samples in curves.items()
-            for part, numbers in _curve(name, samples[:, first : first + _BLOCK]).items()
-        }
-        for mark, *numbers in zip(marks[first : first + _BLOCK].tolist(), *series.values(), strict=True):
-            yield {unit: mark, **dict(zip(series, numbers, strict=True)), "runs": runs}

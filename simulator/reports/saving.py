@@ -7,9 +7,10 @@ from pathlib import Path
 from simulator.errors import InputError
 from simulator.experiments.comparison import Comparison
 from simulator.files import replacing
+from simulator.reports.csv_tables import write_csv
 from simulator.reports.look import Look
 from simulator.reports.outputs import check_output, write_or_rename
-from simulator.reports.records import comparison_record, write_csv
+from simulator.reports.records import comparison_record
 from simulator.reports.strict_json import json_text
 
 FIGURES = (".png", ".svg", ".pdf")

@@ -16,7 +16,7 @@ from simulator.session.paths import GreedyPath
 from simulator.settings import Value
 from simulator.world.format.writing import map_symbols
 from simulator.world.level import Level
-from simulator.world.tiles import GRASS
+from simulator.world.tiles import GRASS, JUMP
 
 LONGEST_PRINTED_SIDE = 100
 MAX_PRINTED_HOLDINGS = 16
@@ -101,11 +101,12 @@ def value_maps(level: Level, values: Floats) -> str:
 
 
 def policy_maps(level: Level, best: Mask) -> str:
-    """From [holding, row, column, action]: every best action of each cell."""
+    """From [holding, row, column, action]: every best action of each cell. On a terminal or a jump, all are alike."""
+    has_choice = ~level.terminals & (level.kinds != JUMP)
 
     def one(holding: int) -> str:
         symbols = map_symbols(level)
-        for row, column in np.argwhere(best[holding].any(axis=-1) & ~level.terminals):
+        for row, column in np.argwhere(best[holding].any(axis=-1) & has_choice):
             symbols[row][column] = "".join(level.actions[a].arrow for a in np.flatnonzero(best[holding, row, column]))
         return columns(symbols)
 
@@ -115,7 +116,7 @@ def policy_maps(level: Level, best: Mask) -> str:
 def q_table(level: Level, q: Floats, heading: str = "Action values") -> str:
     """From [s, a]: a line for each state in which the agent acts."""
     states, holds = level.mdp.states, level.layers > 1
-    shown = states[states < MAX_PRINTED_HOLDINGS * level.cells.size]
+    shown = states[np.isin(states // level.cells.size, _holdings(level)[:MAX_PRINTED_HOLDINGS])]
     style, rows = _style(q[shown]), [[*["holding"] * holds, "cell", *(action.name for action in level.actions)]]
     for s in shown.tolist():
         holding = [level.holdings.name(level.holding_of(s))] * holds
@@ -137,12 +138,18 @@ def _style(values: Floats) -> Callable[[float], str]:
     return lambda value: format(value, style) if math.isfinite(value) else number(value)
 
 
+def _holdings(level: Level) -> list[int]:
+    """Those with which the agent may have to act."""
+    holdings: list[int] = np.unique(level.mdp.states // level.cells.size).tolist()
+    return holdings
+
+
 def _each_holding(level: Level, text_of: Callable[[int], str]) -> str:
-    later = range(1, min(level.layers, MAX_PRINTED_HOLDINGS))
+    later = _holdings(level)[1:MAX_PRINTED_HOLDINGS]
     parts = (f"Holding {level.holdings.name(holding)}:\n{text_of(holding)}" for holding in later)
     return paragraphs(text_of(0), *parts, _more_holdings(level))
 
 
 def _more_holdings(level: Level) -> str:
-    more = level.layers - MAX_PRINTED_HOLDINGS
+    more = len(_holdings(level)) - MAX_PRINTED_HOLDINGS
     return f"(and {counted(more, 'more holding')}, which --json has)" * (more > 0)

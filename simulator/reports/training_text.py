@@ -35,7 +35,9 @@ def training_text(training: Training, tables: bool, by_steps: bool = False) -> s
     heading += f", ending on map {training.stage + 1}" * (training.stage > 0)
     route, rows = _route(training)
     if outcomes := [run.outcome for run in training.stage_runs if run.outcome]:
-        rows += [("evaluated", policy_name(training.settings))] * (method.target == "policy")
+        if method.target == "policy":
+            is_outdated = training.stage and training.settings.policy == "optimal"
+            rows.append(("evaluated", policy_name(training.settings) + (" of map 1" if is_outdated else "")))
         rows += verdict_rows(level, outcomes, training.best_value)
     header = settings_header([training])
     tables_text = columns(rows, left=2), _summary(training, by_steps)
@@ -72,10 +74,8 @@ def _route(training: Training, most_paths: int = 5) -> tuple[str, list[tuple[str
     paths = Counter(path_text(level, run.path) for run in told).most_common()
     shares = [text + f" ({percent(n / len(runs))} of runs)" * (len(runs) > 1) for text, n in paths]
     shares[most_paths:] = [f"and {len(paths) - most_paths:,} other kinds"] * (len(paths) > most_paths)
-    heading = "The greedy path:\n" * is_printable(level)
-    return heading + path_map(level, commonest), [
-        ("" if index else "greedy path", text) for index, text in enumerate(shares)
-    ]
+    rows = [("" if index else "greedy path", text) for index, text in enumerate(shares)]
+    return "The greedy path:\n" * is_printable(level) + path_map(level, commonest), rows
 
 
 def _summary(training: Training, by_steps: bool) -> str:
@@ -90,12 +90,8 @@ def _summary(training: Training, by_steps: bool) -> str:
     if capped := sum(run.capped for run in runs):
         rows.append(("capped episodes", number(capped / len(runs)) + each))
     if plans:
-        rows.append(
-            (
-                "iterations",
-                iterations_text(runs[0].iterations, runs[0].episodes) + " in the first run" * (len(runs) > 1),
-            )
-        )
+        first = " in the first run" * (len(runs) > 1)
+        rows.append(("iterations", iterations_text(runs[0].iterations, runs[0].episodes) + first))
     elif by_steps:
         rows.append(("episodes", number(sum(run.episodes for run in runs) / len(runs)) + each))
     rows.append(("backups" if plans else "steps", f"{sum(run.steps for run in runs):,}" + " in all" * (len(runs) > 1)))

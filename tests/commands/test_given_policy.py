@@ -183,3 +183,26 @@ def test_your_own_rule_evaluates_it():
 
     learned = api.train("cliff-book", algorithm=update, policy=SAFE, episodes=100)
     assert learned.v[0, 3, 0] == pytest.approx(-15, abs=0.01)
+
+
+@pytest.mark.parametrize("command", ["solve", "train", "train --algorithm value-iteration", "train --runs 2 --tables"])
+@pytest.mark.parametrize("form", ["", "--json"])
+@pytest.mark.parametrize(
+    ("level", "value"),
+    [
+        ("terminal: 10\nk: key\nD: door\n\nS..#T\nk..D.", 5),
+        ("step: 0\ngamma: 0.9\na: item 1\nends: items\n\na.S..a", 0.9 + 0.9**6),
+        ("A: jump a 3\n\nSA#aT", -1 + 3 + 100),
+    ],
+)
+def test_a_policy_with_holdings_or_jumps_is_read_back(cli, command, form, level, value):
+    write("own.txt", level)
+    name, _, options = command.partition(" ")
+    write("printed", cli(f"{name} own.txt {options} {form}").out)
+    result = cli("solve own.txt --policy printed --json")
+    assert (result.json["start_value"], result.err) == (pytest.approx(value), "")
+
+
+def test_a_cell_that_never_finishes_is_named_once():
+    level = api.parse_level("k: key\n\nS.kT")
+    assert api.solve(level, policy="<<<T").never_finishes == [(0, 0), (0, 1), (0, 2)]

@@ -205,3 +205,30 @@ def test_diverged_variants_are_named_once_and_no_band_swamps_a_sweep():
     assert "alpha 0.9" in notice and "alpha 1" in notice and notice.count("Lower α") == 1
     low, high = api.plot(compared, api.Look("sweep")).axes[0].get_ylim()
     assert -5 < low < high < 20
+
+
+def test_a_sweep_over_powers_of_ten_is_evenly_spaced_and_whole():
+    compared = api.compare("book", algorithm="value-iteration", tolerance=[0.1, 0.001, 0.01])
+    axes = api.plot(compared, api.Look("sweep")).axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["0.001", "0.01", "0.1"]
+    x, y = axes.lines[0].get_data()
+    assert [*x] == [0, 1, 2]
+    assert axes.get_ylim()[1] > max(y)
+
+
+def test_an_algorithm_has_one_colour_and_its_settings_differ_in_dashes():
+    lines = api.plot(api.compare("cliff", epsilon=[0.1, 0.2], runs=1, episodes=2)).axes[0].lines
+    assert [line.get_color() for line in lines] == ["#D55E00"] * 2 + ["#0072B2"] * 2
+    assert [line.get_linestyle() for line in lines] == ["-", "--"] * 2
+
+
+def test_one_policy_gets_one_verdict(cli):
+    text = cli("compare random-walk --algorithm td0 --alpha 0.1 0.2 0.3 --runs 2 --episodes 2").out
+    assert text.splitlines()[-1].startswith("all of them")
+    assert text.count("50% at") == 2
+
+
+def test_advice_names_only_settings_that_the_method_has():
+    (notice,) = api.train("maze", algorithm="reinforce", steps=5).notices
+    assert "unfinished" in notice
+    assert "epsilon" not in notice

@@ -93,11 +93,12 @@ def test_headers_give_what_matters_resolved(cli):
 
 
 def test_pictures_round_once(cli):
-    Path("one.txt").write_text("terminal: 48.76477\n\nST\n")
+    """Rounded first to four, five or six digits, this value would be drawn as 48.8."""
+    Path("one.txt").write_text("terminal: 48.749977\n\nST\n")
     assert cli("render one.txt --algorithm value-iteration --alone --width 400 -o one.svg").status == 0
     texts = svg_text("one.svg").splitlines()
-    assert "48.76" in texts
-    assert "48.77" not in texts
+    assert "48.7" in texts
+    assert "48.8" not in texts
 
 
 def test_a_picture_gives_the_verdict(cli):

@@ -54,14 +54,19 @@ def parse_arrows(text: str, name: str, level: Level) -> GivenPolicy:
 
 
 def _from_json(text: str) -> str:
-    """The `policy` that solve --json prints, or a list of rows, as lines. Other text stays as it is."""
+    """The `policy` in the JSON of `solve` or `train`, or a list of rows, as lines. Other text stays as it is."""
     try:
         found: Any = json.loads(text)
-        if isinstance(found, dict):
-            found = found["policy"]
-        return "\n".join(map(_joined, found))
+        if not isinstance(found, dict):
+            return _lines(found)
+        later = zip(found.get("holdings", [])[1:], found.get("policy_by_holding", [])[1:], strict=False)
+        return _lines(found["policy"]) + "".join(f"\n\nHolding {name}:\n{_lines(rows)}" for name, rows in later)
     except (ValueError, LookupError, TypeError, RecursionError):
         return text
+
+
+def _lines(rows: Any) -> str:
+    return "\n".join(map(_joined, rows))
 
 
 def _joined(row: Any) -> str:
