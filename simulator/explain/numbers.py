@@ -25,6 +25,11 @@ def brief(value: float, digits: int = 4, signed: bool = False) -> str:
     return _typeset(value, f".{digits}g", signed)
 
 
+def scientific(value: float, digits: int) -> str:
+    """Such as 1.25e−4."""
+    return _typeset(value, f".{digits - 1}e") if value and math.isfinite(value) else number(value, 0)
+
+
 def _typeset(value: float, form: str, signed: bool = False) -> str:
     text = format(value + 0.0, f"+{form}" if signed and value else form)
     return text.replace("e+0", "e").replace("e+", "e").replace("e-0", "e-").replace("-", "−")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from simulator.explain.numbers import brief, number
+from simulator.explain.numbers import brief, number, scientific
 
 MAX_DECIMALS = 4
 
@@ -13,11 +13,12 @@ class Rounding(NamedTuple):
     """How the values of one update are written, in the panel and on the map."""
 
     decimals: int
+    digits: int = 2  # of tiny values, which have more decimals than `MAX_DECIMALS`
 
     def text(self, value: float) -> str:
-        """With no trailing zeros. Tiny values keep two digits."""
+        """With no trailing zeros."""
         if self.decimals > MAX_DECIMALS or abs(value) >= 1e9:
-            return brief(value, 2)
+            return brief(value, 2) if self.digits == 2 else scientific(value, self.digits)
         text = number(value, self.decimals)
         return text.rstrip("0").rstrip(".") if "." in text else text
 
@@ -60,4 +61,4 @@ def rounding_for(values: Sequence[float], adds_up: Callable[[Rounding], int]) ->
     if largest >= 0.005:
         least = min(least, MAX_DECIMALS)
     choices = [Rounding(each) for each in range(least, min(least + 2, MAX_DECIMALS) + 1)]
-    return max(choices, key=adds_up, default=Rounding(least))
+    return max(choices or [Rounding(least, digits) for digits in (2, 3, 4)], key=adds_up)

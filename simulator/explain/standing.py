@@ -8,7 +8,7 @@ from algorithms.mdp import FALL
 from simulator.explain.names import names
 from simulator.explain.numbers import brief, count
 from simulator.explain.task import goal_name, has_lesser_exits, has_pits, terminal_name
-from simulator.explain.verdict import effort, is_best, path_text, prediction_line, verdict_line
+from simulator.explain.verdict import effort, is_best, path_text, verdict_line
 from simulator.formatting import counted, percent
 from simulator.judging.targets import policy_name
 from simulator.judging.verdicts import Verdict
@@ -64,7 +64,7 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
         exact = [f"The exact value is {_value(runner, verdict.outcome.value)}."] if verdict else []
         return Summary(f"values the start at {_value(runner, _start_value(runner))}", [*exact, progress])
     if _is_lost(runner, verdict):
-        misses = ["Greedy moves would miss it."] * (runner.has_episodes and runner.counters.episodes > 0)
+        misses = ["Its greedy moves do not get there."] * (runner.has_episodes and runner.counters.episodes > 0)
         return Summary(f"has no path to {goal_name(level) or 'the end'} yet", [progress, *misses])
     if verdict is None:
         return Summary("has a path", [f"Greedy path: {path_text(level, runner.greedy_path())}.", progress])
@@ -83,7 +83,7 @@ def _summary(runner: Runner, verdict: Verdict | None) -> Summary:
     if is_only_path(level):
         length = f"Greedy path: {counted(runner.greedy_path().steps, 'step')}."
         return Summary(deed, [length, progress, *[worth] * (not best)])
-    return Summary(deed, [worth, progress, *[f"On average {effort(found, 3)}."] * math.isfinite(found.steps)])
+    return Summary(deed, [worth, progress, *[f"An episode averages {effort(found, 3)}."] * math.isfinite(found.steps)])
 
 
 def _worth(runner: Runner, verdict: Verdict) -> str:
@@ -98,8 +98,9 @@ def _worth(runner: Runner, verdict: Verdict) -> str:
 
 
 def _value(runner: Runner, value: float) -> str:
-    """Without the solver's rounding error, which would show in a value of 0."""
-    is_noise = runner.settings.gamma == 1 and abs(value) < 1e-12 * runner.world.reward_scale
+    """Without the solver's rounding error, which would show in a value of 0. Only discounting makes one so tiny."""
+    is_tiny = abs(value) < 1e-12 * runner.world.reward_scale
+    is_noise = is_tiny and (runner.settings.gamma == 1 or runner.mdp.reward.min() < 0)
     return brief(0.0 if is_noise else value, 3)
 
 
@@ -130,19 +131,23 @@ def _progress(runner: Runner) -> str:
     counters = runner.counters
     done = _counted(counters.episodes, runner.unit)
     if runner.method.plans:
-        return f"Settled in {done}." if runner.stopped else f"It is in sweep {counters.episodes + 1:,}."
+        return f"Settled in {done}." if runner.stopped else f"Now in sweep {counters.episodes + 1:,}."
     if counters.falls:
-        return f"While exploring it fell {'once' if counters.falls == 1 else _counted(counters.falls, 'time')}."
-    return f"It has had {done if counters.episodes else _counted(counters.steps, 'step')}."
+        times = {1: "once", 2: "twice"}.get(counters.falls) or _counted(counters.falls, "time")
+        return f"While exploring it fell {times}."
+    return f"{done if counters.episodes else _counted(counters.steps, 'step')} so far."
 
 
 def _result(runner: Runner, verdict: Verdict | None) -> str:
     if verdict and runner.method.target == "policy":
-        return prediction_line(policy_name(runner.settings), verdict.outcome, _start_value(runner))
+        estimate, exact = _value(runner, _start_value(runner)), _value(runner, verdict.outcome.value)
+        return f"start {estimate}, exactly {exact} for {policy_name(runner.settings)}"
     if _is_lost(runner, verdict):
         return "no path yet"
     if verdict is None:
         return path_text(runner.level, runner.greedy_path())
+    if verdict.outcome.value == -math.inf:
+        return "may lose reward for ever"
     return verdict_line(runner.level, runner.greedy_path(), verdict.outcome, verdict.best_value)
 
 

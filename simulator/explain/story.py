@@ -20,6 +20,13 @@ from simulator.world.tiles import TERMINAL, having
 
 Beat = Literal["cast", "guess", "search", "event", "numbers", "faster", "change", "result"]
 
+_OTHER_LAYERS = {
+    "policy": "The arrows are the moves that {name} now thinks best.",
+    "visits": "How often {name} has tried each move.",
+    "chances": "The chance that {name} picks each move.",
+    "tilings": "The tiles that hold one cell; point at another. The more a cell has in common, the more it learns too.",
+}
+
 
 def caption(beat: Beat, runners: Sequence[Runner], shown: int, layer: str) -> str:
     """`layer` is what the map shows. Empty where there is nothing to say."""
@@ -54,7 +61,11 @@ def _numbers(runner: Runner, name: str, layer: str) -> str:
     reward = f"the total {'discounted ' * (runner.settings.gamma < 1)}reward that it expects"
     if layer in ("best", "q"):
         return f"{name} has a number for each move, its Q-value: {reward} if it goes that way."
-    return f"{name} has a number for each cell, its value: {reward} from there on." if layer == "v" else ""
+    if layer == "v":
+        return f"{name} has a number for each cell, its value: {reward} from there on."
+    if view := runner.method.views.get(layer):
+        return f"{layer}: {view.help[0].lower()}{view.help[1:]}."
+    return _OTHER_LAYERS.get(layer, "").format(name=name)
 
 
 def change_of_map(runner: Runner) -> str:

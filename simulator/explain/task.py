@@ -24,9 +24,10 @@ def task_lines(level: Level, settings: Settings) -> list[str]:
 @lru_cache(maxsize=4)
 def _lines(level: Level, policy: str, gamma: float) -> list[str]:
     aim = f"Predict what {policy} earns from each cell." if policy else _aim(level)
-    rules = [*_main_rewards(level), *_movement(level), *_other_rewards(level), *[f"γ is {gamma:g}"] * (gamma < 1)]
-    shorter = [f"{aim} {sentence(', '.join(rules[:kept]))}…" for kept in range(len(rules) - 1, 0, -1)]
-    return [f"{aim} {sentence(listed(rules))}.", *shorter, aim]
+    rules = [*_main_rewards(level), *_movement(level), *_other_rewards(level)]
+    discount = [f"γ is {gamma:g}"] * (gamma < 1)
+    shorter = [f"{aim} {sentence(', '.join(rules[:kept] + discount))}…" for kept in range(len(rules) - 1, 0, -1)]
+    return [f"{aim} {sentence(listed(rules + discount))}.", *shorter, *[f"{aim} {each}…" for each in discount], aim]
 
 
 def has_pits(level: Level) -> bool:
@@ -92,7 +93,8 @@ def _main_rewards(level: Level) -> list[str]:
         return clauses + _clause(level, "an exit", ends)
     lesser = [tile for tile in ends if terminal_name(level, tile) != goal]
     names = {terminal_name(level, tile) for tile in lesser}
-    clauses += _clause(level, goal, [tile for tile in ends if tile not in lesser])
+    if lesser or any(_reward(level, tile) != level.rules.step for tile in ends):  # else it is a step like any other
+        clauses += _clause(level, goal, [tile for tile in ends if tile not in lesser])
     return clauses + _clause(level, min(names) if len(names) == 1 else "any other exit", lesser)
 
 

@@ -24,7 +24,7 @@ UNKNOWN = "?"
 _HOW = (
     "That looked best.",
     "It was exploring.",
-    "It broke a tie by lot.",
+    "It broke a tie at random.",
     "Its policy chose that.",
     "The move was drawn at random.",
     "That was your move.",
@@ -199,7 +199,7 @@ def _move(update: Update, rounding: Rounding, hidden: bool) -> Move:
     elif math.isnan(target):
         words, share = "changes:" if math.isnan(update.alpha) else f"changes, with α = {alpha}:", 1.0
     elif share is None and not hidden:
-        words = "is already there:"
+        words = "is already at its target:"
     elif _moves_by_alpha(update):
         words = f"moves α {rounding.sign(_worked_new(update, rounding), new)} {alpha} of the way:"
     else:
@@ -254,7 +254,10 @@ def update_to_show(runner: Runner, pointed: int | None, foresee: bool = False) -
         and not update.step.capped
         and (other := runner.update_under(sarsa.METHOD))
     ):
-        return update._replace(a_next=other.a_next) if len(update.reads) == 1 else update
+        if len(update.reads) != 1:
+            return update
+        is_tied = other.future == update.future and len(other.reads) == 1  # then the next action is a best one too
+        return update._replace(a_next=other.a_next, reads=other.reads if is_tied else update.reads)
     if pointed is None or not runner.method.plans:
         return update
     return runner.backup_at(pointed) if runner.mdp.acts_in(pointed) else update

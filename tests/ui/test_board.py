@@ -81,7 +81,7 @@ def colour_of(scale, value):
 
 def scale_of(*values, reward_scale=1):
     values = np.array(values, float)
-    return value_scale("value", values, fences(values, reward_scale), 2, reward_scale)
+    return value_scale("value", values, fences(values, reward_scale), 2, reward_scale, 0.0)
 
 
 def test_before_learning_the_map_is_grass_with_no_values_and_no_paths(user):

@@ -47,8 +47,6 @@ def next_further_layer(app: App) -> None:
     if not (layers := further_layers(runner)):
         raise InputError(f"{runner.method.title} keeps no traces, second table, chances or tilings to show.")
     display.layer = dict(zip(layers, [*layers[1:], None], strict=True)).get(display.layer or "", layers[0])
-    if declared := runner.method.views.get(display.layer or ""):
-        app.tell(f"{declared.help}.")
 
 
 def next_holding(app: App) -> None:

@@ -9,7 +9,7 @@ from simulator.explain.backup import outcomes_of, rounding_of
 from simulator.explain.numbers import brief
 from simulator.explain.rounding import factor
 from simulator.explain.update import UNKNOWN
-from simulator.ui.board.callouts import Callout, around, draw_callouts, fitting_type, placed, touches
+from simulator.ui.board.callouts import Callout, around, draw_callouts, draw_leaders, fitting_type, placed, touches
 from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrow, between
@@ -22,6 +22,7 @@ LOOP = 0.13  # the radius, in cells, of the arrow for an outcome that stays wher
 
 @lru_cache(maxsize=4)
 def backup_marks(world: World, grid: Grid, backup: Backup, hidden: bool, numbers: bool) -> Marks:
+    """Without `numbers`, the cell is only framed."""
     size, view, s, text = min(grid.type_size, 24 * grid.unit), grid.view, backup.s, rounding_of(backup).text
     size = fitting_type(text(backup.new), size, grid.smallest_type, 0.5 * view.size)
     small, here, outcomes = max(grid.smallest_type, 0.78 * size), view.centre(s), outcomes_of(backup)
@@ -34,7 +35,7 @@ def backup_marks(world: World, grid: Grid, backup: Backup, hidden: bool, numbers
             wanted.append(Callout(f"r {brief(each.r, signed=True)}", theme.REWARD, size, there, reach=1.5))
     plates = placed(wanted, view) if numbers else []
 
-    moves = [each for each in outcomes if each.landing != s or each.event != END]
+    moves = [each for each in outcomes if numbers and (each.landing != s or each.event != END)]
     ways = [_way(world, grid, s, each, plates) for each in moves]
     wanted = []
     for each, way in zip(moves, ways, strict=True):
@@ -53,6 +54,7 @@ def backup_marks(world: World, grid: Grid, backup: Backup, hidden: bool, numbers
         corners = grid.polygon(s)
         canvas.fill(theme.WRITTEN, corners, 0.22)
         canvas.stroke(theme.WRITTEN, [*corners, corners[0]], max(2.0, view.size * 0.035))
+        draw_leaders(canvas, plates)
 
     def paint(canvas: Canvas) -> None:
         for each, way, width in zip(moves, ways, widths, strict=True):

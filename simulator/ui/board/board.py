@@ -23,7 +23,7 @@ from simulator.ui.board.routes import (
     route_lines,
     tile_lines,
 )
-from simulator.ui.board.scale import Scale
+from simulator.ui.board.scale import Scale, stakes_of
 from simulator.ui.board.terrain import grounds_in_view
 from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, PixelCanvas, frame
@@ -141,14 +141,13 @@ def _opened(scene: Scene, view: View) -> list[int]:
 def _styles(scene: Scene, view: View) -> dict[int, CellStyle]:
     grounds, places = grounds_in_view(scene.level, view, scene.holding)
     each = [grounds[place] for place in places]
-    styles = cell_styles(each, scene.overlay, scene.scale, scene.level.reward_scale, _opened(scene, view))
+    styles = cell_styles(each, scene.overlay, scene.scale, stakes_of(scene.level), _opened(scene, view))
     return dict(zip(view.states().ravel().tolist(), styles, strict=True))
 
 
 def _lines(scene: Scene, view: View) -> list[Line]:
     overlay = scene.overlay
-    crowded = overlay is not None and not overlay.only_best and overlay.holds != "arrows"
-    crowded = crowded and overlay is not None and (overlay.numbers.shape[1] > 1 or overlay.exact is not None)
+    crowded = overlay is not None and overlay.has_several_numbers
     tiles = tile_lines(view, overlay.tiles if overlay else ())
     return [*tiles, *fixture_lines(scene.level, view), *route_lines(scene.level, view, scene.routes, crowded)]
 

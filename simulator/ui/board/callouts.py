@@ -1,8 +1,8 @@
 """Numbers on plates, placed so that they touch neither each other, nor a creature, nor the edge of the map."""
 
 import math
-from collections.abc import Sequence
-from itertools import chain, product
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from simulator.ui.board.camera import View
@@ -24,6 +24,7 @@ class Callout(NamedTuple):
     about: Point  # what it refers to
     reach: float = 5.0  # how far it may move, in its own heights; it is left out if there is no room so near
     outward: Point = (0, 0)  # the way in which it would rather move
+    smaller: float = 0  # a type size that it takes rather than move another way
     at: Point = (0, 0)  # its middle, once it is placed
 
     @property
@@ -42,23 +43,28 @@ def placed(
     """Those that are `fixed` already, and then each at the nearest free spot. The earlier ones choose first."""
     done = list(fixed)
     for callout in callouts:
-        (x, y), (_, _, width, height), taken = callout.about, callout.box, [each.box for each in done]
-        if not (0 <= x <= view.width and 0 <= y <= view.height):
-            continue
-        step = height / 6
-        rings = range(int(6 * callout.reach) + 1)
-        moves = chain(product(rings[:10], [callout.outward]), product(rings, _WAYS))
-        for at in ((x + right * ring * step, y + down * ring * step) for ring, (right, down) in moves):
-            box = (at[0] - width / 2 - GAP, at[1] - height / 2 - GAP, width + 2 * GAP, height + 2 * GAP)
-            inside = min(box[:2]) >= 0 and box[0] + box[2] <= view.width and box[1] + box[3] <= view.height
-            if (
-                inside
-                and not any(overlap(box, each) for each in taken)
-                and not any(touches(box, c) for c in keep_clear)
-            ):
-                done.append(callout._replace(at=at))
+        taken = [each.box for each in done]
+        for candidate in _candidates(callout, view):
+            box = around([candidate.box], GAP)
+            if not any(overlap(box, each) for each in taken) and not any(touches(box, each) for each in keep_clear):
+                done.append(candidate)
                 break
     return done
+
+
+def _candidates(callout: Callout, view: View) -> Iterator[Callout]:
+    """The callout at each spot on the map that it may take, the best first."""
+    (x, y), rings = callout.about, range(int(6 * callout.reach) + 1)
+    if not (0 <= x <= view.width and 0 <= y <= view.height):
+        return
+    outward, anywhere = [*product(rings[:10], [callout.outward])], product(rings, _WAYS)
+    for size, moves in ((callout.size, outward), (callout.smaller, outward), (callout.size, anywhere)):
+        if size:
+            _, _, width, height = pill_box(callout.text, (0, 0), size)
+            for ring, (right, down) in moves:
+                across = min(max(x + right * ring * height / 6, width / 2), view.width - width / 2)
+                along = min(max(y + down * ring * height / 6, height / 2), view.height - height / 2)
+                yield callout._replace(size=size, at=(across, along))
 
 
 def overlap(one: Box, other: Box) -> bool:
@@ -78,12 +84,15 @@ def around(boxes: Sequence[Box], margin: float) -> Box:
     return left, top, right - left, bottom - top
 
 
-def draw_callouts(canvas: Canvas, callouts: Sequence[Callout]) -> None:
+def draw_leaders(canvas: Canvas, callouts: Sequence[Callout]) -> None:
     """A value that had to move away has a line to its entry."""
     for each in callouts:
         if each.colour in (theme.WRITTEN, theme.READ) and not touches(each.box, (each.about, each.size * 0.8)):
             canvas.stroke(theme.MAP_INK, (each.about, each.at), 4)
             canvas.stroke(each.colour, (each.about, each.at), 2)
+
+
+def draw_callouts(canvas: Canvas, callouts: Sequence[Callout]) -> None:
     for each in callouts:
         left, top, width, height = each.box
         canvas.box(theme.MAP_INK, (left - RIM, top - RIM, width + 2 * RIM, height + 2 * RIM), height / 2 + RIM)

@@ -45,16 +45,16 @@ def best_shades(overlay: Overlay, shades: NDArray[np.uint8]) -> NDArray[np.uint8
 
 
 def cell_styles(
-    grounds: list[Ground], overlay: Overlay | None, scale: Scale | None, reward_scale: float, opened: list[int]
+    grounds: list[Ground], overlay: Overlay | None, scale: Scale | None, stakes: float, opened: list[int]
 ) -> Iterator[CellStyle]:
     """The `opened` cells show all their entries."""
     if overlay is None or scale is None:
         yield from (CellStyle(ground, ground.colour) for ground in grounds)
         return
     colours, shades = dict(enumerate(scale.colours)), shades_of(overlay, scale)
-    shown, dangers = shown_entries(overlay, scale.fence, reward_scale)
+    dangers = shown_entries(overlay, scale.fence, stakes)[1]
     best = best_shades(overlay, shades)
-    wedged = (dangers | (shown & (best == UNSHADED)[:, None])).tolist()
+    wedged = (dangers | (overlay.known & (best == UNSHADED)[:, None])).tolist()
     for at, (ground, row, top) in enumerate(zip(grounds, shades.tolist(), best.tolist(), strict=True)):
         plain = ground.colour
         if ground.look in TERMINAL_LOOKS:
@@ -62,10 +62,12 @@ def cell_styles(
         elif len(row) == 1:
             yield CellStyle(ground, colours.get(row[0], plain))
         elif overlay.only_best and at not in opened:
-            wedges = tuple(
-                [(a, colours[row[a]], dangers.item(a + at * len(row))) for a, it in enumerate(wedged[at]) if it]
-            )
-            yield CellStyle(ground, colours.get(top, plain), (), wedges)
+            wedges = [
+                (a, colours[row[a]], True) if dangers.item(at, a) else (a, theme.TRODDEN, False)
+                for a, is_wedged in enumerate(wedged[at])
+                if is_wedged
+            ]
+            yield CellStyle(ground, colours.get(top, plain), (), tuple(wedges))
         else:
             each = tuple([colours.get(shade, plain) for shade in row]) if overlay.acts[at] else ()
             yield CellStyle(ground, plain if UNSHADED in row else colours[top], each)

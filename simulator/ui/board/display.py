@@ -26,7 +26,8 @@ from simulator.ui.drawing.theme import WHITE, Colour
 from simulator.world.level import Level
 from simulator.world.world import Cell
 
-LEAST_FINISHES = 0.5  # the share of its episodes that must end before a stream is drawn
+# A stream is drawn once this share of its episodes end, and its policy has this share of the best value.
+LEAST_FINISHES, LEAST_WORTH = 0.5, 0.25
 LONGEST_HOLDING = 40  # letters
 
 
@@ -71,7 +72,7 @@ class Display:
         runners: Sequence[Runner],
         view: View,
         answers: Sequence[ExactAnswer | None],
-        step_by_step: bool = False,
+        opens_agents_cell: bool = False,
         verdicts: Sequence[Verdict | None] = (),
         pointed: Cell | None = None,
         holdings: Mapping[int, int] | None = None,
@@ -83,7 +84,7 @@ class Display:
             runner, answer, level = runners[slot], answers[slot], runners[slot].level
             holding = holdings[slot] if holdings else self.holding_for(runner)
             opened = [level.state_at(pointed, holding)] if pointed else []
-            if step_by_step and runner.position is not None and level.holding_of(runner.position) == holding:
+            if opens_agents_cell and runner.position is not None and level.holding_of(runner.position) == holding:
                 opened.append(runner.position)
             focus = opened[0] if opened else state_in_hand(runner)
             overlay = overlay_of(runner, layer, view, holding, answer if exact else None, focus)
@@ -94,7 +95,7 @@ class Display:
             scene = Scene(level, overlay, routes=tuple(routes), holding=holding, opened=tuple(opened))
             scenes.append(scene._replace(followed=frozenset(own[0].tolist() if own else ())))
         present = [scene.overlay for scene in scenes if scene.overlay]
-        scale = scale_for(present, view, scenes[0].level.reward_scale) if present else None
+        scale = scale_for(present, view, scenes[0].level) if present else None
         if scale and (level := scenes[0].level).layers > 1:
             held = " | ".join(dict.fromkeys(level.holdings.name(scene.holding) for scene in scenes))
             scale = scale._replace(holding=held if len(held) <= LONGEST_HOLDING else f"{held[:LONGEST_HOLDING]}…")
@@ -102,7 +103,8 @@ class Display:
 
     def _routes(self, runners: Sequence[Runner], slot: int, verdicts: Mapping[int, Verdict | None]) -> list[Route]:
         colours, company = colours_of(runners), self.company(runners, slot)
-        return [route for at in company if (route := _route(runners[at], at, colours[at], verdicts.get(at)))]
+        routes = [route for at in company if (route := _route(runners[at], at, colours[at], verdicts.get(at)))]
+        return [each for each in routes if each.lane == slot or not each.stream]  # two streams would be a tangle
 
 
 def state_in_hand(runner: Runner) -> int:
@@ -121,7 +123,8 @@ def _route(runner: Runner, slot: int, colour: Colour, verdict: Verdict | None) -
         return None
     path = runner.greedy_path()
     if verdict and verdict.stream:
-        arrives = verdict.outcome.finishes >= LEAST_FINISHES
+        is_poor = verdict.best_value > 0 and verdict.outcome.value < LEAST_WORTH * verdict.best_value
+        arrives = verdict.outcome.finishes >= LEAST_FINISHES and not is_poor
         return Route(path, colour, slot, stream=verdict.stream) if arrives or not ends else None
     return Route(path, colour, slot) if path.reaches_terminal or (not ends and path.steps > 2) else None
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from pygame import Rect
 
-from simulator.explain.numbers import count, number
+from simulator.explain.numbers import brief, count, number
 from simulator.ui.board.cells import TERMINAL_LOOKS, CellStyle
 from simulator.ui.board.grid import Grid
 from simulator.ui.board.overlays import Overlay
 from simulator.ui.board.placement import GAP, Block, free_spot
+from simulator.ui.board.routes import direction
 from simulator.ui.board.scale import Scale
 from simulator.ui.board.scenery import PORTAL, room_taken
 from simulator.ui.board.terrain import chasms, tile_grounds
@@ -25,6 +26,7 @@ from simulator.world.world import Cell
 SMALLEST_FOR_TEXT = 30  # cell sizes, in pixels at the smallest type
 SMALLEST_FOR_ALL = 50
 SMALLEST_FOR_THREE_LINES = 62
+SMALLEST_FOR_NINE = 110
 
 
 class Label(NamedTuple):
@@ -179,18 +181,21 @@ class CellLabels:
             self._write(["S"], wish, self.small, self.ink)
 
     def _write_terminal(self, entries: Entries | None) -> None:
-        """Where leaving it is a move of its own, it has a value too."""
+        """Where leaving it is a move of its own, it has a value too, which is written until it equals the reward."""
         ground = self.style.ground
         self._write(ground.rewards, (0, 0.32), round(1.1 * self.grid.type_size), self.ink)
         self._write([ground.letter] * bool(ground.letter), (-0.36, -0.36), self.small, self.ink)
         if entries and any(entries.known) and entries.holds == "values" and self.size >= 2 * SMALLEST_FOR_ALL:
-            texts = [f"V {each}" for each in _ways_to_write(max(entries.numbers), entries.decimals)]
+            value = max(entries.numbers)
+            if brief(value, 3, signed=True) in ground.rewards:
+                return
+            texts = [f"V {each}" for each in _ways_to_write(value, entries.decimals)]
             self._write(texts, (-0.3, 0.14), self.grid.smallest_type, self.ink, bold=False)
 
     def _write_entries(self, entries: Entries) -> None:
         numbers, known, decimals, large = entries.numbers, entries.known, entries.decimals, self.grid.type_size
         top = max(range(len(numbers)), key=lambda a: (numbers[a], known[a]))
-        fits_all = has_room(self.grid, SMALLEST_FOR_ALL if len(numbers) <= 4 else round(1.5 * SMALLEST_FOR_ALL))
+        fits_all = has_room(self.grid, SMALLEST_FOR_ALL if len(numbers) <= 4 else SMALLEST_FOR_NINE)
         if entries.exact is not None:
             self._write_errors(numbers[0], entries.exact, decimals)
         elif len(numbers) > 1 and not entries.only_best and fits_all:
@@ -225,6 +230,8 @@ class CellLabels:
         size = max(self.grid.smallest_type, round(0.7 * self.grid.type_size))
         texts = _ways_to_write(value, _decimals(value, entries.decimals), entries.holds == "errors")
         texts, ink = (texts, ink_on(colour)) if entries.known[a] else ((count(round(value, 2)),), _faint(colour))
+        if entries.holds == "chances":
+            texts = (f"{value:.0%}", f"{100 * value:.0f}") if value >= 0.005 else ()
         wish, bold = (0.29 * side[1], 0.37 * side[0]), bool(entries.best and entries.best[a])
         if len(entries.numbers) > 4:
             wish = (side[1] / 3, side[0] / 3)
@@ -234,12 +241,26 @@ class CellLabels:
         elif self._is_taken(wish, size):  # it steps aside towards a shade like its own
             others = zip(self.grid.actions, self.style.colours, strict=True)
             wish = -0.3 * sum(it.direction[1] for it, shade in others if ink_on(shade) != ink_on(colour)), wish[1]
-        if not self._write(texts, wish, size, ink, bold, side) and not entries.is_opened:
+        if self._write(texts, wish, size, ink, bold, side):
+            if entries.is_opened and self._lies_on_other_ink(self.labels[-1].rect, colour):
+                self._add_plate(colour)
+        elif not entries.is_opened:
             crowd, self.taken = self.taken, self.taken[len(self.taken) - len(self.labels) :]
             if self._write(texts, wish, self.grid.smallest_type, ink, False, side):
-                self.labels[-1] = self.labels[-1]._replace(plate=colour, rect=self.labels[-1].rect.inflate(4, 4))
+                self._add_plate(colour)
                 crowd += self.taken[-1:]
             self.taken = crowd
+
+    def _add_plate(self, colour: Colour) -> None:
+        """Under the latest label."""
+        self.labels[-1] = self.labels[-1]._replace(plate=colour, rect=self.labels[-1].rect.inflate(4, 4))
+
+    def _lies_on_other_ink(self, rect: Rect, colour: Colour) -> bool:
+        """Whether a label reaches into a part of the cell that is dark where its own is light, or the reverse."""
+        inner, actions = rect.inflate(-4, -2).move(-self.corner[0], -self.corner[1]), self.grid.actions
+        corners = (inner.topleft, inner.topright, inner.bottomleft, inner.bottomright)
+        parts = {direction((self.size // 2, self.size // 2), (y, x), actions) for x, y in corners}
+        return any(ink_on(self.style.colours[a]) != ink_on(colour) for a in parts)
 
     def _write_danger(self, value: float, decimals: int, a: int) -> None:
         """On its wedge or not at all. No other label may lie there."""
@@ -314,7 +335,9 @@ def _faint(ground: Colour) -> Colour:
 def _decimals(value: float, usual: int) -> int:
     """No more than make three digits, and enough to tell a small number from zero."""
     size = abs(value)
-    if 0 < size < 0.5 * 10.0**-usual and usual:
+    if not usual:
+        return int(0.05 <= size < 0.95)
+    if 0 < size < 0.5 * 10.0**-usual:
         return usual + 1 + (size < 0.05 * 10.0**-usual) * (size >= 0.005 * 10.0**-usual)
     return min(usual, 0 if size >= 99.95 else 1 if size >= 9.995 else 2 if size >= 0.995 else usual)
 

@@ -13,9 +13,10 @@ from simulator.judging.answers import ExactAnswer
 from simulator.session.hyperparameters import features_for
 from simulator.session.runner import Runner
 from simulator.ui.board.camera import View
-from simulator.ui.board.scale import LARGE_LOSS, Scale, amount_scale, fences, value_scale
+from simulator.ui.board.scale import LARGE_LOSS, Scale, amount_scale, fences, stakes_of, value_scale
 from simulator.ui.drawing.theme import GREENS
 from simulator.world.level import Level
+from simulator.world.tiles import TERMINAL
 
 LAYERS = ("best", "q", "v", "policy", "visits", "none")
 Layer = str  # one of those, or of a runner's `further_layers`
@@ -40,6 +41,13 @@ class Overlay(NamedTuple):
     exact: Floats | None = None  # [state]
     wrong: Mask | None = None  # [state, action]: greedy, but not a best action
     tiles: tuple[tuple[int, int], ...] = ()  # the first and last state of some features' tiles
+    guess: float = 0.0  # what the values started from
+
+    @property
+    def has_several_numbers(self) -> bool:
+        """In each cell."""
+        every_action = self.numbers.shape[1] > 1 and not self.only_best and self.holds != "arrows"
+        return every_action or self.exact is not None
 
     @property
     def amounts(self) -> Floats:
@@ -129,6 +137,8 @@ def _values(runner: Runner, layer: Layer, states: Indices, acts: Mask, with_arro
             known = known | (tried & acts[:, None] & bool(guess))
         decided = acts & ~best.all(axis=1)
         best = best & decided[:, None] & (known | bool(method.greedy_in or runner.stopped))
+        if layer != "policy" and method.target == "policy" and not method.plans:  # it never acts on its values
+            best = None
     return Overlay(
         "value" if per_state else "Q-value",
         "values",
@@ -138,6 +148,7 @@ def _values(runner: Runner, layer: Layer, states: Indices, acts: Mask, with_arro
         best,
         only_best=layer == "best",
         writes_all=layer == "q" or (per_state and method.plans),
+        guess=guess,
     )
 
 
@@ -162,13 +173,16 @@ def _tilings(runner: Runner, states: Indices, acts: Mask, focus: int) -> Overlay
     return Overlay("tiles in common", "amounts", numbers, (numbers > 0) & acts[:, None], acts, tiles=tiles)
 
 
-def scale_for(overlays: Sequence[Overlay], view: View, reward_scale: float) -> Scale:
+def scale_for(overlays: Sequence[Overlay], view: View, level: Level) -> Scale:
     """One scale for all the boards."""
-    meaning, holds = overlays[0].meaning, overlays[0].holds
+    meaning, holds, guess, stakes = overlays[0].meaning, overlays[0].holds, overlays[0].guess, stakes_of(level)
+    if level.rules.payout == "exit":  # its terminals have values, but keep their own colours
+        shaded_cells = level.kinds.ravel().take(states_in_view(level, view, 0))[:, None] != TERMINAL
+        overlays = [each._replace(known=each.known & shaded_cells) for each in overlays]
     if holds == "arrows":
         return Scale(meaning)
     if holds == "chances":
-        return Scale(meaning, GREENS, decimals=2)
+        return Scale(meaning, GREENS, decimals=2, in_percent=True)
     amounts = np.concatenate([each.amounts[each.known] for each in overlays])
     written = [each.numbers[each.known] for each in overlays if is_detailed(view)]
     truths = [each.exact[each.acts & np.isfinite(each.exact)] for each in overlays if each.exact is not None]
@@ -177,23 +191,23 @@ def scale_for(overlays: Sequence[Overlay], view: View, reward_scale: float) -> S
     if holds != "values":
         high = float(amounts.max(initial=0, where=np.isfinite(amounts)))
         if holds == "amounts":
-            return amount_scale(meaning, max(high, 1), min(decimals, 2), max(high, 10))
+            return amount_scale(meaning, high, min(decimals, 2), max(high, 10))
         size = max((float(np.abs(each).max(initial=0)) for each in truths), default=0)
         return amount_scale(meaning, max(high, size / 20), min(decimals, 4), 20)
     if overlays[0].numbers.shape[1] == 1:
-        scale = value_scale(meaning, amounts, fences(amounts, reward_scale), decimals, reward_scale)
+        scale = value_scale(meaning, amounts, fences(amounts, stakes), decimals, stakes, guess)
         return scale._replace(decimals=decimals) if overlays[0].writes_all else scale  # a planner's are exact
-    limits = fences(np.concatenate([row_max(each.numbers)[each.known.any(axis=1)] for each in overlays]), reward_scale)
-    shaded = np.concatenate([each.numbers[shown_entries(each, limits[0], reward_scale)[0]] for each in overlays])
-    return value_scale(meaning, shaded, limits, decimals, reward_scale)
+    limits = fences(np.concatenate([row_max(each.numbers)[each.known.any(axis=1)] for each in overlays]), stakes)
+    shaded = np.concatenate([each.numbers[shown_entries(each, limits[0], stakes)[0]] for each in overlays])
+    return value_scale(meaning, shaded, limits, decimals, stakes, guess)
 
 
-def shown_entries(overlay: Overlay, fence: float, reward_scale: float) -> tuple[Mask, Mask]:
+def shown_entries(overlay: Overlay, fence: float, stakes: float) -> tuple[Mask, Mask]:
     """The entries that have a shade of their own, and the dangers among them."""
     numbers, known = overlay.numbers, overlay.known
     if not overlay.only_best:
         return known, np.zeros_like(known)
     top = row_max(numbers)[:, None]
-    is_top, costly = numbers >= top, numbers < top - LARGE_LOSS * reward_scale
-    dangers = known & costly & ((numbers < fence) | ((numbers < -LARGE_LOSS * reward_scale) & (top > 0)))
-    return dangers | (known & (is_top | ~(known & is_top).any(axis=1, keepdims=True))), dangers
+    is_top, costly = numbers >= top, numbers < top - LARGE_LOSS * stakes
+    dangers = known & costly & ((numbers < fence) | ((numbers < -LARGE_LOSS * stakes) & (top > 0)))
+    return dangers | (known & is_top), dangers

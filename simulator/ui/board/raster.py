@@ -11,7 +11,7 @@ from simulator.ui.board.cells import TERMINAL_LOOKS, UNSHADED, best_shades, shad
 from simulator.ui.board.grid import Grid, parts
 from simulator.ui.board.labels import Label, draw_labels
 from simulator.ui.board.overlays import Overlay, shown_entries
-from simulator.ui.board.scale import Scale
+from simulator.ui.board.scale import Scale, stakes_of
 from simulator.ui.board.scenery import Pen, draw_scenery
 from simulator.ui.board.terrain import Ground, grounds_in_view, is_plain, tile_grounds, tiles_in_view
 from simulator.ui.drawing import theme
@@ -22,6 +22,8 @@ from simulator.world.world import Action
 
 SMALLEST_SCENERY = 8  # cell size, in pixels
 MAX_GROUND_COLOURS = 200
+ARROW_OPACITY = 130  # of 255; hundreds of black arrows would drown the colours
+MAX_LANDMARKS, LANDMARK = 12, 7  # of one kind; and the radius of each, in pixels
 _DOTS = {
     "start": theme.WHITE,
     "rock": mix(theme.ROCK, theme.MAP_INK, 0.55),
@@ -43,7 +45,7 @@ def draw_raster(
     if overlay is not None and scale is not None:
         shades = shades_of(overlay, scale)
         if overlay.only_best:
-            dangers = shown_entries(overlay, scale.fence, level.reward_scale)[1]
+            dangers = shown_entries(overlay, scale.fence, stakes_of(level))[1]
             shades = np.where(dangers, shades, best_shades(overlay, shades)[:, None])
         shades = shades.reshape(*grounds.shape, -1)
         entries = np.where((shades != UNSHADED) & open_ground[..., None], shades + np.uint8(len(colours)), entries)
@@ -63,12 +65,26 @@ def draw_raster(
 
     if view.size >= SMALLEST_SCENERY:
         surface.blit(_scenery(level, view, holding), (0, 0))
+    else:
+        for cell, colour in _landmarks(level):
+            PixelCanvas(surface).disc(theme.MAP_INK, view.centre(cell), LANDMARK + 2)
+            PixelCanvas(surface).disc(colour, view.centre(cell), LANDMARK)
     if overlay is not None and overlay.best is not None:
         sets = (overlay.best @ (1 << np.arange(len(grid.actions)))) * open_ground.ravel()
         down, across = np.divmod(np.flatnonzero(sets), grounds.shape[1])
         places = zip((left + across * view.size).tolist(), (top + down * view.size).tolist(), strict=True)
         sprites = {each: _arrows(int(view.size), grid.actions, each) for each in np.unique(sets).tolist()}
         surface.blits([(sprites[each], at) for each, at in zip(sets[sets > 0].tolist(), places, strict=True)], False)
+
+
+@lru_cache(maxsize=2)
+def _landmarks(level: Level) -> list[tuple[int, Colour]]:
+    """The cells of the starts and goals, unless there are many. A tiny cell alone could not be found."""
+    found = []
+    for look, colour in (("start", theme.WHITE), ("goal", theme.GOAL)):
+        cells = np.flatnonzero(np.array([each.look == look for each in tile_grounds(level)])[level.cells])
+        found += [(cell, colour) for cell in cells.tolist()] if len(cells) <= MAX_LANDMARKS else []
+    return found
 
 
 @lru_cache(maxsize=4)
@@ -128,4 +144,5 @@ def _arrows(size: int, actions: tuple[Action, ...], chosen: int) -> pygame.Surfa
     for down, right in (action.direction for a, action in enumerate(actions) if chosen >> a & 1):
         rect = sprite.get_rect().move(round(reach * right), round(reach * down))
         draw_labels(PixelCanvas(sprite), [Label(rect, "", width, theme.MAP_INK, arrow=(down, right))])
+    sprite.fill((255, 255, 255, ARROW_OPACITY), special_flags=pygame.BLEND_RGBA_MULT)
     return sprite

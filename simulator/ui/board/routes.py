@@ -15,7 +15,7 @@ from simulator.ui.board.camera import View
 from simulator.ui.board.grid import Grid
 from simulator.ui.board.scenery import PORTAL
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.canvas import Canvas, Point, arc, arrow, between, pill, pill_box
+from simulator.ui.drawing.canvas import Canvas, Point, arc, between, pill, pill_box
 from simulator.ui.drawing.theme import Colour
 from simulator.world.level import Level
 from simulator.world.world import Action, Cell
@@ -61,7 +61,10 @@ class Line(NamedTuple):
 
 def route_lines(level: Level, view: View, routes: Sequence[Route], thin: bool) -> list[Line]:
     """Two paths keep to the two sides of the middle. Where paths can double back, all keep to the right."""
-    width = max(2, round(min(view.size * 0.075, 3 + view.size * 0.04) * (0.6 if thin else 1)))
+    width = max(
+        3 if view.size >= SMALLEST_SMOOTH and not thin else 2,
+        round(min(view.size * 0.075, 3 + view.size * 0.04) * (0.6 if thin else 1)),
+    )
     lines: list[Line] = []
     pitch, paired = width + (1 if width < 6 else 2), len({each.lane for each in routes if each.style != "dotted"}) > 1
     right = _right_lane(view, routes)
@@ -238,34 +241,36 @@ def blocks_of(lines: Sequence[Line], view: View) -> list[Rect]:
     return blocks
 
 
-def _draw_moves(canvas: Canvas, grid: Grid, traffic: Traffic) -> list[tuple[float, Point]]:
-    """Returns the shares that differ from that of the move before, with their places."""
+def _traffic_lines(grid: Grid, traffic: Traffic) -> tuple[list[Line], list[tuple[float, Point]]]:
+    """Also the shares that differ from that of the move before, with their places."""
     view, moves = grid.view, list(zip(traffic.moves[:MAX_SEGMENTS].tolist(), traffic.shares, strict=False))
     arriving, left = {there: share for (_, there), share in reversed(moves)}, {here for (here, _), _ in moves}
-    aside, labels = (0.28 * traffic.lane - 0.14,) * 2, []
+    aside, lines, labels = (0.2 * traffic.lane - 0.1,) * 2, [], []
     for (here, there), share in moves:
         start, end = (grid.point(state, aside) for state in (here, there))
-        width = max(1.0, share * max(3, view.size * 0.15))
-        if there in left or start == end:
-            canvas.stroke(traffic.colour, (start, end), round(width))
+        if start == end:
+            continue
+        width = max(1, round(share * max(3, view.size * 0.12)))
+        edge = theme.WHITE if share >= LEAST_DRAWN_SHARE else None
+        if there in left:
+            lines.append(Line((start, end), width, traffic.colour, edge=edge))
         else:
-            arrow(canvas, traffic.colour, (start, _short_of(view, start, end)), min(width, 0.06 * view.size))
-        if (
-            view.size >= 48
-            and share >= LEAST_WRITTEN_SHARE
-            and here != there
-            and abs(arriving.get(here, 1) - share) > 0.1
-        ):
+            lines.append(Line((start, _short_of(view, start, end)), width, traffic.colour, end="arrow", edge=edge))
+        if view.size >= 48 and share >= LEAST_WRITTEN_SHARE and abs(arriving.get(here, 1) - share) > 0.1:
             labels.append((share, between(start, end, 0.5)))
-    return labels
+    return lines, labels
 
 
 def draw_traffic(canvas: Canvas, grid: Grid, traffic: Sequence[Traffic]) -> list[Rect]:
     """The largest shares are written first, each where it touches no other. Returns where."""
-    shares = [(share, at, each.colour) for each in traffic for share, at in _draw_moves(canvas, grid, each)]
+    shares = []
+    for each in traffic:
+        lines, labels = _traffic_lines(grid, each)
+        draw_lines(canvas, grid, lines)
+        shares += [(share, at, each.colour) for share, at in labels]
     written: list[Rect] = []
     for share, at, colour in sorted(shares, reverse=True):
-        if Rect(pill_box(f"{share:.0%}", at, grid.smallest_type)).collidelist(written) < 0:
+        if Rect(pill_box(f"{share:.0%}", at, grid.smallest_type)).inflate(6, 6).collidelist(written) < 0:
             written.append(Rect(pill(canvas, f"{share:.0%}", at, grid.smallest_type, colour)))
     return written
 

@@ -15,7 +15,7 @@ from simulator.explain.rounding import factor
 from simulator.explain.update import UNKNOWN, policy_change, rounding_of, travelled, value_on_the_way
 from simulator.session.runner import Runner
 from simulator.ui.board.backup_marks import backup_marks
-from simulator.ui.board.callouts import Callout, Circle, around, draw_callouts, fitting_type, placed
+from simulator.ui.board.callouts import Callout, Circle, around, draw_callouts, draw_leaders, fitting_type, placed
 from simulator.ui.board.camera import View
 from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.drawing import theme
@@ -79,6 +79,7 @@ def update_marks(
             corners, width = grid.polygon(update.step.s_next, update.a_next), max(2.0, grid.view.size * 0.045)
             canvas.stroke(theme.WHITE, [*corners, corners[0]], width + 2)
             canvas.stroke(colour, [*corners, corners[0]], width)
+        draw_leaders(canvas, callouts)
 
     def paint(canvas: Canvas) -> None:
         for at, tint in sparks:
@@ -88,6 +89,8 @@ def update_marks(
 
     covers = [each.box for each in planned]
     covers += [(*grid.anchor(each.s, each.a), 1, 1) for each in lights_of(update) if numbers]
+    if numbers and update.step.s == update.step.s_next:  # the callouts of both entries fill this cell
+        covers.append(grid.box(update.step.s))
     states = {each.s for part in (lights, glows, update.rewards, update.waiting) for each in part}
     boxes = [
         *covers,
@@ -139,8 +142,8 @@ def callouts_of(
         size = fitting_type(text, size, grid.smallest_type, 0.62 * grid.view.size)
         if a == NONE and s == step.s_next:  # the creature has the middle
             down = 1 if colour == theme.READ and update.write and update.write.s == s else -1
-            return Callout(text, colour, size, grid.point(s, (0, 0.35 * down)), reach, (0, down))
-        return Callout(text, colour, size, grid.anchor(s, a), reach, (right, down))
+            return Callout(text, colour, size, grid.point(s, (0, 0.35 * down)), reach, (0, down), grid.smallest_type)
+        return Callout(text, colour, size, grid.anchor(s, a), reach, (right, down), grid.smallest_type)
 
     if write := update.write:
         widest = max((value_on_the_way(update, phase / 20) for phase in range(21)), key=len)
@@ -151,7 +154,7 @@ def callouts_of(
         for each in sorted(reads, key=lambda each: -each.weight):
             weight = factor(round(each.weight, 3))
             wanted.append(on_entry(weight, theme.CHANCE, small, each.s, each.a, reach=1.5 + 3 * each.weight))
-    if update.a_next != NONE:
+    if update.a_next != NONE and [each.a for each in reads] != [update.a_next]:  # otherwise its frame says enough
         wanted.append(on_entry("next", colour, grid.smallest_type, step.s_next, update.a_next, reach=2))
     if (change := policy_change(update)) and not hidden:
         wanted.append(Callout(change[1], theme.CHANCE, small, grid.anchor(change[0].s, change[0].a)))
@@ -218,7 +221,7 @@ def _flashes(update: Update, along: float) -> list[Light]:
     for each in writes[: round(along * len(writes))]:
         if each.new != each.old or (each.s, each.a) not in lit:
             colour = theme.CHANCE if each.table == "θ" else theme.WRITTEN
-            lit[each.s, each.a] = Light(each.s, each.a, colour, brightest if each.new != each.old else 0.25)
+            lit[each.s, each.a] = Light(each.s, each.a, colour, brightest if each.new != each.old else brightest / 4)
     queued = [Light(each.s, each.a, theme.CHANCE, 0.6) for each in update.waiting[:MAX_GLOWS] if update.write]
     return [*queued, *lit.values()]
 

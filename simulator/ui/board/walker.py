@@ -15,6 +15,7 @@ from simulator.ui.drawing.theme import MAP_INK, Colour
 from simulator.world.world import Cell
 
 WALK = 0.4  # the share of a step's time that the move takes; the rest is for its update
+SMALLEST_RADIUS = 8.0  # pixels
 
 
 class Pose(NamedTuple):
@@ -79,6 +80,9 @@ class Figure(NamedTuple):
         spans = ((1, 0.42, 0.42), (0.9, 0.72, 0.72), (0.72, 0.9, 1.18), (0.42, 1, 1))
         return [Rect(x - wide * r, y - up * r, 2 * wide * r + 1, (up + down) * r + 1) for wide, up, down in spans]
 
+    def moved(self, right: float, down: float, scale: float) -> "Figure":
+        return self._replace(centre=(self.centre[0] + right, self.centre[1] + down), radius=self.radius * scale)
+
     def draw(self, canvas: PixelCanvas) -> None:
         r = round(self.radius)
         canvas.surface.blit(_sprite(r, self.colour, self.facing), [round(each) - r - 1 for each in self.centre])
@@ -93,21 +97,22 @@ def _sprite(r: int, colour: Colour, facing: Cell) -> Surface:
     return canvas.surface
 
 
-def figures_of(view: View, poses: Sequence[tuple[Pose, Colour]], among_numbers: bool) -> list[Figure]:
-    """Two that meet step apart. The first is the one on the left."""
-    radius, figures = max(5.0, view.size * (0.22 if among_numbers else 0.32)), []
+def figures_of(
+    view: View, poses: Sequence[tuple[Pose, Colour]], among_numbers: bool, first_stays: bool = False
+) -> list[Figure]:
+    """Two that meet step apart. If the `first_stays` in the middle of its numbers, the other goes into a corner."""
+    radius, figures = max(SMALLEST_RADIUS, view.size * (0.22 if among_numbers else 0.32)), []
     for pose, colour in poses:
         x, y = between(view.centre(pose.origin), view.centre(pose.target), pose.along)
         (down, right), lean = pose.facing, pose.lean * view.size
         hop = 0.08 * view.size * math.sin(pose.along * math.pi)
         if radius * pose.size >= 1:
             figures.append(Figure((x + right * lean, y + down * lean - hop), radius * pose.size, colour, pose.facing))
-    if len(figures) == 2 and (nearness := 1 - math.dist(figures[0].centre, figures[1].centre) / (2.4 * radius)) > 0:
-        shift = 0.8 * radius * nearness * (1 if figures[0].centre[0] <= figures[1].centre[0] + 1 else -1)
-        figures = [
-            each._replace(
-                centre=(each.centre[0] + side * shift, each.centre[1]), radius=each.radius * (1 - 0.2 * nearness)
-            )
-            for each, side in zip(figures, (-1, 1), strict=True)
-        ]
-    return figures
+    if len(figures) < 2 or (nearness := 1 - math.dist(figures[0].centre, figures[1].centre) / (2.4 * radius)) <= 0:
+        return figures
+    first, other = figures
+    if first_stays and among_numbers:
+        shift = 0.34 * view.size * nearness
+        return [first, other.moved(shift, -shift, 1 - 0.42 * nearness)]
+    shift = 0.8 * radius * nearness * (1 if first.centre[0] <= other.centre[0] + 1 else -1)
+    return [first.moved(-shift, 0, 1 - 0.2 * nearness), other.moved(shift, 0, 1 - 0.2 * nearness)]

@@ -82,7 +82,7 @@ THEMES = {
 ORANGE, BLUE, TEAL, INDIGO, ROSE = (228, 86, 8), (28, 100, 228), (0, 118, 134), (76, 62, 176), (210, 38, 104)
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 MAP_INK = (14, 30, 16)
-GRASS = (86, 146, 82)
+GRASS, TRODDEN = (86, 146, 82), (118, 170, 100)
 ROCK, EARTH, WOOD = (132, 139, 150), (112, 78, 48), (150, 98, 50)
 GOAL, LESSER_GOAL, DEAD_END, DANGER = (250, 200, 62), (196, 150, 104), (72, 80, 96), (106, 46, 64)
 ICE, WATER = (206, 232, 244), (18, 54, 96)
@@ -101,7 +101,7 @@ def _ramp(*stops: Colour, shades: int = SHADES) -> tuple[Colour, ...]:
 
 
 GREENS = _ramp((104, 164, 88), (152, 200, 102), (204, 228, 134), (246, 248, 184))
-PLUMS = _ramp((106, 104, 134), (80, 56, 110), shades=8)  # further and further below zero
+PLUMS = _ramp((84, 112, 122), (88, 88, 126), (80, 56, 110), shades=8)  # further and further below zero
 MAGNITUDES = _ramp((198, 230, 164), (250, 232, 150), (226, 146, 96), (124, 52, 104))
 
 

@@ -16,7 +16,7 @@ from simulator.ui.drawing.fonts import shortened, text_width, wrapped
 from simulator.ui.drawing.theme import Colour, Theme, ink_on, mix
 
 Action = Callable[[], object]
-Painter = Callable[["Ui", Rect], None]
+Painter = Callable[["Ui", Rect], object]
 
 SMALLEST_TYPE = 13
 LEADING = 1.35  # a line's height, in type sizes

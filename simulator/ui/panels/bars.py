@@ -6,7 +6,7 @@ from functools import partial
 
 from pygame import Rect
 
-from simulator.explain.names import exploration_setting, exploring, progress, sentence
+from simulator.explain.names import describe, exploration_setting, exploring, progress, sentence
 from simulator.explain.standing import standing
 from simulator.session.runner import Runner
 from simulator.ui.board.creatures import colours_of, draw_creature
@@ -105,10 +105,12 @@ def _hint(key: Key) -> str:
 
 
 def _draw_progress(ui: Ui, room: Rect, runner: Runner, with_exploring: bool) -> None:
-    """`with_exploring` adds ε, for a bar that has no control to show it."""
-    settings, wordings = runner.settings, [progress(runner)]
+    """`with_exploring` adds ε, for a bar that has no control to show it. Other settings follow where they fit."""
+    settings = runner.settings
+    parts = [describe(name, settings.get(name)) for name in ("seed", "gamma", "alpha") if name in settings.applicable]
     if with_exploring and exploration_setting(settings) in settings.applicable:
-        wordings.insert(0, f"{exploring(settings)}    {progress(runner)}")
+        parts.append(exploring(settings))
+    wordings = ["    ".join([*parts[first:], progress(runner)]) for first in range(len(parts) + 1)]
     ui.label(ui.first_fitting(wordings, 14, room.width), room.midright, 14, ui.theme.quiet, anchor="right")
 
 

@@ -26,6 +26,9 @@ def draw_slider(ui: Ui, move: Move, travelled: float, now: str, rect: Rect, size
     share = 0.5 if move.share is None else min(max(move.share, 0.0), 1.0) * travelled
     x = left + (right - left) * share
     canvas.line(faint, (left, y), (right, y), ui.px(3))
+    is_there = move.share is None and move.old == move.target
+    if is_there:
+        left = right = round(x)
     canvas.disc(theme.quiet, (right, y), radius)
     if move.share is not None and x - left > 4 * radius:
         canvas.line(theme.written, (left, y), (x - 2 * radius, y), ui.px(4))
@@ -40,6 +43,9 @@ def draw_slider(ui: Ui, move: Move, travelled: float, now: str, rect: Rect, size
     canvas.box(theme.written, (pill.x, pill.y, pill.width, pill.height), pill.height / 2)
     ui.label(now, pill.center, size, theme.panel, bold=True, anchor="centre")
 
+    if is_there:
+        ui.label("old = target", labels.center, small, theme.quiet, anchor="centre")
+        return
     ends: list[tuple[str, str, Anchor, int]] = [("old", move.old, "left", labels.left)]
     ends += [("target", move.target, "right", labels.right)] if move.target else []
     named = sum(ui.width(f"{name} {value} ", small) for name, value, _, _ in ends) <= labels.width

@@ -1,6 +1,6 @@
 """The panel that writes out an update, in a tall rectangle or a wide one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pygame import Rect
 
@@ -27,6 +27,7 @@ from simulator.ui.panels.slider import draw_slider, slider_height
 from simulator.world.world import Cell, World
 
 TYPE_SIZES = (15, 28)  # the least and the most, for the equation
+Slide = Callable[[float], Rect]  # draws the slider again at another phase, and returns where
 POINT_AT_A_CELL = "Point at a cell to see its sum over outcomes."
 
 
@@ -39,45 +40,53 @@ def draw_update(
     hidden: bool = False,
     aside: Line | None = None,
     words: tuple[str, str] | None = None,
-) -> None:
+) -> Slide | None:
     """`hidden` keeps the answer back. `aside` is a further sentence, and `words` replace those that tell the step."""
     room = ui.panel(rect)
     size, wide = _setting(ui, room)
     if isinstance(update, Backup):
         _draw_words(ui, backup_in_words(world, update, hidden), room, size, wide)
         draw_backup(ui, world, update, room, size, wide, hidden)
-        return
+        return None
     working = working_of(update, hidden)
     first = len(update.reads) > 1  # the sum behind the value that was read belongs to the equation
     notes = [*working.notes[:first], aside or [], *working.notes[first:]]
     _draw_words(ui, words or update_in_words(world, update), room, size, wide)
-    now = working.move.new if hidden and working.move else value_on_the_way(update, phase)
-    _draw_working(ui, working, notes, travelled(phase), now, room, size, wide)
+    place = _draw_working(ui, working, notes, room, size, wide)
+    if not (move := working.move):
+        return None
+
+    def slide(phase: float) -> Rect:
+        ui.fill(ui.theme.panel, place, 0)
+        now = move.new if hidden else value_on_the_way(update, phase)
+        draw_slider(ui, move, travelled(phase), now, place.copy(), size)
+        return place
+
+    slide(phase)
+    return slide
 
 
 def draw_last_update(
     data: PanelData, pointed: Cell | None, paused: bool, driving: bool, phase: float, ui: Ui, rect: Rect
-) -> None:
+) -> Slide | None:
     """That of the runner in front, or a planner's backup of the cell under the pointer."""
     runner, behind = data.runner, 1 - data.display.shown
     s = runner.world.state_at(pointed, data.display.holding_for(runner)) if pointed else None
     rival, update = data.session.runners[behind], update_to_show(runner, s)
     aside = rivals_update(rival, data.names[behind]) if driving else other_rule(runner) if paused else []
-    if update and runner.held_step():
-        words = "This update is for the move before.", latest_step(runner)[0]
-        draw_update(runner.world, update, ui, rect, phase, aside=aside, words=words)
-    elif update:
-        draw_update(runner.world, update, ui, rect, phase, aside=aside)
-    else:
-        room, formula = ui.panel(rect), runner.method.formula
-        size, wide = _setting(ui, room)
-        _draw_words(ui, (POINT_AT_A_CELL, "") if runner.method.plans else latest_step(runner), room, size, wide)
-        if runner.method.plans:
-            draw_text(ui, backup_in_symbols(formula), room, 0.9 * size)
-        elif formula.rewards:
-            draw_equation(ui, "target", [target_in_symbols(formula)], room, size)
-        take_top(room, ui.px(size / 2))
-        draw_text(ui, aside, room, 0.75 * size)
+    if update:
+        words = ("This update is for the move before.", latest_step(runner)[0]) if runner.held_step() else None
+        return draw_update(runner.world, update, ui, rect, phase, aside=aside, words=words)
+    room, formula = ui.panel(rect), runner.method.formula
+    size, wide = _setting(ui, room)
+    _draw_words(ui, (POINT_AT_A_CELL, "") if runner.method.plans else latest_step(runner), room, size, wide)
+    if runner.method.plans:
+        draw_text(ui, backup_in_symbols(formula), room, 0.9 * size)
+    elif formula.rewards:
+        draw_equation(ui, "target", [target_in_symbols(formula)], room, size)
+    take_top(room, ui.px(size / 2))
+    draw_text(ui, aside, room, 0.75 * size)
+    return None
 
 
 def _setting(ui: Ui, room: Rect) -> tuple[float, bool]:
@@ -97,10 +106,9 @@ def _draw_words(ui: Ui, words: tuple[str, str], room: Rect, size: float, wide: b
         draw_text(ui, [(words[1], "quiet")], head, 0.85 * size)
 
 
-def _draw_working(
-    ui: Ui, working: Working, notes: Sequence[Line], along: float, now: str, room: Rect, size: float, wide: bool
-) -> None:
-    small, gap, height = 0.75 * size, ui.px(0.5 * size), slider_height(ui, size)
+def _draw_working(ui: Ui, working: Working, notes: Sequence[Line], room: Rect, size: float, wide: bool) -> Rect:
+    """Returns the place that it has left for the slider."""
+    small, gap, height, slider = 0.75 * size, ui.px(0.5 * size), slider_height(ui, size), Rect()
     if not working.move:
         draw_equation(ui, working.name, working.steps, room, size)
         take_top(room, gap)
@@ -108,17 +116,18 @@ def _draw_working(
     elif wide:
         body = take_top(room, max(height, room.height - ui.line_height(small) * _note_lines(ui, room, size)))
         slider = take_right(body, body.width * 9 // 20 if working.steps else body.width, 2 * gap)
-        draw_slider(ui, working.move, along, now, take_top(slider, height), size)
+        slider = take_top(slider, height)
         draw_equation(ui, working.name, working.steps, body, size)
     else:
         below = take_bottom(room, height + gap).height
         draw_equation(ui, working.name, working.steps, room, size)
         room.height += below
         take_top(room, gap)
-        draw_slider(ui, working.move, along, now, take_top(room, height, gap), size)
+        slider = take_top(room, height, gap)
     for note in filter(None, notes):
         if draw_text(ui, note, room, small) or draw_text(ui, note, room, 0):
             take_top(room, ui.px(3) * (not wide))
+    return slider
 
 
 def _note_lines(ui: Ui, room: Rect, size: float) -> int:

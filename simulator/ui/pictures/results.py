@@ -97,7 +97,7 @@ def result_sheet(result: Result, view: View, layer: str | None, holding: int, pa
     scene = Scene(level, holding=holding)
     if layer != "none":
         overlay = _overlay(result, view, layer, holding)
-        scale = scale_for([overlay], view, level.reward_scale)
+        scale = scale_for([overlay], view, level)
         scene = scene._replace(overlay=overlay, scale=scale)
     if paths and (route := _route(result)):
         followed = frozenset(route.path.states.tolist() if is_detailed(view) and not route.stream else ())

@@ -187,7 +187,7 @@ class ManySeeds(Mode):
             line = take_top(room, height)
             ui.fill(ui.theme.raised, Rect(line.topleft, (max(2, round(line.width * share)), height - 2)), 4)
             line.inflate_ip(-ui.px(10), -2)
-            ui.label(percent(share), take_right(line, ui.px(54)).midright, 13, bold=True, anchor="right")
+            ui.label(percent(share), take_right(line, ui.px(50), ui.px(8)).midright, 13, bold=True, anchor="right")
             wordings = [route.replace("-", "−"), route.split(",")[0], route.split()[-1]]
             ui.label(ui.first_fitting(wordings, 13, line.width), line.midleft, 13)
 

@@ -97,6 +97,11 @@ class Pace:
         return self.summing_up or not self.watchable
 
     @property
+    def shows_steps(self) -> bool:
+        """Whether the map marks each step's update. The story first introduces the learners, and last sums up."""
+        return not self.shows_standings and (self.paused or self.telling != "cast")
+
+    @property
     def label(self) -> str:
         speed = float(f"{self.speed:.2g}" if self.speed >= 10 else f"{self.speed:.0f}")
         return "top speed" if self.speed == math.inf else f"{count(speed)} step{'s' * (speed != 1)}/s"

@@ -9,12 +9,14 @@ from pygame import Rect
 from algorithms.update import Backup, Update
 from simulator.explain.update import update_to_show
 from simulator.judging.verdicts import Verdict
-from simulator.ui.board.board import Board
+from simulator.ui.board.board import Board, Scene
+from simulator.ui.board.callouts import Circle
 from simulator.ui.board.camera import View
 from simulator.ui.board.creatures import colours_of
 from simulator.ui.board.display import state_in_hand
 from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.board.labels import SMALLEST_FOR_ALL
+from simulator.ui.board.routes import Route
 from simulator.ui.board.rulers import draw_rulers, ruler_width
 from simulator.ui.board.scale import Scale
 from simulator.ui.board.update_marks import Light, glow_of, update_marks
@@ -25,9 +27,10 @@ from simulator.ui.state.app import App
 from simulator.ui.window.layout import CAPTION, RULER
 from simulator.world.world import Cell
 
-FASTEST_REFRESH = 1 / 15  # seconds; numbers that change faster cannot be read anyway
+FASTEST_REFRESH = 1 / 10  # seconds; numbers that change faster cannot be read anyway
 REST = 5  # after a refresh, wait so many times as long as it took
 BLUR = 1000  # steps a second, from which the creatures move only when the map is refreshed
+PATH_SECONDS = 1.5  # at speed, a path that has broken stays up for this long, or it would blink
 HOLDING_SECONDS = 2  # at speed, a board stays with one holding for this long
 
 
@@ -69,7 +72,8 @@ class Boards:
         self._holdings: dict[int, int] = {}
         self._next_holdings = 0.0
         self._moving: dict[int, _Moving] = {}
-        self._updates: dict[int, tuple[Update | Backup | None, tuple[Light, ...]]] = {}  # since the last refresh
+        self._updates: dict[int, tuple[Update | Backup | None, tuple[Light, ...], tuple[Circle, ...]]] = {}
+        self._routes: dict[Hashable, tuple[Route, float]] = {}  # the latest of each runner, and when it expires
         self._ruled: View | None = None
 
     def invalidate(self) -> None:
@@ -138,12 +142,23 @@ class Boards:
     def _shows_agent(self) -> bool:
         return self._shows_run and not (self.app.mode and self.app.mode.hides_agent)
 
+    @property
+    def _opens_agents_cell(self) -> bool:
+        """Whether it shows the numbers of all its moves."""
+        return self.app.held or self.app.pace.paused or self.app.pace.shows_steps
+
     def _figures(self, slot: int, phase: float) -> list[Figure]:
         """The creatures on a board."""
         app, runners = self.app, self.app.session.runners
         slots, colours = app.display.company(runners, slot) if self._shows_agent else [], colours_of(runners)
-        poses = [(pose, colours[each]) for each in slots if (pose := pose_of(runners[each], phase))]
-        return figures_of(self.view, poses, self.view.size >= SMALLEST_FOR_ALL and app.display.layer != "none")
+        own_first = sorted(slots, key=lambda each: each != slot)
+        poses = [(pose, colours[each]) for each in own_first if (pose := pose_of(runners[each], phase))]
+        return figures_of(
+            self.view,
+            poses,
+            self.view.size >= SMALLEST_FOR_ALL and app.display.layer != "none",
+            self._opens_agents_cell,
+        )
 
     def _draw_rulers(self, ui: Ui) -> list[Rect]:
         size, strips, self._ruled = ui.type_px(13), [], self.view
@@ -157,12 +172,13 @@ class Boards:
     def _marks(self, slot: int, grid: Grid) -> Marks | None:
         app, runner = self.app, self.app.session.runners[slot]
         pointed = app.pointed if runner.method.plans else None
-        if not (app.step_by_step or pointed) or app.goal:
+        if not (app.held or app.pace.shows_steps or pointed) or app.goal:
             return None
         if slot not in self._updates:
             s = runner.world.state_at(pointed, self.holding(slot)) if pointed else None
-            self._updates[slot] = update_to_show(runner, s, foresee=not app.held), glow_of(runner, grid.view)
-        update, glow = self._updates[slot]
+            creatures = tuple((each.centre, 1.12 * each.radius) for each in self._figures(slot, 1.0))
+            self._updates[slot] = update_to_show(runner, s, foresee=not app.held), glow_of(runner, grid.view), creatures
+        update, glow, creatures = self._updates[slot]
         if update is None:
             return None
         return update_marks(
@@ -173,7 +189,7 @@ class Boards:
             hidden=bool(app.mode and app.mode.hides_update),
             numbers=app.shows_working or pointed is not None,
             colour=colours_of(app.session.runners)[slot],
-            creatures=tuple((each.centre, 1.12 * each.radius) for each in self._figures(slot, 1.0)),
+            creatures=creatures,
             glow=glow,
         )
 
@@ -181,11 +197,30 @@ class Boards:
         corner = self.view.corner(place.state)
         return Rect(*corner, self.view.size, self.view.size).move(self.rects[place.slot].topleft)
 
+    def _steadied(self, scene: Scene, slot: int, now: float) -> Scene:
+        """With the paths that were there a moment ago, unless the run is slow enough to see why they broke."""
+        app, runners = self.app, self.app.session.runners
+        if app.step_by_step or not app.display.paths:
+            self._routes = {}
+            return scene
+        keys = {lane: (slot, runners[lane], scene.level) for lane in app.display.company(runners, slot)}
+        present = {keys[each.lane]: (each, now + PATH_SECONDS) for each in scene.routes if each.style != "dotted"}
+        self._routes = {key: kept for key, kept in self._routes.items() if kept[1] > now} | present
+        steady = [self._routes[key][0] for key in keys.values() if key in self._routes]
+        return scene._replace(routes=(*steady, *(each for each in scene.routes if each.style == "dotted")))
+
     def _refresh(self, unit: float, verdicts: Sequence[Verdict | None]) -> bool:
         """Redraw the maps: at once after the user's action, and at intervals as the run goes on."""
         app, runners, began = self.app, self.app.session.runners, time.perf_counter()
         pointed = app.pointed if self._shows_run and not (app.mode and app.mode.takes_cells) else None
-        appearance = (app.revision, self.view, app.step_by_step, app.mode and app.mode.stamp(), pointed)
+        appearance = (
+            app.revision,
+            self.view,
+            app.step_by_step,
+            self._opens_agents_cell,
+            app.mode and app.mode.stamp(),
+            pointed,
+        )
         data = (app.session.tick, [each and each.stream for each in verdicts])
         if data != self._data:
             self._updates = {}
@@ -195,10 +230,10 @@ class Boards:
             self._holdings = {slot: app.display.holding_for(runners[slot]) for slot in self.rects}
             self._next_holdings = began + HOLDING_SECONDS
         scenes = app.display.scenes(
-            runners, self.view, app.answers, app.step_by_step, verdicts, pointed, self._holdings
+            runners, self.view, app.answers, self._opens_agents_cell, verdicts, pointed, self._holdings
         )
         for slot, usual in zip(self.rects, scenes, strict=True):
-            scene = app.mode.scene(usual, slot) if app.mode else usual
+            scene = app.mode.scene(usual, slot) if app.mode else self._steadied(usual, slot, began)
             standing = [block for each in self._figures(slot, 1.0) for block in each.blocks] if app.step_by_step else []
             self._boards[slot].show(scene, self.view, unit, standing)
             self.scale = scene.scale

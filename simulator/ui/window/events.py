@@ -109,6 +109,8 @@ class Input:
 
     def _move(self, at: tuple[int, int], by: tuple[int, int]) -> None:
         app, window = self.app, self.window
+        if not any(by):  # the window has opened under the pointer
+            return
         window.point(at)
         if self._dragging == "cells" and app.mode and app.pointed:
             app.mode.drag(app.pointed)

@@ -21,7 +21,7 @@ from simulator.ui.panels.curves import draw_curves
 from simulator.ui.panels.data import PanelData
 from simulator.ui.panels.note import draw_note
 from simulator.ui.panels.standings import draw_standings
-from simulator.ui.panels.update import draw_last_update
+from simulator.ui.panels.update import Slide, draw_last_update
 from simulator.ui.state.app import App
 from simulator.ui.state.screen import Stage
 from simulator.ui.window.boards import Boards
@@ -29,7 +29,8 @@ from simulator.ui.window.keys import footer_keys, keys_by_cap
 from simulator.ui.window.layout import CAPTION, GAP, RULER, Layout, Needs, arrange, place_panels, unit_for
 from simulator.ui.window.note import note_of
 
-BAR_SECONDS, PANEL_SECONDS = 0.12, 0.2  # between redraws, while the run is too fast to follow
+BAR_SECONDS, PANEL_SECONDS = 0.15, 0.25  # between redraws, while the run is too fast to follow
+HOVER_SECONDS = 4  # while the run goes on, a pointer that has rested so long is ignored until it moves
 
 
 class Panel(NamedTuple):
@@ -56,6 +57,9 @@ class Window:
         self._page: Hashable = None
         self._layout: Layout
         self._hovered: Hit | None = None
+        self._pointed_at: float | None = None  # the time when the pointer last moved; None once it is ignored
+        self._slide: Slide | None = None  # of the update panel
+        self._slid = 1.0  # how far the number on it has travelled
         self._message, self._frame, self._card = (tooltip.Floating() for _ in range(3))
         self._message_hit: Hit | None = None
         self._judges = [Judge(app.redraw if live else None) for _ in range(2)]
@@ -76,7 +80,14 @@ class Window:
         return next((hit for region in regions for hit in reversed(region.hits) if hit.rect.collidepoint(at)), None)
 
     def point(self, at: tuple[int, int]) -> None:
-        self.ui.pointer = at
+        self.ui.pointer, self._pointed_at = at, time.perf_counter()
+        self._follow_pointer()
+
+    def _follow_pointer(self) -> None:
+        is_idle = self._pointed_at is None or time.perf_counter() > self._pointed_at + HOVER_SECONDS
+        if is_idle and not (self.app.pace.paused or self.app.held or self.app.at_rest):
+            self._pointed_at = None
+        at = self.ui.pointer if self._pointed_at else (-1, -1)
         place = None if self.app.dialog else self.boards.locate(at)
         self.app.pointed, self._hovered = (
             place.cell if place else self.app.mode and self.app.mode.pinned,
@@ -95,9 +106,9 @@ class Window:
             self.boards.place(ui, layout.boards)
         else:
             self.boards.rects = {}
-        self.point(ui.pointer)
+        self._follow_pointer()
         panels = self._panels(layout)
-        places = tuple(map(tuple, self.boards.rects.values()))
+        places = tuple(map(tuple, [*self.boards.rects.values(), *(each.rect for each in panels.values())]))
         page = (self._needs, ui.theme, places, app.dialog, app.runner)
         fresh = page != self._page
         if fresh:
@@ -121,6 +132,10 @@ class Window:
     def _stage(self) -> Stage:
         """A mode has everything, unless it asks for less."""
         return (self.app.mode.stage or "everything") if self.app.mode else self.app.stage
+
+    @property
+    def _phase(self) -> float:
+        return self.app.pace.phase if self.app.shows_working else 1.0
 
     def _arrange(self) -> Layout:
         app, ui, mode = self.app, self.ui, self.app.mode
@@ -147,12 +162,14 @@ class Window:
         if app.mode and (own := app.mode.panels()):
             places = (columns if layout.panels_below else rows)(layout.panels, [1] * len(own), self.ui.px(GAP))
             return {f"own {index}": Panel(place, own[index]) for index, place in enumerate(places)}
-        held, phase = app.mode is not None and app.mode.holds_run, app.pace.phase if app.shows_working else 1.0
+        held = app.mode is not None and app.mode.holds_run
+
+        def draw_update(ui: Ui, rect: Rect) -> None:
+            self._slide = draw_last_update(data, app.pointed, app.pace.paused, held, self._phase, ui, rect)
+            self._slid = travelled(self._phase)
+
         contents: dict[str, tuple[Painter, object]] = {
-            "update": (
-                partial(draw_last_update, data, app.pointed, app.pace.paused, held, phase),
-                (tick, app.runner.method.plans and app.pointed, travelled(phase)),
-            ),
+            "update": (draw_update, (tick, app.runner.method.plans and app.pointed)),
             "standings": (partial(draw_standings, data), (tick, self._verdicts)),
             "chart": (
                 partial(draw_curves, data, app.targets, partial(playback.go_to_episode, app)),
@@ -206,6 +223,9 @@ class Window:
         mode = self.app.mode
         for name, panel in panels.items():
             self._region(f"panel {panel.rect.topleft}", panel.rect, panel.painter, panel.data, PANEL_SECONDS, name)
+        if "update" in panels and self._slide and travelled(self._phase) != self._slid:
+            self._slid = travelled(self._phase)
+            self._changed.append(self._slide(self._phase))
         if mode and mode.drawer:
             self._region("drawer", layout.drawer, mode.draw)
 
@@ -248,7 +268,7 @@ class Window:
         wanted = not (app.dialog or self._hovered) and (
             mode is None or (mode.shows_run and not (mode.takes_cells or mode.hides_update))
         )
-        place = self.boards.locate(ui.pointer) if wanted else None
+        place = self.boards.locate(ui.pointer) if wanted and app.pointed else None
         if place is None:
             self._changed += self._frame.hide() + self._card.hide()
             return
