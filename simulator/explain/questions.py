@@ -22,7 +22,7 @@ from simulator.session.paths import FINISHES, GreedyPath
 from simulator.session.runner import Runner
 from simulator.settings import Rules
 
-LARGEST_SOLVED = 2500  # cells; beyond this, no question waits for an exact answer
+LARGEST_SOLVED = 2500  # states; beyond this, no question waits for an exact answer
 
 
 class Question(NamedTuple):
@@ -184,7 +184,7 @@ def path_question(runner: Runner, runners: Sequence[Runner], rng: random.Random)
     live = [learners[rule].greedy_path() for rule in (q_learning.update, sarsa.update) if rule in learners]
     epsilon, tense = learners.get(sarsa.update, runner).settings.epsilon, "learned"
     paths = live
-    if not _worth_asking(paths) and runner.level.cells.size <= LARGEST_SOLVED:
+    if not _worth_asking(paths) and runner.mdp.size <= LARGEST_SOLVED:
         targets = [Target("", runner.level, runner.settings.gamma, each) for each in (0.0, epsilon)]
         paths, tense = [answer_to(target, runner.method).path for target in targets], "approach"
     if not _worth_asking(paths):

@@ -207,5 +207,12 @@ def test_the_quiz_asks_about_any_world(edit, level):
     assert user.sees("9 of 9 correct")
 
 
+def test_errors_are_drawn_after_an_edit_has_left_no_finite_value(edit):
+    user = edit("algorithm: value-iteration\nS.T", (1280, 720)).press("q", "x")
+    user.click(user.at(0, 1))
+    user.until(lambda: all(user.app.answers))
+    assert user.learn(50).press("escape").sees("no finite value")
+
+
 def test_building_worlds_at_random_breaks_nothing(open_window):
     assert "Editor" in run_monkey(150, 0, worlds=True)[1]

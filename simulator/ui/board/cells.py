@@ -70,7 +70,7 @@ def cell_styles(
             yield CellStyle(ground, colours.get(top, plain), (), tuple(wedges))
         else:
             each = tuple([colours.get(shade, plain) for shade in row]) if overlay.acts[at] else ()
-            yield CellStyle(ground, plain if UNSHADED in row else colours[top], each)
+            yield CellStyle(ground, plain if UNSHADED in row else colours.get(top, plain), each)
 
 
 def draw_cell(canvas: Canvas, grid: Grid, state: int, style: CellStyle) -> None:

@@ -162,7 +162,8 @@ def _against(answer: ExactAnswer, overlay: Overlay, states: Indices) -> Overlay:
     if overlay.numbers.shape[1] == 1:
         return overlay._replace(exact=answer.v[states])
     with np.errstate(all="ignore"):
-        return overlay._replace(numbers=overlay.numbers - answer.q[states])
+        errors = overlay.numbers - answer.q[states]
+    return overlay._replace(numbers=errors, known=known & ~np.isnan(errors))
 
 
 def _tilings(runner: Runner, states: Indices, acts: Mask, focus: int) -> Overlay:
