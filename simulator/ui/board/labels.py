@@ -83,7 +83,7 @@ def _pointer(direction: Cell, size: float) -> tuple[Point, ...]:
 def entries_of(overlay: Overlay, scale: Scale, opened: Sequence[int]) -> Iterator[Entries | None]:
     blank = [()] * len(overlay.acts)
     best, wrong = (blank if each is None else each.tolist() for each in (overlay.best, overlay.wrong))
-    numbers, known = overlay.numbers.round(min(scale.decimals + 2, 15)).tolist(), overlay.known.tolist()
+    numbers, known = overlay.numbers.tolist(), overlay.known.tolist()
     for i, acts in enumerate(overlay.acts.tolist()):
         exact, is_open = None if overlay.exact is None else overlay.exact.item(i), overlay.only_best and i in opened
         rows = tuple(numbers[i]), tuple(known[i]), tuple(best[i]), tuple(wrong[i])
@@ -231,7 +231,8 @@ class CellLabels:
         texts = _ways_to_write(value, _decimals(value, entries.decimals), entries.holds == "errors")
         texts, ink = (texts, ink_on(colour)) if entries.known[a] else ((count(round(value, 2)),), _faint(colour))
         if entries.holds == "chances":
-            texts = (f"{value:.0%}", f"{100 * value:.0f}") if value >= 0.005 else ()
+            sign = "%" * (text_width("50%", size) < self.size / 3)
+            texts = (f"{100 * value:.0f}{sign}",) if value >= 0.005 else ()
         wish, bold = (0.29 * side[1], 0.37 * side[0]), bool(entries.best and entries.best[a])
         if len(entries.numbers) > 4:
             wish = (side[1] / 3, side[0] / 3)
@@ -337,8 +338,8 @@ def _decimals(value: float, usual: int) -> int:
     size = abs(value)
     if not usual:
         return int(0.05 <= size < 0.95)
-    if 0 < size < 0.5 * 10.0**-usual:
-        return usual + 1 + (size < 0.05 * 10.0**-usual) * (size >= 0.005 * 10.0**-usual)
+    if size < 0.5 * 10.0**-usual:
+        return next((more for more in (usual + 1, usual + 2) if size >= 0.5 * 10.0**-more), usual)
     return min(usual, 0 if size >= 99.95 else 1 if size >= 9.995 else 2 if size >= 0.995 else usual)
 
 

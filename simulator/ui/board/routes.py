@@ -251,7 +251,7 @@ def _traffic_lines(grid: Grid, traffic: Traffic) -> tuple[list[Line], list[tuple
         if start == end:
             continue
         width = max(1, round(share * max(3, view.size * 0.12)))
-        edge = theme.WHITE if share >= LEAST_DRAWN_SHARE else None
+        edge = theme.WHITE if width > 2 else None
         if there in left:
             lines.append(Line((start, end), width, traffic.colour, edge=edge))
         else:

@@ -41,6 +41,14 @@ class Place(NamedTuple):
     state: int  # with the holding that is shown
 
 
+class _Shown(NamedTuple):
+    """What a step's marks are made from. It holds still while they move."""
+
+    update: Update | Backup | None
+    glow: tuple[Light, ...]
+    creatures: tuple[Circle, ...]
+
+
 class _Moving(NamedTuple):
     """What lay over a board in one frame."""
 
@@ -72,7 +80,7 @@ class Boards:
         self._holdings: dict[int, int] = {}
         self._next_holdings = 0.0
         self._moving: dict[int, _Moving] = {}
-        self._updates: dict[int, tuple[Update | Backup | None, tuple[Light, ...], tuple[Circle, ...]]] = {}
+        self._updates: dict[int, _Shown] = {}  # since the last refresh
         self._routes: dict[Hashable, tuple[Route, float]] = {}  # the latest of each runner, and when it expires
         self._ruled: View | None = None
 
@@ -177,7 +185,8 @@ class Boards:
         if slot not in self._updates:
             s = runner.world.state_at(pointed, self.holding(slot)) if pointed else None
             creatures = tuple((each.centre, 1.12 * each.radius) for each in self._figures(slot, 1.0))
-            self._updates[slot] = update_to_show(runner, s, foresee=not app.held), glow_of(runner, grid.view), creatures
+            update = update_to_show(runner, s, foresee=not app.held)
+            self._updates[slot] = _Shown(update, glow_of(runner, grid.view), creatures)
         update, glow, creatures = self._updates[slot]
         if update is None:
             return None
