@@ -32,7 +32,7 @@ def one_of(word: object, known: Collection[str], what: str) -> str:
 
 
 def numbers(given: object, what: str) -> tuple[float, ...]:
-    row = given if isinstance(given, list) else [given]
+    row: list[Any] = given if isinstance(given, list) else [given]
     if not row or not all(type(each) in (int, float) and abs(each) <= LARGEST_REWARD for each in row):
         raise InputError(f"{what} must be finite numbers, such as [1, 2.5, 0]")
     return tuple(map(float, row))

@@ -13,6 +13,7 @@ from simulator.lessons.moments import play
 from simulator.lessons.reader import load_lesson, shipped_lessons
 from simulator.session.snapshot.file import load_snapshot
 from simulator.ui.actions.settings import choose_algorithm, set_value
+from simulator.ui.window.keys import press
 
 MINE = """format = 1
 [[scene]]
@@ -73,7 +74,9 @@ def test_every_scene_is_legible_and_the_same_in_both_directions(open_window, fau
     assert turn(user).sees("last scene")
     user.resize((1280, 720))
     for expected in forwards[-2::-1]:
-        user.press("i", "c", "tab", "b", "s")
+        for key in ("i", "c", "tab", "b", "s"):
+            with app.reporting():
+                press(app, key)
         if player.shown.hide and player.index == expected[0]:
             turn(user, "home")
         else:
@@ -86,6 +89,11 @@ def test_the_first_screen_points_to_the_lessons(open_window):
     user = open_window(size=(900, 600)).click_on("lessons").press("return")
     user.until(lambda: user.sees("A world, and a choice"))
     assert user.press("escape").app.mode is None
+
+
+def test_the_menu_has_room_for_each_summary(open_window, faults):
+    user = open_window(size=(900, 600)).press("k")
+    assert [each for _ in shipped_lessons() for each in faults(user.press("down"))] == []
 
 
 def test_a_caption_follows_the_run_only_if_it_is_live(mine):

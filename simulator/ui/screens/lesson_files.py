@@ -18,10 +18,9 @@ from simulator.ui.state.app import App
 def show_lessons(app: App) -> None:
     """A menu of the shipped lessons, and of the files in the current folder."""
     items = []
-    for name, path in shipped_lessons().items():
+    for path in shipped_lessons().values():
         lesson = load_lesson(path)
-        about = f"{lesson.summary}\n{len(lesson.scenes)} scenes.   cliffwalk lesson {name}"
-        items.append(MenuItem(lesson.title, about, "Shipped", partial(open_lesson, app, path)))
+        items.append(MenuItem(lesson.title, lesson.summary, "Shipped", partial(open_lesson, app, path)))
     for path in sorted(islice(Path().glob(f"*{SUFFIX}"), MAX_FILES)):
         if path.name != "pyproject.toml":
             items.append(MenuItem(path.name, str(path.absolute()), "Your lessons", partial(open_lesson, app, path)))

@@ -90,7 +90,7 @@ class Window:
         at = self.ui.pointer if self._pointed_at else (-1, -1)
         place = None if self.app.dialog else self.boards.locate(at)
         self.app.pointed, self._hovered = (
-            place.cell if place else self.app.mode and self.app.mode.pinned,
+            place.cell if place else self.app.mode.pinned if self.app.mode else None,
             self.hit_at(at),
         )
 
