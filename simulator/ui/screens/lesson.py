@@ -198,7 +198,7 @@ class LessonPlayer(Mode):
         if self.shown.hide == "names" and self._at_moment:
             usual = usual._replace(routes=self._lettered_routes())
         if self._trail and self._at_moment:
-            usual = usual._replace(routes=(Route(self._trail, theme.WHITE, slot, "dotted"),))
+            usual = usual._replace(routes=(Route(self._trail, theme.MAP_INK, slot, "dashed"),))
         if self.hides_agent:
             usual = usual._replace(opened=usual.opened[: self.app.pointed is not None])
         if cell := self.pinned:
