@@ -56,6 +56,7 @@ def count_at_least(q: Floats, s: int, value: float) -> int:
 def best_action(q: Floats, s: int, u: float) -> int:
     """argmax over a of Q(s, a). With u uniform in [0, 1), each of several best actions is equally likely."""
     best = best_value(q, s)
+    # Count the actions that come before the wanted one of the best. Counting avoids branches.
     wanted, passed, action = int(u * count_at_least(q, s, best)), 0, 0
     for a in range(q.shape[1] - 1):
         passed += 1 if q[s, a] == best else 0

@@ -23,7 +23,8 @@ Axis = Literal[
     "episodes",  # those whose returns are kept
 ]
 
-# What a number may be. A "state", "action" or "pair" may also be NONE, and a "chance" is part of a row that sums to 1.
+# What a number may be, which a snapshot is checked against. A "state", "action" or "pair" may also be NONE, a "chance"
+# is part of a row that sums to 1, and "any" may be infinite or NaN.
 Kind = Literal["value", "any", "chance", "count", "flag", "state", "action", "outcome", "pair"]
 
 State = Annotated[int, "state"]

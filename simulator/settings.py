@@ -196,7 +196,9 @@ class _Group:
 _ANY = (-LARGEST_REWARD, LARGEST_REWARD)
 _REWARDS = (-1000, -100, -50, -20, -10, -5, -2, -1, -0.5, -0.1, -0.04, 0, 0.1, 0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
 _AMOUNTS = (0, 0.01, 0.1, 0.2, 0.5, *COUNTS[1:])
-_DECAYS = ("none", "time", "visits", "linear", "factor")
+_PACES = {"time": "half-life", "visits": "half-life", "linear": "decay-episodes", "factor": "decay-factor"}
+_DECAYS = ("none", *_PACES)
+_EXPLORES_BY = {"epsilon-greedy": method.EPSILON, "softmax": method.TEMPERATURE, "ucb": ("ucb-c",)}
 
 
 def _count(default: Value, text: str, low: int, high: int, *words: str, restarts: bool = False) -> Any:
@@ -239,7 +241,7 @@ class Settings(_Group):
     versus: str = _setting("auto", "the second algorithm in the window", "auto", *METHODS, restarts=True)
     seed: int = _count(0, "start of the random stream", 0, 2**32 - 1, restarts=True)
     gamma: float = _setting(1.0, "discount γ", limits=(0, 1), stops=FADES)
-    exploration: str = _setting("epsilon-greedy", "how actions are chosen", "epsilon-greedy", "softmax", "ucb")
+    exploration: str = _setting("epsilon-greedy", "how actions are chosen", *_EXPLORES_BY)
     epsilon: float = _setting(0.1, "chance ε of a random action", limits=(0, 1), stops=CHANCES)
     epsilon_decay: str = _setting("none", "how ε falls: by episodes, or by visits to the state", *_DECAYS)
     epsilon_floor: float = _setting(0.0, "the least that a falling ε gets", limits=(0, 1), stops=CHANCES)
@@ -304,19 +306,17 @@ class Settings(_Group):
     own: tuple[tuple[str, Value], ...] = ()  # the settings that methods declare themselves, where not at the default
 
     def get(self, name: str) -> Value:
-        if name not in ALL_SETTINGS:
-            declared = next((each for each in self.method.keywords if each.name == name), KEYWORDS[name])
-            return dict(self.own).get(name, declared.default)
-        return dict(self.own).get(name, _OWN_SETTINGS[name].default) if name in _OWN_SETTINGS else super().get(name)
+        if name in _OWN_SETTINGS:
+            return dict(self.own).get(name, _OWN_SETTINGS[name].default)
+        if name in ALL_SETTINGS:
+            return super().get(name)
+        keyword = next((each for each in self.method.keywords if each.name == name), KEYWORDS[name])
+        return dict(self.own).get(name, keyword.default)
 
     def changed(self, values: Mapping[str, Value]) -> Self:
-        own = dict(self.own) | {
-            name: value for name, value in values.items() if name in _OWN_SETTINGS or name in KEYWORDS
-        }
-        kept = sorted(
-            (name, value) for name, value in own.items() if name in KEYWORDS or value != _OWN_SETTINGS[name].default
-        )
-        return replace(super().changed(values), own=tuple(kept))
+        own = dict(self.own) | {name: values[name] for name in values.keys() & {*_OWN_SETTINGS, *KEYWORDS}}
+        kept = [(name, own[name]) for name in own if name in KEYWORDS or own[name] != _OWN_SETTINGS[name].default]
+        return replace(super().changed(values), own=tuple(sorted(kept)))
 
     @property
     def values(self) -> dict[str, Value]:
@@ -348,26 +348,29 @@ class Settings(_Group):
     @cached_property
     def applicable(self) -> tuple[str, ...]:
         """The names of the settings that have an effect, given the others."""
-        uniform = self.sampling == "uniform" and "sampling" in self.method.setting_names
-        exploration = self.exploration if "exploration" in self.method.setting_names else "epsilon-greedy"
-        ways = {"epsilon-greedy": method.EPSILON, "softmax": method.TEMPERATURE, "ucb": ("ucb-c",)}
-        idle = {name for way, names in ways.items() if uniform or way != exploration for name in names}
+        declared, idle = self.method.setting_names, self._overruled()
+        names = [name for name in LEARNER_SETTINGS if name in declared and name not in idle]
+        # A floor or a pace matters only if something falls, and in that way.
+        decays = {name.removesuffix("-decay"): str(self.get(name)) for name in names if name.endswith("-decay")}
+        idle = set(method.FALLING) - {_PACES.get(decay) for decay in decays.values()}
+        idle |= {f"{name}-floor" for name, decay in decays.items() if decay == "none"}
+        return (*(name for name in names if name not in idle), *(each.name for each in self.method.keywords))
+
+    def _overruled(self) -> set[str]:
+        """The settings that another one makes idle."""
+        declared = self.method.setting_names
+        uniform = "sampling" in declared and self.sampling == "uniform"
+        exploration = self.exploration if "exploration" in declared else "epsilon-greedy"
+        idle = {name for way, names in _EXPLORES_BY.items() if uniform or way != exploration for name in names}
         if uniform:
             idle |= {"exploration", "max-steps"}
         if isinstance(self.alpha, str):
             idle |= {"alpha-decay", "alpha-floor"}
         if self.features != "tiles":
             idle |= {"tilings"} if self.features == "blocks" else {"tilings", "block-size"}
-        if self.method.plans and not (
-            "initial-values" in self.method.setting_names and self.initial_values == "random"
-        ):
+        if self.method.plans and self.initial_values != "random":
             idle.add("seed")
-        names = [name for name in LEARNER_SETTINGS if name in self.method.setting_names and name not in idle]
-        decays = {name.removesuffix("-decay"): str(self.get(name)) for name in names if name.endswith("-decay")}
-        paces = {"time": "half-life", "visits": "half-life", "linear": "decay-episodes", "factor": "decay-factor"}
-        idle = set(method.FALLING) - {paces.get(decay) for decay in decays.values()}
-        idle |= {f"{name}-floor" for name, decay in decays.items() if decay == "none"}
-        return (*(name for name in names if name not in idle), *(each.name for each in self.method.keywords))
+        return idle
 
     @cached_property
     def in_effect(self) -> "Settings":

@@ -33,10 +33,8 @@ class Chain:
         self.anchors = self._find_anchors()
         flow = model.gamma * moves
         flow[:, self.anchors] = 0
-        falls, leak = (
-            (flow * (model.target == model.fall)).sum(axis=0),
-            (flow * (model.target == model.end)).sum(axis=0),
-        )
+        falls = (flow * (model.target == model.fall)).sum(axis=0)
+        leak = (flow * (model.target == model.end)).sum(axis=0)
         leak += 1 - model.gamma
         leak[self.anchors] = 1
         self._flow, self._leak, self._fall_chance = flow * (model.target < model.size), leak, falls

@@ -55,12 +55,10 @@ def action_values(mdp: Mdp, values_of: Callable[[Indices], Floats], gamma: float
     """[state, a]: `look_ahead` for many states at once, in plain NumPy. Values may have a first axis of runs."""
     event, landing, layer = mdp.event[states], mdp.landing[states], mdp.layer or mdp.size
     starts = np.arange(0, mdp.size, layer, dtype=np.uint32)[:, None] + mdp.starts
-    v_start, after = (values_of(each.ravel()) for each in (starts, landing))
+    v_starts, after = values_of(starts.ravel()), values_of(landing.ravel())
     runs = after.shape[:-1]
-    v_start, after = (
-        v_start.reshape(*runs, *starts.shape).mean(axis=-1)[..., landing // layer],
-        after.reshape(*runs, *event.shape),
-    )
+    v_start = v_starts.reshape(*runs, *starts.shape).mean(axis=-1)[..., landing // layer]
+    after = after.reshape(*runs, *event.shape)
     worth = mdp.reward[states] + gamma * np.where(event == END, 0.0, np.where(event == FALL, v_start, after))
     chance = mdp.chance[states] if len(mdp.chance) > 1 else mdp.chance
     q: Floats = sum(chance[..., j] * worth[..., outcomes] for j, outcomes in enumerate(mdp.outcomes.T))  # type: ignore[assignment]

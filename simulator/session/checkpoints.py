@@ -44,6 +44,7 @@ class Checkpoints:
         self._ticks.insert(place, checkpoint.tick)
         self.size += checkpoint.size
         while len(self.saved) > 1 and (len(self.saved) > MAX_CHECKPOINTS or self.size > MAX_BYTES):
+            # Drop the one that leaves the smallest gap, where gaps near the newest checkpoint count for more.
             ticks = np.array([0, *self._ticks, 2 * self._ticks[-1]], np.float64)
             distance = np.abs(ticks[1:-1] - checkpoint.tick)
             missed = (ticks[2:] - ticks[:-2]) / np.sqrt(distance + 1)

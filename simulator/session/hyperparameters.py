@@ -84,17 +84,8 @@ def loop_inputs(world: World, settings: Settings) -> tuple[Form, Hyperparameters
     used, method, mdp = settings.in_effect, settings.method, world.mdp
     behaviour = method.behaviour or (FOLLOW_POLICY if method.has_state_values else EXPLORATIONS[used.exploration])
     linear, samples_pairs = used.features != "table", used.sampling == "uniform"
-    form = Form(
-        method,
-        behaviour,
-        mdp.actions,
-        mdp.landing.shape[1],
-        mdp.outcomes.shape[1],
-        (),
-        linear,
-        samples_pairs,
-        len(mdp.noise) > 0,
-    )
+    widths = mdp.actions, mdp.landing.shape[1], mdp.outcomes.shape[1]
+    form = Form(method, behaviour, *widths, (), linear, samples_pairs, noisy=len(mdp.noise) > 0)
 
     constants: dict[str, object] = {name: used.exploration == name for name in ("softmax", "ucb")}
     constants |= {"ucb_c": float(used.ucb_c), **used.own_numbers}

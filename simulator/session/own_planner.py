@@ -22,14 +22,14 @@ class _Sweeps(Batch):
 
     def advance(self, stop_step: int, stop_episode: int, budget: int = FOR_EVER) -> int:
         plan, states = self.memory(0), self.mdp.states
-        counters, began = plan.counters, plan.counters.steps
+        counters, began, (next_q, next_v, *_) = plan.counters, plan.counters.steps, plan.own
         stop_step = min(stop_step, began + budget)
         while counters.steps < stop_step and counters.episodes < stop_episode and not counters.stopped:
             if counters.position == 0:
                 self.planner.begin_sweep()
             shown = states[counters.position : counters.position + min(stop_step - counters.steps, len(states))]
             counters.last_s, counters.last_old = int(shown[-1]), plan.v[shown[-1]]
-            plan.q[shown], plan.v[shown] = plan.own[0][shown], plan.own[1][shown]
+            plan.q[shown], plan.v[shown] = next_q[shown], next_v[shown]
             counters.steps += len(shown)
             counters.position = (counters.position + len(shown)) % len(states)
             if counters.position == 0:
@@ -68,10 +68,11 @@ class OwnPlanner(Planner):
     def backup_at(self, s: int) -> Backup:
         """From the values of the sweep before or, if those do not give what the function wrote, from the newest."""
         plan, hyper, backup = self.plan, self.batch.hyper, super().backup_at(s)
-        new = float(plan.own[1][s])
+        _, next_v, *_ = plan.own
+        new = float(next_v[s])
         if not self.counters.steps or np.isclose(backup.new, new):
             return backup
-        v = np.where(self.world.all_states < s, plan.own[1], plan.v_before)
+        v = np.where(self.world.all_states < s, next_v, plan.v_before)
         with np.errstate(all="ignore"):
             actions = spelled_out(self.mdp, v, value_of_start(self.mdp, v), hyper.gamma, s)
             in_place: Backup = self.call(
@@ -89,10 +90,10 @@ class OwnPlanner(Planner):
         return super().restore(state)
 
     def _skip_endless(self) -> None:
-        """Every value is the function's own."""
+        """The solver sets no value here: all are the function's own."""
 
     def _leave_false_values(self) -> None:
-        """Likewise."""
+        """Values that no policy earns are kept too."""
 
 
 def begin_nothing() -> None:

@@ -258,7 +258,7 @@ class Session:
 
     def _lineage(self, slot: int) -> object:
         """Equal at two moments if they have the same runner, and number the states alike."""
-        return self.born[slot], self.level.cells.shape
+        return self.born[slot], self.level.shape, self.level.holdings
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         level, settings = checkpoint.setup

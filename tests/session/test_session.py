@@ -17,6 +17,7 @@ from simulator.world.editing import paint, resize
 from simulator.world.format.parse import parse_level
 from simulator.world.level import Tile
 from simulator.world.loading import load_level
+from simulator.world.tiles import BASIC_KINDS, ITEM
 from tests.session.support import YARD, bits, compiled, go_on, named, session_bits, session_on, table_of
 
 
@@ -40,7 +41,7 @@ def edited_level(session, dice):
     level = session.level
     cell = dice.randrange(level.rows), dice.randrange(level.columns)
     edits = [
-        lambda: paint(level, [cell], Tile(dice.randrange(5))),
+        lambda: paint(level, [cell], Tile(dice.choice([*BASIC_KINDS, ITEM]))),
         lambda: resize(level, dice.randint(1, 4), dice.randint(2, 4)),
         lambda: level.changed({"slip": dice.choice([0.0, 0.3]), "payout": dice.choice(["arrival", "exit"])}),
     ]
@@ -57,6 +58,13 @@ def meddle(session, dice):
         session.drive(slot, dice.randrange(4))
     else:
         session.change((changed_setting if kind < 0.8 else edited_level)(session, dice), "meddled")
+
+
+def test_the_history_ahead_is_left_out_before_an_item_was_painted():
+    session = go_on(session_on(YARD, "q-learning"), 50)
+    retune(session, paint(YARD, [(0, 1)], Tile(ITEM)))
+    session.pursue(go_on(session, 50).rewind(20))
+    assert session.whole_history(0) is session.runners[0].history
 
 
 def check_random_operations(algorithm, seed, folder):
