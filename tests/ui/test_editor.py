@@ -208,10 +208,10 @@ def test_the_quiz_asks_about_any_world(edit, level):
 
 
 def test_errors_are_drawn_after_an_edit_has_left_no_finite_value(edit):
-    user = edit("algorithm: value-iteration\nS.T", (1280, 720)).press("q", "x")
-    user.click(user.at(0, 1))
+    user = edit("algorithm: value-iteration\n...T\nS...", (1280, 720)).press("8", *["down"] * 5, "left", "escape")
+    user.learn(300).press("x").app.display.layer = "q"
     user.until(lambda: all(user.app.answers))
-    assert user.learn(50).press("escape").sees("no finite value")
+    assert user.sees("none")
 
 
 def test_building_worlds_at_random_breaks_nothing(open_window):

@@ -303,7 +303,9 @@ def test_a_replaced_run_comes_back_with_its_past_and_future(user, replace):
     later = user.learn(50).state()
     assert user.press("ctrl+z").state() == present != later
     assert user.press("ctrl+y").state() == later
-    assert user.press("ctrl+z", "end").state() == future
+    user.press("ctrl+z", "end").app.pace.paused = True
+    user.until(lambda: user.app.goal is None)
+    assert user.state() == future
     assert user.press("ctrl+z").sees("There is no restart")
 
 
