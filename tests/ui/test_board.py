@@ -59,9 +59,9 @@ def mixed_level(tmp_path):
     return write
 
 
-def scene_of(user, step_by_step=False, pointed=None):
+def scene_of(user, opens_agents_cell=False, pointed=None):
     runners, view = user.session.runners, user.window.boards.view
-    return user.app.display.scenes(runners, view, [None, None], step_by_step, pointed=pointed)[0]
+    return user.app.display.scenes(runners, view, [None, None], opens_agents_cell, pointed=pointed)[0]
 
 
 def board_of(user, **how):

@@ -19,7 +19,7 @@ from simulator.ui.board.callouts import Callout, Circle, around, draw_callouts, 
 from simulator.ui.board.camera import View
 from simulator.ui.board.grid import Grid, Marks
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.canvas import Canvas, Point, arc, arrow, between
+from simulator.ui.drawing.canvas import Box, Canvas, Point, arc, arrow, between
 from simulator.ui.drawing.theme import Colour
 from simulator.world.world import World
 
@@ -88,7 +88,7 @@ def update_marks(
         draw_callouts(canvas, callouts)
 
     covers = [each.box for each in planned]
-    covers += [(*grid.anchor(each.s, each.a), 1, 1) for each in lights_of(update) if numbers]
+    covers += [_number_room(grid, each) for each in lights_of(update) if numbers]
     if numbers and update.step.s == update.step.s_next:  # the callouts of both entries fill this cell
         covers.append(grid.box(update.step.s))
     states = {each.s for part in (lights, glows, update.rewards, update.waiting) for each in part}
@@ -100,6 +100,16 @@ def update_marks(
     ]
     stamp = update, phase >= ARRIVED, numbers, along, hidden, colour, creatures, glow
     return Marks(paint, stamp, tuple(covers), around(boxes, grid.type_size), paint_under)
+
+
+def _number_room(grid: Grid, light: Light) -> Box:
+    """Where the map may have written this entry's number, which its callout replaces."""
+    if light.a == NONE:
+        return grid.box(light.s)
+    (x, y), (down, right) = grid.anchor(light.s, light.a), grid.actions[light.a].direction
+    reach = 0.24 * grid.view.size * (len(grid.actions) <= 4)  # it steps aside for a creature or a path
+    across, along = reach * abs(down), reach * abs(right)
+    return x - across, y - along, 2 * across + 1, 2 * along + 1
 
 
 def lights_of(update: Update) -> list[Light]:

@@ -98,7 +98,7 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, chart: C
     widest = max(ui.width(each.name, NAME, True) for each in series)
     names_beside = widest <= 0.45 * rect.width
     if not names_beside:
-        _draw_key(ui, series, take_top(rect, ui.line_height(TICK) * len(series), ui.px(2)))
+        _draw_key(ui, series, take_top(rect, ui.line_height(TICK) * len(series), ui.px(8)))
     names = take_right(rect, max(ui.width(unit, TICK), widest * names_beside) + ui.px(8))
     foot = take_bottom(rect, ui.px(22)).centery + ui.px(4)
     if min(rect.size) < 12:

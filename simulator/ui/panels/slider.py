@@ -21,8 +21,8 @@ def draw_slider(ui: Ui, move: Move, travelled: float, now: str, rect: Rect, size
     if fitting := [each for each in sizes_from(small) if line_width(ui, move.caption, each) <= rect.width]:
         draw_text(ui, move.caption, take_top(rect, ui.line_height(small)), fitting[0])
 
-    radius, y = ui.px(0.3 * size), track.centery
-    left, right, faint = track.left + radius, track.right - radius, mix(theme.panel, theme.quiet, 0.45)
+    radius, knob, y = ui.px(0.3 * size), ui.px(0.35 * size), track.centery
+    left, right, faint = track.left + knob, track.right - knob, mix(theme.panel, theme.quiet, 0.45)
     share = 0.5 if move.share is None else min(max(move.share, 0.0), 1.0) * travelled
     x = left + (right - left) * share
     canvas.line(faint, (left, y), (right, y), ui.px(3))
@@ -35,7 +35,7 @@ def draw_slider(ui: Ui, move: Move, travelled: float, now: str, rect: Rect, size
         canvas.shape(theme.written, (x - 2.1 * radius, y), arrowhead(1, 1.8 * radius))
     canvas.disc(theme.written, (left, y), radius)
     canvas.disc(theme.panel, (left, y), radius * 0.55)
-    canvas.disc(theme.written, (x, y), radius * 1.15)
+    canvas.disc(theme.written, (x, y), knob)
 
     pill = Rect(0, badge.top, max(ui.width(now, size, True) + ui.px(size), badge.height), badge.height)
     pill.centerx = round(x)
