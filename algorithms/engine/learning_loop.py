@@ -20,9 +20,6 @@ from algorithms.method import parameters
 from algorithms.rng import one_of
 from algorithms.update import Step
 
-# Masking with this changes no index. It tells the compiler that the index is not negative, which saves a test.
-UNSIGNED = 0xFFFFFFFF
-
 
 class Loop(NamedTuple):
     """`run` goes until a count of steps or episodes is reached. The rest are its parts, for a driver to call."""
@@ -117,26 +114,29 @@ def make_loop(form: Form) -> Loop:
 
     @kernel
     def run_episode(mdp: Mdp, agent: Agent, hyper: Hyperparameters, stop_step: int, is_last: bool) -> None:
+        # The widths and the masks change nothing. They let the compiler unroll loops and index cheaply.
+        assert agent.q.shape[1] == (1 if state_values else actions)
         assert has_widths(mdp, agent, hyper)
         counters = agent.counters
-        s, a, how = counters.s & UNSIGNED, counters.a, counters.how
+        s, a, how = counters.s & 0xFFFFFFFF, counters.a, counters.how
         for steps_left in range(stop_step - counters.steps, 0, -1):
             if samples_pairs:
                 s = int(mdp.states[one_of(counters, len(mdp.states))])
                 a, how = one_of(counters, actions), SAMPLED
             elif not needs_next_action or a == NONE:
                 a, how = choose(agent, hyper, s)
-            a &= UNSIGNED
+            a &= 0xFFFF
 
             outcome = draw_outcome(mdp, counters, s, a)
-            s_next = draw_next_state(mdp, counters, s, outcome) & UNSIGNED
+            s_next = draw_next_state(mdp, counters, s, outcome) & 0xFFFFFFFF
             r = draw_reward(mdp, counters, s, outcome) if noisy else float(mdp.reward[s, outcome])
             step = make_step(mdp, s, a, outcome, r, s_next, counters.episode_steps + 1 >= hyper.max_steps)
 
             a_next, how_next = NONE, GREEDY
             if needs_next_action and not step.done:
                 a_next, how_next = choose(agent, hyper, s_next)
-            shown = steps_left == 1 or (is_last and ends_episode(mdp, counters.episode_steps + 1, step))
+            over = ends_episode(mdp, counters.episode_steps + 1, step)
+            shown = steps_left == 1 or (over and is_last)
             if not learn(mdp, agent, hyper, step, how, a_next, how_next, shown):
                 break
             s, a, how = s_next, a_next, how_next

@@ -49,8 +49,7 @@ def list_clearer(form: Form) -> Rule:
 def width_test(form: Form) -> Rule:
     """A kernel that is always true. Asserting it tells the compiler how wide the tables are, so it unrolls loops."""
     symbols = symbols_of(form)
-    widths = {"agent.q": 1 if form.method.has_state_values else form.actions}
-    widths |= dict.fromkeys(("mdp.outcomes", "mdp.chance[0]"), form.branches)
+    widths = dict.fromkeys(("mdp.outcomes", "mdp.chance[0]"), form.branches)
     widths |= dict.fromkeys(("mdp.landing", "mdp.reward", "mdp.event"), form.outcomes)
     for name, each in form.memory.items():
         if isinstance(each, Array) and each.shape == ("states", "actions"):

@@ -16,8 +16,8 @@ from algorithms.exact import clock
 from algorithms.exact.graph import SMALL, Ints
 from algorithms.mdp import Floats
 
-LEAST_LEAK = 1e-150  # keeps every sum finite
-LARGEST_BAND = 30_000_000  # entries, of which three copies are kept
+MIN_LEAK = 1e-150  # keeps every sum finite
+MAX_BAND = 30_000_000  # entries, of which three copies are kept
 
 
 class Solver(NamedTuple):
@@ -30,9 +30,9 @@ def factorize(target: Ints, flow: Floats, leak: Floats) -> Solver:
     size = len(leak)
     moves = (flow > 0) & (target != np.arange(size))
     rows, columns, flows = np.nonzero(moves.T)[0], target.T[moves.T], flow.T[moves.T]
-    leak = np.maximum(leak, LEAST_LEAK)
+    leak = np.maximum(leak, MIN_LEAK)
     width = max(int(np.abs(rows - columns).max(initial=0)), 48)
-    fits = size * width <= LARGEST_BAND
+    fits = size * width <= MAX_BAND
     if not fits or (size > SMALL and importlib.util.find_spec("scipy")):
         # Sparse LU is faster, but it does subtract. Everything leaks in the end, which shows whether that did harm.
         with suppress(RuntimeError):  # a pivot cancelled to nothing

@@ -13,7 +13,7 @@ import numpy as np
 from algorithms.exact.clock import run
 from algorithms.exact.graph import Bits, Ints
 from algorithms.exact.infinite import resting
-from algorithms.exact.linear import LEAST_LEAK
+from algorithms.exact.linear import MIN_LEAK
 from algorithms.exact.model import Model
 from algorithms.greedy import larger
 from algorithms.jit.kernel import kernel
@@ -99,7 +99,7 @@ def _weights(model: Model) -> Floats:
     else:
         stays = (model.target == np.arange(model.size)) & (moves < FOLDED_MOVES)[:, None]
     leaves = 1 - model.gamma + model.expected(model.gamma * (1.0 - stays))
-    return (model.chance / np.maximum(leaves, LEAST_LEAK)[:, None]).transpose(2, 0, 1)
+    return (model.chance / np.maximum(leaves, MIN_LEAK)[:, None]).transpose(2, 0, 1)
 
 
 @cache

@@ -13,7 +13,7 @@ from algorithms.planning.counters import Counters
 from algorithms.update import Backup, Formula
 
 # With γ = 1 a policy that never finishes has no finite value, so one evaluation may not go on for ever.
-LONGEST_EVALUATION = 200
+MAX_EVALUATION_SWEEPS = 200
 
 
 @dataclass
@@ -59,12 +59,12 @@ def make_greedy(policy: Floats, q: Floats, s: int, tolerance: float) -> None:
 @kernel
 def after_sweep(counters: Counters, phase: Phase, threshold: float) -> None:
     if phase.improving:
-        counters.stopped = 1 if phase.switched == 0 and phase.sweeps <= LONGEST_EVALUATION else 0
+        counters.stopped = 1 if phase.switched == 0 and phase.sweeps <= MAX_EVALUATION_SWEEPS else 0
         counters.improvements += 1
         phase.improving = phase.sweeps = 0
     else:
         phase.sweeps += 1
-        if counters.last_change <= threshold or phase.sweeps > LONGEST_EVALUATION:
+        if counters.last_change <= threshold or phase.sweeps > MAX_EVALUATION_SWEEPS:
             phase.improving, phase.switched = 1, 0
 
 

@@ -13,7 +13,7 @@ from simulator.world.world import Cell, World
 
 FINISHES, FALLS, LOOPS = range(3)
 MOSTLY_SLIPS = 0.5  # from this chance of a slip, no path without slips is typical
-LEAST_SHARE = 0.02  # of a stream; thinner branches are left out
+MIN_SHARE = 0.02  # of a stream; thinner branches are left out
 
 
 class GreedyPath(NamedTuple):
@@ -55,7 +55,7 @@ def stream_of(mdp: Mdp, policy: Policy) -> Stream:
     here = states.astype(np.int64)[:, None]
     pairs, which = np.unique((np.minimum(here, there) * size + np.maximum(here, there)).ravel(), return_inverse=True)
     net = np.bincount(which, (made * np.sign(there - here)).ravel())
-    order = np.argsort(-np.abs(net), kind="stable")[: np.count_nonzero(np.abs(net) >= LEAST_SHARE)]
+    order = np.argsort(-np.abs(net), kind="stable")[: np.count_nonzero(np.abs(net) >= MIN_SHARE)]
     moves = np.stack(np.divmod(pairs[order], size), axis=1).astype(np.uint32)
     return Stream(np.where(net[order, None] > 0, moves, moves[:, ::-1]), np.minimum(np.abs(net[order]), 1))
 

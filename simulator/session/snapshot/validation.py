@@ -15,7 +15,7 @@ from simulator.session.planner import Planner
 from simulator.session.runner import Runner
 
 LARGEST = 1e150  # no run comes near it, and sums of such numbers stay finite
-LARGEST_COUNT = 2**60
+MAX_COUNT = 2**60
 
 Limits = tuple[float, float]
 
@@ -26,7 +26,7 @@ def require(condition: bool) -> None:
 
 
 def count(value: object) -> int:
-    if not isinstance(value, int) or not 0 <= value < LARGEST_COUNT:
+    if not isinstance(value, int) or not 0 <= value < MAX_COUNT:
         raise ValueError(value)
     return value
 
@@ -84,7 +84,7 @@ def _limits(runner: Runner) -> dict[str, Limits]:
         "any": (-LARGEST, LARGEST),
         "chance": (0, 1),
         "flag": (0, 1),
-        "count": (0, LARGEST_COUNT),
+        "count": (0, MAX_COUNT),
         "place": (0, mdp.size - 1),
         "state": (NONE, mdp.size - 1),
         "action": (NONE, mdp.actions - 1),
