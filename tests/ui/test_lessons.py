@@ -67,6 +67,9 @@ def test_every_scene_is_legible_and_the_same_in_both_directions(open_window, fau
     def page():
         assert not player.failure
         assert all(text.count("none") == getattr(player.shown, key).count("none") for key, text in player.words.items())
+        if player.words["panel"] and player.shown.hide != "update":  # a line with no room would be left out
+            shown = "".join(word for word, _, _ in user.words()).replace(" ", "")
+            assert all(line.replace(" ", "") in shown for line in player.words["panel"].splitlines())
         found.extend((player.index + 1, each) for each in faults(user))
         return player.index, player.heading(), app.stage, repr(app.display), user.session.setup, user.state()
 
@@ -105,6 +108,14 @@ def test_a_caption_follows_the_run_only_if_it_is_live(mine):
     set_value(mine.app, "slip", 0.5)
     assert mine.sees("As the scene began: Sweep 2.")
     assert turn(mine, "home").session.level.rules.slip == 0.2
+
+
+def test_a_resting_pointer_does_not_take_the_place_of_a_scenes_cell(user):
+    Path("mine.toml").write_text(MINE.replace("live = true", "view.point = [0, 2]"))
+    start(user, "mine.toml").move(user.at(1, 1))
+    assert turn(user).app.pointed == (0, 2)
+    user.move(user.at(2, 0))
+    assert user.app.pointed == (2, 0)
 
 
 def test_a_question_shows_its_answer_nowhere(mine):

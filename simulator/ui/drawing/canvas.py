@@ -134,9 +134,9 @@ class PixelCanvas:
 
     def curve(self, colour: Colour, points: Floats, width: int) -> None:
         """A smooth line through many points."""
-        for offset in range(width):
-            shift = offset - (width - 1) / 2
-            pygame.draw.aalines(self.surface, colour, False, (points + np.array([shift / 2, shift])).tolist())
+        for shift in np.arange(width) - (width - 1) / 2:
+            for way in np.eye(2):  # across and down, so that it is as thick at any slope
+                pygame.draw.aalines(self.surface, colour, False, (points + shift * way).tolist())
 
     def text(
         self, text: str, at: Point, size: float, colour: Colour, bold: bool = False, anchor: Anchor = "centre"

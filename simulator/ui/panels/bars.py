@@ -60,6 +60,7 @@ def draw_heading(heading: str, caption: str, ui: Ui, rect: Rect) -> None:
     line = take_top(rect, ui.px(44))
     size = next((each for each in (30, 26, 22) if ui.width(heading, each, True) <= line.width), 17)
     ui.label(heading, line.midleft, size, room=line.width, bold=True)
+    caption = re.sub(r"(?<=\d,) (?=\d+\])", "\N{NO-BREAK SPACE}", caption)  # a cell stays on one line
     size = next((each for each in (19, 17, 15) if ui.paragraph_height(caption, each, rect.width) <= rect.height), 13)
     ui.paragraph(caption, rect, size, mix(ui.theme.quiet, ui.theme.ink, 0.4))
 

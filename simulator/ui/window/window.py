@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable
 from functools import partial
 from typing import NamedTuple
+from weakref import ref
 
 import pygame
 from pygame import Rect
@@ -58,6 +59,7 @@ class Window:
         self._layout: Layout
         self._hovered: Hit | None = None
         self._pointed_at: float | None = None  # the time when the pointer last moved; None once it is ignored
+        self._pointed_in = ref(app.session)
         self._slide: Slide | None = None  # of the update panel
         self._slid = 1.0  # how far the number on it has travelled
         self._message, self._frame, self._card = (tooltip.Floating() for _ in range(3))
@@ -80,19 +82,19 @@ class Window:
         return next((hit for region in regions for hit in reversed(region.hits) if hit.rect.collidepoint(at)), None)
 
     def point(self, at: tuple[int, int]) -> None:
-        self.ui.pointer, self._pointed_at = at, time.perf_counter()
+        self.ui.pointer, self._pointed_at, self._pointed_in = at, time.perf_counter(), ref(self.app.session)
         self._follow_pointer()
 
     def _follow_pointer(self) -> None:
         is_idle = self._pointed_at is None or time.perf_counter() > self._pointed_at + HOVER_SECONDS
         if is_idle and not (self.app.pace.paused or self.app.held or self.app.at_rest):
             self._pointed_at = None
+        if self.app.lesson and self._pointed_in() is not self.app.session:  # it has rested since an earlier scene
+            self._pointed_at = None
         at = self.ui.pointer if self._pointed_at else (-1, -1)
         place = None if self.app.dialog else self.boards.locate(at)
-        self.app.pointed, self._hovered = (
-            place.cell if place else self.app.mode.pinned if self.app.mode else None,
-            self.hit_at(at),
-        )
+        pinned = self.app.mode.pinned if self.app.mode else None
+        self.app.pointed, self._hovered = place.cell if place else pinned, self.hit_at(at)
 
     def draw(self) -> None:
         app, ui = self.app, self.ui
