@@ -42,5 +42,9 @@ def one_of(rng: Rng, count: int) -> int:
 
 @kernel
 def normal(rng: Rng) -> float:
-    """With mean 0 and deviation 1, by the method of Box and Muller."""
-    return math.sqrt(-2 * math.log(1 - uniform(rng))) * math.cos(2 * math.pi * uniform(rng))
+    """With mean 0 and deviation 1, by Marsaglia's polar method."""
+    while True:
+        x, y = 2 * uniform(rng) - 1, 2 * uniform(rng) - 1
+        square = x * x + y * y
+        if 0 < square < 1:
+            return x * math.sqrt(-2 * math.log(square) / square)

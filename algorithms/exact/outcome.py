@@ -37,21 +37,27 @@ def flows(mdp: Mdp, policy: Policy) -> Flows:
 
 
 def _walked(mdp: Mdp, gamma: float, policy: Policy) -> Outcome | None:
-    """The outcome of an episode that leaves nothing to chance and ends. Otherwise None."""
+    """The outcome of an episode that leaves nothing to chance, and ends or loops without a fall. Otherwise None."""
     if len(mdp.starts) > 1 or not mdp.deterministic:
         return None
-    s, value, discount, seen = mdp.starts.item(), 0.0, 1.0, set()
+    s, value, discount = mdp.starts.item(), 0.0, 1.0
+    seen: dict[int, float] = {}  # each state, and what the move from it pays
     while s not in seen:
-        seen.add(s)
         a = int(policy.item(s) if policy.ndim == 1 else policy[s].argmax())
         if policy.ndim == 2 and policy.item(s, a) < 1:
-            break
+            return None
         move = s, a
-        value, discount = value + discount * mdp.reward.item(move), discount * gamma
+        seen[s] = reward = mdp.reward.item(move)
+        value, discount = value + discount * reward, discount * gamma
         s, event = mdp.landing.item(move), mdp.event.item(move)
         if event != ONWARD:
             return Outcome(value, 1.0, {s: 1.0}, float(len(seen)), 0.0) if event == END else None
-    return None
+    lap = [*seen.values()][[*seen].index(s) :]
+    if gamma < 1:
+        value += discount * float(np.average(lap, weights=gamma ** np.arange(len(lap)))) / (1 - gamma)
+    elif max(lap) >= 0:  # the rewards may cancel, which takes more care
+        return None
+    return Outcome(value if gamma < 1 else -np.inf, 0.0, {}, np.inf, 0.0)
 
 
 def _solved(mdp: Mdp, gamma: float, policy: Policy) -> Outcome:

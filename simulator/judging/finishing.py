@@ -136,10 +136,8 @@ class FinishCheck:
         if self._evaluates:
             if used.gamma == 1 and found and found.steps > LONG_EPISODE:
                 yield "gamma", f"lower gamma, since it takes {_shown(found.steps)} steps on average to reach a terminal"
-            yield (
-                "alpha",
-                "lower alpha" if is_always_plain(used.method) else "set alpha to 1/k, to average out the noise",
-            )
+            how = "lower alpha" if is_always_plain(used.method) else "set alpha to 1/k,"
+            yield "alpha", f"{how} to average out the noise"
             return
         if used.gamma == 1 and self._world.delay_is_free:
             yield "gamma", "lower gamma"

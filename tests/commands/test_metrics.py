@@ -82,7 +82,7 @@ def test_metrics_by_episode_agree_with_runs_that_stop_there(text):
 
 @pytest.mark.parametrize("gamma", [0, 0.9, 1])
 @pytest.mark.parametrize("rules", ["", "slip: 0.3", "step: 0", "step: 0\nslip: 0.2", "moves: 9\npayout: exit"])
-@pytest.mark.parametrize("rows", ["S.\nXT", "SS.\nX.T", "Sa.\nXST"])
+@pytest.mark.parametrize("rows", ["S.\nXT", "SS.\nX.T", "Sa.\nXST", "S.#.\n.X..\n....\n#.XT\n...."])
 def test_many_policies_at_once_are_worth_what_each_is(gamma, rules, rows):
     mdp, rng = api.parse_level(f"a: item 3\n{rules}\n\n{rows}").mdp, np.random.default_rng(0)
     actions = rng.integers(mdp.actions, size=(2, 8, mdp.size))
@@ -232,3 +232,15 @@ def test_advice_names_only_settings_that_the_method_has():
     (notice,) = api.train("maze", algorithm="reinforce", steps=5).notices
     assert "unfinished" in notice
     assert "epsilon" not in notice
+
+
+@pytest.mark.parametrize("gamma", [0, 0.9, 1 - 1e-12, 1])
+def test_a_policy_that_loops_is_worth_its_geometric_series(gamma):
+    mdp = api.parse_level("step: -2\n\nS..T").mdp
+    value = -2 / (1 - gamma) if gamma < 1 else -np.inf
+    assert outcome(mdp, gamma, np.array([1, 1, 3, 0])) == (pytest.approx(value, rel=1e-12), 0, {}, np.inf, 0)
+
+
+def test_a_normal_reward_has_the_normal_shape():
+    paid = api.train(api.parse_level("terminal: 0 +- 1\nmoves: 2\nstep: 0\n\nTST"), episodes=4000).returns[0]
+    assert [np.mean(paid < z) for z in (-2, -1, 0, 1, 2)] == pytest.approx([0.023, 0.159, 0.5, 0.841, 0.977], abs=0.025)
