@@ -11,6 +11,8 @@ from pytest import approx
 from simulator.lessons.facts import Facts
 from simulator.lessons.lesson import Go
 from simulator.lessons.moments import play
+from simulator.session.timeline import Goal
+from simulator.world.format.parse import parse_level
 from tests.lessons.scenes import SEEDS, facts_of, values_of
 
 pytestmark = pytest.mark.usefixtures("plain")
@@ -53,7 +55,7 @@ def test_only_dyna_q_plus_finds_the_shortcut(seed):
 def test_the_stale_model_and_the_bonus():
     stale, curious = facts("A model can"), facts("Dyna-Q+ grows")
     assert (stale["path-steps"], stale["q 2 4 up"], curious["path-steps"]) == (9, approx(0.9 * stale["v 2 4"]), 3)
-    assert f"= {curious['kappa'] * math.sqrt(900):.2f}" in curious.scene.panel
+    assert f"or {curious['kappa'] * math.sqrt(900):.2f}" in curious.scene.panel
 
 
 def test_the_largest_of_four_fair_estimates_is_usually_too_high():
@@ -110,6 +112,13 @@ def test_the_actor_grows_sure_of_a_best_path(seed):
     assert found["best-value"] == found["path-return"] == approx(found["mean-return"], abs=1)
 
 
-def test_the_summary_shows_a_best_path():
+def test_dyna_soon_finds_a_way_round_a_new_rock():
     found = facts("Five troubles")
+    session, blocked = found.session, found.session.runners[0].greedy_path().cells(found.session.level)[1]
+    rows = [[*row] for row in ("...T", ".#..", "S...")]
+    rows[blocked[0]][blocked[1]] = "#"
+    level = parse_level("\n".join(["terminal: 10", *map("".join, rows)]), "blocked")
+    session.change(session.setup._replace(level=level), "a rock")
+    assert math.isnan(found["path-steps"])
+    session.pursue(Goal(session.tick + 100))
     assert found["path-steps"] == 5

@@ -124,7 +124,7 @@ def test_tiles_teach_cells_that_were_never_visited():
 
 
 def test_a_block_gives_one_value_to_both_sides_of_a_wall():
-    found = facts("Does sharing")
+    found = facts("Shared weights")
     assert (found["v 0 0"], found["v 1 1"]) == approx((-7, -1), abs=0.01)
     assert found["second.v 0 0"] == found["second.v 1 1"] < -2
 
