@@ -48,7 +48,8 @@ def test_holdings_and_stages(texts):
 @pytest.mark.parametrize("name", shipped_levels())
 def test_every_level_and_its_results_show_in_a_cell(name):
     for subject in (api.load_level(name), api.solve(name), api.train(name, episodes=1, max_steps=20)):
-        assert Image.open(io.BytesIO(subject._repr_png_())).width <= 900
+        png, shown = subject._repr_png_()
+        assert Image.open(io.BytesIO(png)).width >= shown["width"] == 700
 
 
 @pytest.mark.parametrize("algorithm", ["td0", "actor-critic", "q-iteration", "policy-iteration", "double-q"])
@@ -59,7 +60,7 @@ def test_any_kind_of_run(algorithm, tables):
 
 
 def test_a_comparison_shows_in_a_cell():
-    assert api.compare("book", runs=2, episodes=5)._repr_png_().startswith(b"\x89PNG")
+    assert api.compare("book", runs=2, episodes=5)._repr_png_()[0].startswith(b"\x89PNG")
 
 
 def test_a_pdf_is_made_of_shapes_and_text(tmp_path):

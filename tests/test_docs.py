@@ -29,6 +29,8 @@ PAGES = [
 def shortened(words):
     if words[:1] == ["compare"]:
         return [*words, "--runs", "2", "--episodes", "2"]
+    if "--window" in words and words[-1].endswith(".gif"):
+        return [*words, "--frames", "2", "--episodes", "2"]
     most = {"--runs": 2, "--episodes": 500}
     pairs = zip(["", *words], words, strict=False)
     return [str(most[flag]) if flag in most and float(word) > most[flag] else word for flag, word in pairs]

@@ -1,7 +1,6 @@
 """What `render` returns, and how levels and results show as the value of a notebook's cell."""
 
 import io
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +18,8 @@ if TYPE_CHECKING:
     from simulator.ui.pictures.poster import Pixels, Poster, Sheet
 
 Drawable = Level | Solved | Training
-CELL_WIDTH = 900  # pixels, of a picture that nobody has asked for by name
+Shown = tuple[bytes, dict[str, int]]  # a PNG, and the width at which a notebook is to show it
+SHOWN_WIDTH = 700
 
 
 class Picture:
@@ -45,8 +45,8 @@ class Picture:
         with replacing(path) as draft:
             draft.write_bytes(self._poster.document(self._sheet, kind))
 
-    def _repr_png_(self) -> bytes:
-        return self._poster.document(self._sheet, ".png")
+    def _repr_png_(self) -> Shown:
+        return self._poster.document(self._sheet, ".png"), {"width": min(self._poster.width, SHOWN_WIDTH)}
 
     def __repr__(self) -> str:
         return f"<Picture: {self._sheet.title}>"
@@ -59,7 +59,7 @@ def picture_of(
     holding: int = 0,
     title: str = "",
     theme: str = "light",
-    width: int = CELL_WIDTH,
+    width: int = 1280,
 ) -> Picture:
     from simulator.ui.pictures import results
     from simulator.ui.pictures.poster import Poster, check_holding
@@ -83,20 +83,18 @@ def _has_map(subject: Drawable) -> bool:
     return isinstance(subject, Level) or isinstance(subject.world, Level)
 
 
-def _map_png(subject: Drawable) -> bytes | None:
+def _map_png(subject: Drawable) -> Shown | None:
     return picture_of(subject)._repr_png_() if _has_map(subject) else None
 
 
-def _figure_png(comparison: Comparison) -> bytes:
+def _figure_png(comparison: Comparison) -> Shown:
     from simulator.reports.figures import draw
 
-    figure = draw(comparison, Look())
-    figure.savefig(file := io.BytesIO(), format="png", dpi=CELL_WIDTH / figure.get_figwidth())
-    return file.getvalue()
+    draw(comparison, Look()).savefig(file := io.BytesIO(), format="png")
+    return file.getvalue(), {"width": SHOWN_WIDTH}
 
 
 def show_in_notebooks() -> None:
     """The classes lie below the code that draws, so they get the method that notebooks look for from here."""
-    draws: dict[type, Callable[..., bytes | None]] = dict.fromkeys((Level, Solved, Training), _map_png)
-    for kind, draw in (draws | {Comparison: _figure_png}).items():
-        kind._repr_png_ = draw  # type: ignore[attr-defined]
+    for kind in (Level, Solved, Training, Comparison):
+        kind._repr_png_ = _figure_png if kind is Comparison else _map_png  # type: ignore[union-attr]

@@ -26,7 +26,7 @@ COMMANDS = {
     "train": ("learn, then print the greedy path and a summary", "cliffwalk train cliff --algorithm sarsa"),
     "solve": ("print the exact values and policy", "cliffwalk solve book --method policy-iteration"),
     "compare": ("many seeds of several algorithms or settings", "cliffwalk compare cliff --epsilon 0.1 0.2 -o out.png"),
-    "render": ("draw a level as PNG or SVG, or learning as a GIF", "cliffwalk render cliff -o cliff.png"),
+    "render": ("draw a level as PNG, SVG or PDF, or learning as a GIF", "cliffwalk render cliff -o cliff.png"),
 }
 PACKAGES = {"pygame": "pygame-ce", "PIL": "pillow"} | {
     name: name for name in ("numpy", "scipy", "matplotlib", "tqdm", "numba")

@@ -92,7 +92,7 @@ def test_a_gif_plays_back_what_went_in():
 def test_the_window_ends_with_the_standings(output, tmp_path, monkeypatch):
     beats, draw = [], Window.draw
     monkeypatch.setattr(Window, "draw", lambda window: (beats.append(window.app.pace.telling), draw(window)))
-    monkeypatch.setattr(film, "SLOW_MILLISECONDS", 500)
+    monkeypatch.setattr(film, "SLOW_MILLISECONDS", film.FAST_MILLISECONDS)
     (tmp_path / "ledge.txt").write_text("...\nSXT\n")
     assert main(["render", "ledge.txt", "--window", "--width", "400", "-o", output]) == 0
     assert beats[-1] == "result"

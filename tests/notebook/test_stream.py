@@ -56,7 +56,7 @@ class Page:
 
     @property
     def middle(self):
-        return self.stream.window.boards.rects[0].move(10, 10).center
+        return self.stream.window.boards.rects[self.app.display.shown].move(10, 10).center
 
 
 @pytest.fixture
@@ -110,9 +110,10 @@ def test_a_window_at_rest_sends_no_pictures(watch):
 
 def test_keys_on_any_layout(watch):
     page = watch("cliff", epsilon=0.2)
-    page.press(" ", "n", "n", "Shift", "Dead")
-    page.wait(0.1)
+    page.press(" ")
     page.press(" ", repeat=True)
+    page.press("n", "Shift", "Dead")
+    page.wait(0.1)
     page.press("ArrowUp")
     page.press("й", code="KeyQ")
     page.press("?", shift=True)

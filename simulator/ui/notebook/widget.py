@@ -16,7 +16,7 @@ from simulator.ui.state.app import App
 STILL_SECONDS = 5  # between new still pictures, while the run goes on
 
 
-class LiveWindow(anywidget.AnyWidget):
+class LiveWindow(anywidget.AnyWidget):  # type: ignore[misc]
     _esm = Path(__file__).with_name("page.js").read_text("utf-8")
     still = traitlets.Unicode().tag(sync=True)  # the class of the still picture, which the page hides
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from simulator.ui.pictures.gif import Frame
 
 FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 120, 2500
-SLOW_MILLISECONDS, FAST_MILLISECONDS, ENDING_MILLISECONDS = 100, 500, 6000  # the frames of the opening story
+SLOW_MILLISECONDS, FAST_MILLISECONDS, ENDING_MILLISECONDS = 100, 400, 6000  # the frames of the opening story
 
 
 class Film:

@@ -21,7 +21,7 @@ _ANCHORS = {"left": "left", "centre": "center", "right": "right"}
 
 class PdfCanvas:
     def __init__(self, width: int, height: int) -> None:
-        self._figure = Figure((width * POINTS / 72, height * POINTS / 72), frameon=False, layout="none")
+        self._figure = Figure((width * POINTS / 72, height * POINTS / 72), frameon=False)
         self._transform = Affine2D().scale(1 / width, -1 / height).translate(0, 1) + self._figure.transFigure
 
     def document(self) -> bytes:

@@ -39,6 +39,12 @@ class Sheet(NamedTuple):
     scene: Scene
     captions: Sequence[Caption] = ()
 
+    @property
+    def board(self) -> Scene:
+        """A picture of the policy has every arrow, even where a path shows the way."""
+        overlay = self.scene.overlay
+        return self.scene._replace(followed=frozenset()) if overlay and overlay.holds == "arrows" else self.scene
+
 
 class _Line(NamedTuple):
     text: str
@@ -111,14 +117,14 @@ class Poster:
         canvas = SvgCanvas(*page.size) if kind == ".svg" else PdfCanvas(*page.size)
         self._draw_around(canvas, sheet, page)
         view = self.view._replace(x=page.board.x, y=page.board.y, width=page.board.right, height=page.board.bottom)
-        self.board.draw_shapes(canvas, sheet.scene, view)
+        self.board.draw_shapes(canvas, sheet.board, view)
         return canvas.document()
 
     def surface(self, sheet: Sheet) -> pygame.Surface:
         page = self._page(sheet)
         surface = pygame.Surface(page.size)
         self._draw_around(PixelCanvas(surface), sheet, page)
-        self.board.show(sheet.scene, self.view, max(1.0, min(self.width / USUAL_WIDTH, self.view.size / AMPLE_CELL)))
+        self.board.show(sheet.board, self.view, max(1.0, min(self.width / USUAL_WIDTH, self.view.size / AMPLE_CELL)))
         surface.blit(self.board.picture(), page.board)
         return surface
 

@@ -116,8 +116,8 @@ def _overlay(result: Result, view: View, layer: str, holding: int) -> Overlay:
     arrows = best & (acts & ~best.all(axis=1))[:, None] if by_action else None
     if layer == "policy":
         return Overlay(layer, "arrows", numbers, known, acts, arrows)
-    modes = {"only_best": layer == "best" and not per_state, "writes_all": layer != "best"}
-    return Overlay("value" if per_state else "Q-value", "values", numbers, known, acts, arrows)._replace(**modes)
+    meaning, only_best = "value" if per_state else "Q-value", layer == "best" and not per_state
+    return Overlay(meaning, "values", numbers, known, acts, arrows, only_best, writes_all=layer != "best")
 
 
 def _route(result: Result) -> Route | None:
