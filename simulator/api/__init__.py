@@ -20,7 +20,7 @@ from simulator.api.pictures import Picture, picture_of, show_in_notebooks
 from simulator.errors import InputError
 from simulator.experiments import training
 from simulator.experiments.comparison import DEFAULT_RUNS, Comparison
-from simulator.experiments.planning import solve_by
+from simulator.experiments.named_methods import solve_by
 from simulator.experiments.results import Training
 from simulator.explain.names import sentence
 from simulator.judging.solving import Solved

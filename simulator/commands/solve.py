@@ -5,7 +5,7 @@ from decimal import ROUND_UP, Context
 
 from algorithms.exact.solve import METHODS
 from simulator.commands.options import add_json, add_options, choose, count
-from simulator.experiments.planning import solve_by
+from simulator.experiments.named_methods import solve_by
 from simulator.explain.verdict import path_text, verdict_rows
 from simulator.formatting import number
 from simulator.judging.solving import Solved

@@ -80,11 +80,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _print(training: Training, args: argparse.Namespace) -> None:
     notice(*training.notices)
-    print(
-        json_text(training_record(training, args.tables))
-        if args.json
-        else training_text(training, args.tables, bool(args.steps))
-    )
+    if args.json:
+        print(json_text(training_record(training, args.tables)))
+    else:
+        print(training_text(training, args.tables, bool(args.steps)))
 
 
 def _check_save(path: Path, choice: Choice, args: argparse.Namespace) -> None:

@@ -77,7 +77,7 @@ class Variant:
         return np.where(counts > 0, sums / np.maximum(counts, 1), curves[:, ends])
 
     def scores(self, metric: str, span: slice) -> Floats:
-        """[run]: over some marks. Of `change`, it is that of the last sweep made."""
+        """[run]: the mean over some marks. For `change`, it is the change in the last sweep that was made."""
         if metric == "change":
             curves = self.curves(metric)[:, span.stop - 1 :: -1]
             return np.take_along_axis(curves, np.isfinite(curves).argmax(axis=1)[:, None], axis=1)[:, 0]
@@ -89,7 +89,7 @@ class Variant:
 
 
 def mean_of(metric: str, samples: Floats) -> Estimate:
-    """Over the runs, but for greedy policies with no finite value and the change of planners that have stopped."""
+    """The mean over the runs. It leaves out greedy policies with no finite value, and planners that have stopped."""
     return estimate_of_finite(samples) if metric in ("greedy", "change") else estimate(samples)
 
 
@@ -114,10 +114,8 @@ class Comparison:
         used = {name for setup in setups for name in values_in_effect(*setup)} - {"algorithm"}
         self.swept = [name for name, values in lists.items() if len(values) > 1 and name in used]
         methods = [settings.method for _, settings in setups]
-        self.has_planners, self.has_learners = (
-            any(each.plans for each in methods),
-            not all(each.plans for each in methods),
-        )
+        self.has_planners = any(each.plans for each in methods)
+        self.has_learners = not all(each.plans for each in methods)
         _check_size(world, len(setups), sum(self._runs_of(settings) for _, settings in setups), episodes, steps)
         self.metric = choose_metric(metric, methods, bool(steps))
         usual = () if self.has_planners else ("return", "steps", *["cumulative"] * bool(steps))
@@ -173,10 +171,9 @@ class Comparison:
 
     @property
     def targets_differ(self) -> bool:
-        """Whether the variants' errors are measured against different values."""
-        return differ(
-            [each.exact[-1 if self.has_learners else 0] for each in self._experiments if each.exact is not None]
-        )
+        """Whether the variants' errors are measured against different values. A planner keeps to the first map."""
+        measured = [(each.settings.method, each.exact) for each in self._experiments if each.exact is not None]
+        return differ([exact[0 if method.plans else -1] for method, exact in measured])
 
     @property
     def complete(self) -> bool:
@@ -203,13 +200,9 @@ class Comparison:
     def _experiment(self, world: World, settings: Settings, episodes: int | None) -> Experiment:
         teacher = teacher_for(world, settings)
         tables = not settings.method.built_in and keeps_tables(world, settings, self.runs)
-        policy, kind = (
-            given_policy(world, settings, teacher),
-            PlannerExperiment if settings.method.plans else Experiment,
-        )
-        experiment = kind(
-            world, settings, self._runs_of(settings), episodes, True, tables, policy, self.steps, self.metric
-        )
+        policy, runs = given_policy(world, settings, teacher), self._runs_of(settings)
+        kind = PlannerExperiment if settings.method.plans else Experiment
+        experiment = kind(world, settings, runs, episodes, True, tables, policy, self.steps, self.metric)
         if self.metric == "error":
             if not settings.method.keeps_values:
                 raise InputError(f"{settings.method.title} keeps only a policy, so it has no error; use another metric")
@@ -229,7 +222,7 @@ def _default_pair(settings: Settings) -> list[Value]:
 
 
 def _combinations(world: World, lists: Mapping[str, Sequence[Value]]) -> list[tuple[World, Settings]]:
-    """Those that differ in effect."""
+    """Each combination of the values, once: two that differ only in a setting with no effect are the same."""
     count = math.prod(map(len, lists.values()))
     if not 0 < count <= MAX_VARIANTS:
         raise InputError(f"these lists make {count:,} combinations; there must be from 1 to {MAX_VARIANTS}")

@@ -1,5 +1,6 @@
 """Many seeds of one learner, on all cores. Run i has seed + i, and its result depends on nothing else."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -113,7 +114,8 @@ class Experiment:
         with self._lock:
             first, left = self._claimed, self.runs - self._claimed
             most = self._batch_runs if first or self._readings else 1  # the first goes alone, for an early result
-            count = min(left, max(1, min(-(-(self.runs if self._readings else left) // jobs), most)))
+            share = math.ceil((self.runs if self._readings else left) / jobs)
+            count = min(left, max(1, min(share, most)))
             self._claimed += count
         if count:
             self._do(first, count, jobs, stop, pacer)
@@ -149,7 +151,7 @@ class Experiment:
         del self._partial[first]
 
     def _is_worth_processes(self, pacer: Pacer) -> bool:
-        """Threads take turns at plain Python, so a user's code that proves slow is sent away."""
+        """Threads cannot run plain Python side by side, so a user's slow code goes to other processes."""
         plain = self.code.failure and not self.settings.method.built_in
         return bool(plain and pacer.seconds > processes.WORTH_SECONDS and self._packed)
 

@@ -78,7 +78,7 @@ class _GreedyGauge:
 def curves_by_step(readings: dict[str, Floats], marks: Ints) -> dict[str, Floats]:
     """[run, mark], from readings of the TOTALS and any others.
 
-    A return or a length is the mean of the `episodes` that ended since the mark before. If none did, it stays.
+    A return or a length is the mean of the episodes that ended since the mark before, or else the last such mean.
     """
     episodes, total, unfinished, steps_in = (readings[name] for name in TOTALS)
     ended = np.diff(episodes, prepend=0)

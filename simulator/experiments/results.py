@@ -20,12 +20,11 @@ from simulator.world.world import World
 
 
 def slow_remark(settings: Settings, failure: str) -> str:
+    """Why code that is usually compiled was not."""
+    if not failure or is_always_plain(settings.method):
+        return ""
     own = "" if settings.method.built_in else f"{settings.method.title}: "
-    return (
-        f"{own}{failure}, so it runs as plain Python, which is slower"
-        if failure and not is_always_plain(settings.method)
-        else ""
-    )
+    return f"{own}{failure}, so it runs as plain Python, which is slower"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

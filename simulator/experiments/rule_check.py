@@ -90,9 +90,8 @@ def check_rule(world: World, settings: Settings, reference: Method, episodes: in
     built_in = Settings(reference.name).changed(shared)
     twin, rivals = Learner(world, built_in, policy), {}
     for kind in {*traces.KIND.words} - {built_in.get("traces")} if traces.KIND in reference.settings else ():
-        rivals[f"{kind} traces; --traces {kind} compares with those"] = Learner(
-            world, built_in.changed({"traces": kind}), policy
-        )
+        slip = f"{kind} traces; --traces {kind} compares with those"
+        rivals[slip] = Learner(world, built_in.changed({"traces": kind}), policy)
 
     steps = finished = 0
     differences = (_difference(seen, twin, rivals) for seen in _experience(learner, episodes))
@@ -147,10 +146,8 @@ def _difference(seen: _Seen, twin: Learner, rivals: dict[str, Learner]) -> Diffe
     if not (entries := differing(expected)):
         return None
     own = step.s, 0 if twin.method.has_state_values else step.a
-    entry, slips = (
-        own if own in entries else entries[0],
-        [slip for slip, table in others.items() if not differing(table)],
-    )
+    entry = own if own in entries else entries[0]
+    slips = [slip for slip, table in others.items() if not differing(table)]
     if entry == own:
         slips += [slip for slip, value in _slips(terms, a_next, before).items() if abs(value - after[own]) <= margin]
     elif _has_traces(twin.method) and not slips:
@@ -184,11 +181,9 @@ def _slips(terms: Update, a_next: int, table: Floats) -> dict[str, float]:
         return slips | {"bootstrapping past the end: when done, the future is 0": towards(row.max())}
     slips["the future is read from s in place of s_next"] = towards(table[step.s].max())
     if len(row) > 1:
-        slips[f"max in place of {'the action taken' if terms.a_next != NONE else 'the expectation'}"] = towards(
-            row.max()
-        )
+        right = "the action taken" if terms.a_next != NONE else "the expectation"
+        slips[f"max in place of {right}"] = towards(row.max())
         if a_next != NONE:
-            slips[f"the action taken in place of {'max' if future == row.max() else 'the expectation'}"] = towards(
-                row[a_next]
-            )
+            right = "max" if future == row.max() else "the expectation"
+            slips[f"the action taken in place of {right}"] = towards(row[a_next])
     return slips

@@ -49,9 +49,7 @@ def train(
     if plans or (episodes is None and runs == 1 and not curves):
         runners = (start(world, replace(settings, seed=settings.seed + i), teacher) for i in range(runs))
         each = [train_runner(without_curve(runner), episodes, progress, steps) for runner in runners]
-        return Training(
-            world, settings, [training.runs[0] for training in each], each[0].remarks, each[0].tells_shortfall
-        )
+        return replace(each[0], world=world, settings=settings, runs=[training.runs[0] for training in each])
     policy, tables = given_policy(world, settings, teacher), tables or keeps_tables(world, settings, runs)
     experiment = Experiment(world, settings, runs, episodes, curves=curves, tables=tables, policy=policy, steps=steps)
     train_experiments([experiment], jobs, progress)

@@ -65,7 +65,7 @@ def path_map(level: Level, path: GreedyPath | None = None) -> str:
 
 
 def visits_map(level: Level, policy: Policy) -> str:
-    """Where a policy goes, slips included: its actions in each cell, after the visits that an episode pays there."""
+    """Where a policy goes, slips included: each cell's expected visits in an episode, and then its actions."""
     if not is_printable(level):
         return path_map(level)
     symbols, (states, made) = map_symbols(level), flows(level.mdp, policy)
