@@ -58,6 +58,7 @@ def is_event(runner: Runner) -> bool:
 
 
 def _numbers(runner: Runner, name: str, layer: str) -> str:
+    """What the numbers on the map mean."""
     reward = f"the total {'discounted ' * (runner.settings.gamma < 1)}reward that it expects"
     if layer in ("best", "q"):
         return f"{name} has a number for each move, its Q-value: {reward} if it goes that way."

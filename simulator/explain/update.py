@@ -14,7 +14,7 @@ from simulator.explain.rounding import Rounding, factor, rounding_for, shown_fac
 from simulator.session.runner import Runner
 from simulator.world.world import World
 
-Role = Literal["ink", "quiet", "accent", "result", "warning", "reward", "read", "chance", "written"]
+Role = Literal["ink", "quiet", "accent", "warning", "reward", "read", "chance", "written"]
 Span = tuple[str, Role]  # a piece of text, and its colour
 Line = list[Span]
 

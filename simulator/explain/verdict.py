@@ -68,11 +68,6 @@ def verdict_line(level: Level, path: GreedyPath, found: Outcome, best_value: flo
     return ", ".join([*parts, effort(found, 3) if math.isfinite(found.steps) else "may never end"])
 
 
-def prediction_line(policy: str, found: Outcome, estimate: float) -> str:
-    """A predictor is judged by how near it is to the value of the policy that it evaluates."""
-    return f"start {number(estimate)}, exactly {number(found.value)} for {policy}"
-
-
 def _beside_best(value: float, best_value: float, among: str) -> str:
     digits = _digits(value, best_value, 6)
     text = number(value, digits) + among

@@ -63,7 +63,7 @@ def test_scales_are_ordered_by_lightness_and_text_stands_out():
     assert sorted(MAGNITUDES[8:], key=luminance, reverse=True) == list(MAGNITUDES[8:])
     runners = {colour for name in METHODS for colour in method_colours([name, name])}
     for theme in THEMES.values():
-        for ink in (theme.ink, theme.quiet, theme.accent, theme.result, theme.warning, *map(theme.legible, runners)):
+        for ink in (theme.ink, theme.quiet, theme.accent, theme.warning, *map(theme.legible, runners)):
             dark, light = sorted((luminance(ink), luminance(theme.panel)))
             assert (light + 0.05) / (dark + 0.05) >= 4.2
 

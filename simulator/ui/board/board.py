@@ -45,14 +45,15 @@ class Scene(NamedTuple):
 
 class Board:
     def __init__(self) -> None:
-        self.image = self._cells = pygame.Surface((1, 1))  # with no labels
+        self._cells = pygame.Surface((1, 1))
+        self.image = self._cells  # the cells and the lines over them, with no labels
         self.labels: list[Label] = []
         self._rects: list[Rect] = []  # of the labels
         self._grid: Grid | None = None
         self._styles: dict[int, CellStyle] = {}
         self._placed: dict[int, tuple[object, list[Label]]] = {}  # by cell: all that its labels depend on, and those
-        self._above: object = None
-        self._blocks: list[Rect] = []
+        self._above: object = None  # what was last drawn over the cells
+        self._blocks: list[Rect] = []  # where that lies, for labels to keep clear of
 
     def show(self, scene: Scene, view: View, unit: float = 1.0, standing: Sequence[Rect] = ()) -> None:
         """Bring `image` and `labels` up to date. The labels make room for whatever is `standing` on the map."""
@@ -99,12 +100,8 @@ class Board:
 
     def draw_shapes(self, canvas: Canvas, scene: Scene, view: View) -> None:
         """The same picture on any canvas, for a view that `is_detailed`."""
-        grid, lines, self._styles, self._placed = (
-            Grid(view, scene.level.actions),
-            _lines(scene, view),
-            _styles(scene, view),
-            {},
-        )
+        grid, lines = Grid(view, scene.level.actions), _lines(scene, view)
+        self._styles, self._placed = _styles(scene, view), {}
         for cell, style in self._styles.items():
             draw_cell(canvas, grid, cell, style)
         self._place_labels(scene, grid, _draw_above_cells(canvas, scene, grid, lines) + blocks_of(lines, view))
@@ -120,10 +117,8 @@ class Board:
         for (cell, style), entries in zip(self._styles.items(), rows, strict=True):
             box = Rect(grid.box(cell))
             inside = (taken[at].clip(box).move(-box.x, -box.y) for at in box.collidelistall(taken))
-            blocks, followed = (
-                tuple((each.x, each.y, each.w, each.h) for each in inside),
-                first + cell in scene.followed,
-            )
+            blocks = tuple((each.x, each.y, each.w, each.h) for each in inside)
+            followed = first + cell in scene.followed
             needs = style, entries, blocks, followed
             if cell not in self._placed or self._placed[cell][0] != needs:
                 self._placed[cell] = needs, CellLabels(grid, cell, style, blocks).of(entries, followed)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from algorithms.mdp import NONE
 from simulator.ui.board.camera import View
 from simulator.ui.drawing.canvas import Box, Canvas, Point
+from simulator.ui.drawing.widgets import SMALLEST_TYPE
 from simulator.world.world import Action
 
-SMALLEST_TYPE = 13  # pixels, in a 1280 × 720 window
 SQUARE = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
 
 

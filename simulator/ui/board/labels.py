@@ -20,6 +20,7 @@ from simulator.ui.drawing import theme
 from simulator.ui.drawing.canvas import Canvas, Point, arrowhead
 from simulator.ui.drawing.fonts import text_width
 from simulator.ui.drawing.theme import Colour, ink_on, mix
+from simulator.ui.drawing.widgets import SMALLEST_TYPE
 from simulator.world.level import Level
 from simulator.world.world import Cell
 
@@ -55,7 +56,7 @@ class Entries(NamedTuple):
 
 
 def has_room(grid: Grid, smallest: int) -> bool:
-    return grid.view.size >= smallest * grid.smallest_type / 13
+    return grid.view.size >= smallest * grid.smallest_type / SMALLEST_TYPE
 
 
 def draw_labels(canvas: Canvas, labels: Iterable[Label]) -> None:
@@ -135,7 +136,7 @@ class CellLabels:
         if ground.rewards and has_text and ground.look != "pit":
             self._write(ground.rewards, (0.2 * bool(entries), 0.36), self.small, theme.MAP_INK, plate=theme.REWARD)
         if entries and not (on_path and sum(entries.best) == 1 and not any(entries.wrong)):
-            self._point(entries)
+            self._add_arrows(entries)
         return self.labels
 
     def _add(self, label: Label, wish: Point, side: Cell = (0, 0)) -> bool:
@@ -207,7 +208,7 @@ class CellLabels:
                 self._write_danger(numbers[a], 0 if abs(numbers[a]) >= 10 else decimals, a)
             if known[top]:
                 texts = _ways_to_write(numbers[top], _decimals(numbers[top], decimals))
-                self._write(self._airy(texts), self._main_place(texts[0]), large, self.ink)
+                self._write(self._narrow_enough(texts), self._main_place(texts[0]), large, self.ink)
             elif entries.writes_all and len(numbers) == 1:
                 self._write([count(numbers[top])], (0, 0), large, _faint(self.style.base), bold=False)
 
@@ -220,7 +221,7 @@ class CellLabels:
                 return 0, y
         return 0, 0
 
-    def _airy(self, texts: Sequence[str]) -> Sequence[str]:
+    def _narrow_enough(self, texts: Sequence[str]) -> Sequence[str]:
         """Those that leave some room between neighbouring cells."""
         return [each for each in texts if text_width(each, self.small, True) < 0.84 * self.size] or texts[-1:]
 
@@ -298,18 +299,16 @@ class CellLabels:
             if self._write(texts, (x, y), self.small, self.ink, bold=y == heights[0]):
                 x = round((self.labels[-1].rect.centerx - self.corner[0]) / self.size - 0.5, 2)
 
-    def _point(self, entries: Entries) -> None:
+    def _add_arrows(self, entries: Entries) -> None:
         """An arrow for each greedy action; that of a wrong one is circled."""
         written = sum(not each.plate for each in self.labels) if entries.holds != "arrows" else 0
         alone, among_all = sum(entries.best) == 1, written > 1 and not entries.only_best and len(entries.numbers) > 1
-        size = round(
-            0.1 * self.size + 2
-            if among_all
-            else 0.12 * self.size + 3
-            if written
-            else (0.28 if alone else 0.19) * self.size
-        )
-        reach = (0 if alone else 0.12) if among_all else 0.37 if written else 0 if alone else 0.26
+        if among_all:  # small, in the middle of the numbers of all the moves
+            size, reach = round(0.1 * self.size + 2), 0 if alone else 0.12
+        elif written:  # at the edge, clear of the cell's number
+            size, reach = round(0.12 * self.size + 3), 0.37
+        else:
+            size, reach = (round(0.28 * self.size), 0) if alone else (round(0.19 * self.size), 0.26)
         for a in (a for a, best in enumerate(entries.best) if best):
             (down, right), wrong = self.grid.actions[a].direction, bool(entries.wrong and entries.wrong[a])
             width, ink = size + 4 * wrong, theme.WHITE if wrong else mix(self.ink, self.style.base, 0.15)

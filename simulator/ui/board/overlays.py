@@ -123,9 +123,9 @@ def overlay_of(
 def _values(runner: Runner, layer: Layer, states: Indices, acts: Mask, with_arrows: bool) -> Overlay:
     method, guess, per_state = runner.method, runner.batch.storage.first_guess, layer == "v"
     numbers = runner.state_values(states)[:, None] if per_state else runner.action_values(states)
-    own = (
-        runner.state_values(states)[:, None] if method.has_state_values and not (per_state or method.plans) else numbers
-    )
+    own = numbers  # the entries that it really keeps, which tell what has been learned
+    if method.has_state_values and not (per_state or method.plans):
+        own = runner.state_values(states)[:, None]
     known = (np.abs(own - guess) > 1e-12 * abs(guess)) & acts[:, None]
     best = None
     if with_arrows:

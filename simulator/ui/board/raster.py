@@ -100,10 +100,8 @@ def _floor(level: Level, view: View, holding: int) -> tuple[tuple[Colour, ...], 
 
 @lru_cache(maxsize=2)
 def _scenery(level: Level, view: View, holding: int) -> pygame.Surface:
-    layer, (grounds, places) = (
-        pygame.Surface((view.width, view.height), pygame.SRCALPHA),
-        grounds_in_view(level, view, holding),
-    )
+    layer = pygame.Surface((view.width, view.height), pygame.SRCALPHA)
+    grounds, places = grounds_in_view(level, view, holding)
     sprites = [_sprite(ground, int(view.size)) for ground in grounds]
     cells = zip(view.states().ravel().tolist(), places, strict=True)
     layer.blits([(sprite, view.corner(cell)) for cell, place in cells if (sprite := sprites[place])], False)

@@ -61,10 +61,8 @@ class Line(NamedTuple):
 
 def route_lines(level: Level, view: View, routes: Sequence[Route], thin: bool) -> list[Line]:
     """Two paths keep to the two sides of the middle. Where paths can double back, all keep to the right."""
-    width = max(
-        3 if view.size >= SMALLEST_SMOOTH and not thin else 2,
-        round(min(view.size * 0.075, 3 + view.size * 0.04) * (0.6 if thin else 1)),
-    )
+    usual = min(view.size * 0.075, 3 + view.size * 0.04)
+    width = max(2, round(0.6 * usual)) if thin or view.size < SMALLEST_SMOOTH else max(3, round(usual))
     lines: list[Line] = []
     pitch, paired = width + (1 if width < 6 else 2), len({each.lane for each in routes if each.style != "dotted"}) > 1
     right = _right_lane(view, routes)

@@ -33,7 +33,6 @@ class Theme(NamedTuple):
     ink: Colour
     quiet: Colour
     accent: Colour
-    result: Colour
     warning: Colour
     reward: Colour  # the terms of an equation, as text on a panel
     read: Colour
@@ -55,7 +54,6 @@ THEMES = {
         ink=(232, 237, 245),
         quiet=(156, 169, 190),
         accent=(124, 200, 255),
-        result=(255, 210, 74),
         warning=(255, 170, 120),
         reward=REWARD,
         read=READ,
@@ -69,7 +67,6 @@ THEMES = {
         ink=(18, 24, 34),
         quiet=(76, 88, 106),
         accent=(0, 96, 176),
-        result=(140, 74, 0),
         warning=(176, 52, 0),
         reward=(138, 100, 0),
         read=(146, 40, 184),

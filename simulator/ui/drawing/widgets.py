@@ -21,7 +21,7 @@ Painter = Callable[["Ui", Rect], object]
 SMALLEST_TYPE = 13
 LEADING = 1.35  # a line's height, in type sizes
 
-BOLD_ROLES = ("accent", "result", "reward", "read", "chance", "written")
+BOLD_ROLES = ("accent", "reward", "read", "chance", "written")
 _BAR = ((-0.5, -0.5), (-0.22, -0.5), (-0.22, 0.5), (-0.5, 0.5))
 _RIGHT_BAR = tuple((-x, y) for x, y in _BAR)
 _PLAY = ((-0.4, -0.52), (0.52, 0), (-0.4, 0.52))

@@ -42,7 +42,9 @@ def draw_words(text: str, working: str, revealed: bool, ui: Ui, rect: Rect) -> N
         return round((len(wrap(ui, line, size, room.width)) + 0.3) * ui.line_height(size))
 
     def fits(size: float, whole: bool) -> bool:
-        formulas = [each for each in lines if whole and len(each) > 1 and sum(len(text) for text, _ in each) <= LONGEST_FORMULA]
+        formulas = [
+            each for each in lines if whole and len(each) > 1 and sum(len(text) for text, _ in each) <= LONGEST_FORMULA
+        ]
         across = all(line_width(ui, wrap(ui, each, size, 10**6)[0], size) <= room.width for each in formulas)
         return across and sum(height(each, size) for each in lines) <= room.height
 

@@ -19,7 +19,7 @@ from simulator.explain.update import (
     value_on_the_way,
     working_of,
 )
-from simulator.ui.drawing.widgets import Ui, take_bottom, take_right, take_top
+from simulator.ui.drawing.widgets import SMALLEST_TYPE, Ui, take_bottom, take_right, take_top
 from simulator.ui.panels.backup import draw_backup
 from simulator.ui.panels.data import PanelData
 from simulator.ui.panels.equations import draw_equation, draw_text
@@ -49,8 +49,8 @@ def draw_update(
         draw_backup(ui, world, update, room, size, wide, hidden)
         return None
     working = working_of(update, hidden)
-    first = len(update.reads) > 1  # the sum behind the value that was read belongs to the equation
-    notes = [*working.notes[:first], aside or [], *working.notes[first:]]
+    notes = list(working.notes)
+    notes.insert(1 if len(update.reads) > 1 else 0, aside or [])  # the sum behind the value that was read comes first
     _draw_words(ui, words or update_in_words(world, update), room, size, wide)
     place = _draw_working(ui, working, notes, room, size, wide)
     if not (move := working.move):
@@ -102,7 +102,7 @@ def _draw_words(ui: Ui, words: tuple[str, str], room: Rect, size: float, wide: b
     head = take_top(room, ui.line_height(size) * (1 if wide else 2), ui.px(0.2 * size if wide else 0.4 * size))
     if wide and draw_text(ui, [*headline, (f"  {words[1]}", "quiet")], head, size):
         return
-    if any(draw_text(ui, headline, head, size * share) for share in (1, 0.85, 0)):
+    if any(draw_text(ui, headline, head, each) for each in (size, 0.85 * size, SMALLEST_TYPE)):
         draw_text(ui, [(words[1], "quiet")], head, 0.85 * size)
 
 
@@ -125,7 +125,7 @@ def _draw_working(ui: Ui, working: Working, notes: Sequence[Line], room: Rect, s
         take_top(room, gap)
         slider = take_top(room, height, gap)
     for note in filter(None, notes):
-        if draw_text(ui, note, room, small) or draw_text(ui, note, room, 0):
+        if draw_text(ui, note, room, small) or draw_text(ui, note, room, SMALLEST_TYPE):
             take_top(room, ui.px(3) * (not wide))
     return slider
 

@@ -57,13 +57,14 @@ class _Moving(NamedTuple):
     marked: Rect | None
 
     def changes_from(self, before: "_Moving") -> list[Rect]:
+        """The parts of the board to draw again. Those that touch are joined."""
         areas = [each.area for each in (*before.figures, *self.figures)] if self.figures != before.figures else []
-        areas += [each for each in (before.marked, self.marked) if each] if self[1:] != before[1:] else []
+        if (self.stamp, self.marked) != (before.stamp, before.marked):
+            areas += [each for each in (before.marked, self.marked) if each]
         parts: list[Rect] = []
         for area in areas:
-            parts = [each for each in parts if not each.colliderect(area)] + [
-                area.unionall(area.collideobjectsall(parts))
-            ]
+            touching = area.collideobjectsall(parts)
+            parts = [each for each in parts if each not in touching] + [area.unionall(touching)]
         return parts
 
 

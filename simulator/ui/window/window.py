@@ -30,7 +30,7 @@ from simulator.ui.window.keys import footer_keys, keys_by_cap
 from simulator.ui.window.layout import CAPTION, GAP, RULER, Layout, Needs, arrange, place_panels, unit_for
 from simulator.ui.window.note import note_of
 
-BAR_SECONDS, PANEL_SECONDS = 0.15, 0.25  # between redraws, while the run is too fast to follow
+BAR_SECONDS, PANEL_SECONDS = 0.2, 0.25  # between redraws, while the run is too fast to follow
 HOVER_SECONDS = 4  # while the run goes on, a pointer that has rested so long is ignored until it moves
 
 
