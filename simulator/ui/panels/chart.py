@@ -14,6 +14,7 @@ from simulator.explain.numbers import brief, count, round_up
 from simulator.ui.drawing.theme import Colour, mix
 from simulator.ui.drawing.widgets import Ui, take_bottom, take_left, take_right, take_top
 
+HALL_HEIGHT, HALL_ZOOM = 400, 1.5  # a chart this tall may be read from afar, so its curves and names are larger
 MAX_POINTS, MAX_DOTS = 260, 16
 TITLE, NAME, TICK = 14, 14, 13  # type sizes
 FAR_OFF = 20  # chart heights; a line to a point further off looks the same
@@ -95,7 +96,8 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, chart: C
     levels, labels = _levels(*_limits(series, chart), max(2, rect.height // ui.px(42)), chart.logarithmic)
     rect = rect.inflate(0, -ui.px(8)).move(0, ui.px(4))
     take_left(rect, max(ui.width(label, TICK) for label in labels) + ui.px(8))
-    widest = max(ui.width(each.name, NAME, True) for each in series)
+    zoom = HALL_ZOOM if rect.height >= ui.px(HALL_HEIGHT) else 1
+    widest = max(ui.width(each.name, NAME * zoom, True) for each in series)
     names_beside = widest <= 0.45 * rect.width
     if not names_beside:
         _draw_key(ui, series, take_top(rect, ui.line_height(TICK) * len(series), ui.px(8)))
@@ -121,10 +123,10 @@ def draw_chart(ui: Ui, rect: Rect, series: Sequence[Series], unit: str, chart: C
     usual_clip = surface.get_clip()
     surface.set_clip(rect.inflate(ui.px(6), ui.px(4)).clip(usual_clip))
     for each in series:
-        _draw_series(ui, axes, each)
+        _draw_series(ui, axes, each, zoom)
     surface.set_clip(usual_clip)
     if names_beside:
-        _draw_names(ui, axes, series, names.left + ui.px(8))
+        _draw_names(ui, axes, series, names.left + ui.px(8), zoom)
     return axes
 
 
@@ -144,7 +146,7 @@ def draw_marks(ui: Ui, axes: Axes, marks: Sequence[tuple[float, str]]) -> None:
             free = left - 2
 
 
-def _draw_series(ui: Ui, axes: Axes, series: Series) -> None:
+def _draw_series(ui: Ui, axes: Axes, series: Series, zoom: float) -> None:
     picks = np.linspace(0, len(series.x) - 1, min(len(series.x), MAX_POINTS)).round().astype(int)
     x, y = series.x[picks], series.y[picks]
     points, faint = np.stack([axes.across(x), axes.down(y)], axis=1), mix(series.colour, ui.theme.panel, 0.68)
@@ -155,20 +157,20 @@ def _draw_series(ui: Ui, axes: Axes, series: Series) -> None:
         edges = np.flatnonzero(np.diff(part & np.isfinite(y), prepend=False, append=False))
         for begin, end in edges.reshape(-1, 2).tolist():
             if end - begin > 1:
-                ui.canvas.curve(colour, points[begin:end], max(1, ui.px(2)))
+                ui.canvas.curve(colour, points[begin:end], max(1, ui.px(2 * zoom)))
             if end - begin == 1 or len(x) <= MAX_DOTS:
                 for point in points[begin:end].tolist():
                     ui.canvas.disc(colour, point, ui.px(3 if len(x) <= MAX_DOTS else 1.5))
 
 
-def _draw_names(ui: Ui, axes: Axes, series: Sequence[Series], left: int) -> None:
+def _draw_names(ui: Ui, axes: Axes, series: Sequence[Series], left: int, zoom: float) -> None:
     ends = [each.y[np.isfinite(each.y)][-1:] for each in series]
     wanted = [float(axes.down(end)[0]) if end.size else axes.rect.bottom for end in ends]
-    lowest, gap = float(axes.rect.bottom - ui.px(4)), ui.px(17)
+    lowest, gap = float(axes.rect.bottom - ui.px(4)), ui.px(17 * zoom)
     order = sorted(range(len(series)), key=lambda index: -wanted[index])
     for above, index in zip(reversed(range(len(order))), order, strict=True):
         y = max(min(wanted[index], lowest), axes.rect.top + above * gap)
-        ui.label(series[index].name, (left, y), NAME, series[index].colour, bold=True)
+        ui.label(series[index].name, (left, y), NAME * zoom, series[index].colour, bold=True)
         lowest = y - gap
 
 
