@@ -26,7 +26,7 @@ def texts(tmp_path):
 
 def test_a_picture_has_a_title_coordinates_a_colour_bar_and_the_values(texts):
     solved = api.solve("book")
-    assert {"<b>$x$", "2", "3", "value", "0.5", "0.645", "0.277"} <= {*texts(solved, title="<b>$x$")}
+    assert {"<b>$x$", "2", "3", "value", "0.25", "0.85", "0.645", "0.277"} <= {*texts(solved, title="<b>$x$")}
     assert not {"value", "0.645"} & {*texts(solved, overlay="policy")}
 
 

@@ -28,7 +28,6 @@ Pixels = NDArray[np.uint8]  # [y, x, red green blue]
 Caption = tuple[str, Colour | None]  # with the colour of the path that it is about
 
 USUAL_WIDTH = 1280
-AMPLE_CELL = 100  # pixels; in larger cells the small type grows with the picture
 MAX_LINES = 3  # of the title, and of a caption
 
 
@@ -124,7 +123,7 @@ class Poster:
         page = self._page(sheet)
         surface = pygame.Surface(page.size)
         self._draw_around(PixelCanvas(surface), sheet, page)
-        self.board.show(sheet.board, self.view, max(1.0, min(self.width / USUAL_WIDTH, self.view.size / AMPLE_CELL)))
+        self.board.show(sheet.board, self.view)
         surface.blit(self.board.picture(), page.board)
         return surface
 
@@ -181,4 +180,5 @@ def _bars(scale: Scale | None) -> list[_Bar]:
     middle = float(f"{scale.low + share * (scale.high - scale.low):.{2 if scale.bend else 6}g}")
     bars = [_Bar([DANGER], 6, (f"< {count(float(f'{scale.fence:.3g}'))}", "", ""))] if scale.has_dangers else []
     bars += [_Bar(PLUMS[::-1], 8, (count(scale.lowest), "", "0"))] * bool(scale.lowest)
-    return bars + [_Bar(scale.ramp, 22, (count(scale.low), count(middle), count(scale.high)))] * bool(scale.ramp)
+    low, high = scale.legend.ends
+    return bars + [_Bar(scale.ramp, 22, (low, "50%" if scale.in_percent else count(middle), high))] * bool(scale.ramp)
