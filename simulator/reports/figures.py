@@ -31,6 +31,7 @@ MAX_POINTS, LEAST_POINTS = 2000, 40  # of a curve; the second if it is smoothed 
 NOISY = 0.012  # a curve is noisy if a typical point is off its neighbours by this share of the curves' height
 RUNAWAY, RUNAWAY_ERROR = 20, 4  # a score this many times the size of a sweep's middle one is left off the scale
 UNEVEN = 5  # a sweep's values are spaced evenly if one gap is half their range and this many times another
+NEVER_NEGATIVE = ("steps", "falls", "error")
 OWN_COLOURS = {"q-learning": 0, "sarsa": 1}  # orange and blue, as in the window
 
 # Users' titles stay text: never mathematics, and never outlines.
@@ -63,6 +64,9 @@ def draw(comparison: Comparison, look: Look) -> Figure:
         axes.set_title(textwrap.fill(textwrap.shorten(look.title or comparison.world.title, 160), 70))
         if look.ylim:
             axes.set_ylim(*look.ylim)
+        elif comparison.metric in NEVER_NEGATIVE or look.plot == "timeline":  # although an interval may be
+            low, high = axes.get_ylim()
+            axes.set_ylim(max(low, -0.03 * high), high)
         crowded = len(axes.lines) > 6
         place: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1), "fontsize": 7} if crowded else {"fontsize": 9}
         labels = [str(line.get_label()) for line in axes.lines]
@@ -97,9 +101,19 @@ def _curves(axes: Axes, comparison: Comparison, look: Look) -> None:
         axes.yaxis.set_minor_formatter("")
     if metric == "greedy":  # a mean over very few policies has a wide band
         _fit_to_lines(axes)
+    _mark_changes(axes, comparison)
     axes.margins(x=0.01)
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.xaxis.set_major_formatter("{x:,.0f}")
+
+
+def _mark_changes(axes: Axes, comparison: Comparison) -> None:
+    """A line where the map changes, if that is counted in the unit of the axis."""
+    across = axes.get_xaxis_transform()
+    for unit, count, _ in comparison.world.stages:
+        if unit == f"{comparison.unit}s" and count < comparison.marks[-1]:
+            axes.vlines(count, 0, 1, "0.5", "dotted", transform=across, linewidth=1)
+            axes.text(count, 0.01, " the map changes", transform=across, fontsize=7, color="0.35", va="bottom")
 
 
 def _finite_shares(axes: Axes, comparison: Comparison, look: Look) -> None:

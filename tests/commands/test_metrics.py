@@ -244,3 +244,12 @@ def test_a_policy_that_loops_is_worth_its_geometric_series(gamma):
 def test_a_normal_reward_has_the_normal_shape():
     paid = api.train(api.parse_level("terminal: 0 +- 1\nmoves: 2\nstep: 0\n\nTST"), episodes=4000).returns[0]
     assert [np.mean(paid < z) for z in (-2, -1, 0, 1, 2)] == pytest.approx([0.023, 0.159, 0.5, 0.841, 0.977], abs=0.025)
+
+
+@pytest.mark.parametrize(("budget", "marked"), [({"steps": 60}, 1), ({"steps": 20}, 0), ({"episodes": 40}, 0)])
+def test_a_figure_marks_a_change_of_the_map_and_shows_no_negative_error(budget, marked):
+    compared = api.compare(api.parse_level(CHANGING.format("30 steps")), runs=2, metric="error", **budget)
+    axes = api.plot(compared).axes[0]
+    assert [text.get_position()[0] for text in axes.texts] == [30] * marked
+    low, high = axes.get_ylim()
+    assert low >= -0.03 * high
