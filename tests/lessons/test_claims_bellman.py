@@ -1,18 +1,14 @@
 """What the first lesson says is what its runs do."""
 
+from functools import partial
+
 import pytest
 
-from simulator.lessons.facts import Facts
-from simulator.lessons.moments import play
 from simulator.lessons.reader import load_lesson
+from tests.lessons.scenes import SEEDS, facts_of
 
 pytestmark = pytest.mark.usefixtures("plain")
-SEEDS = (None, 1, 2)
-
-
-def facts(heading, seed=None):
-    (scene,) = (each for each in load_lesson("bellman", seed).scenes if each.heading.startswith(heading))
-    return Facts(scene, play(scene))
+facts = partial(facts_of, "bellman")
 
 
 def test_the_random_policy_and_quiz_1():
@@ -62,5 +58,5 @@ def test_the_cliff(seed):
 
 
 def test_the_scenes_after_quiz_3_show_its_run():
-    runs = {(each.setup.settings, each.moment) for each in load_lesson("bellman").scenes[14:17]}
+    runs = {(each.setup.settings, each.moment) for each in load_lesson("bellman").scenes[15:18]}
     assert len(runs) == 1

@@ -96,6 +96,9 @@ class Guard:
         for path, content in self.files.items():
             if content == before.get(path):
                 continue
+            if path.suffix == ".toml":  # a lesson is only ever added to
+                assert content.startswith(before.get(path, b"")), f"{path} was overwritten"
+                continue
             written = look_in(path, content)
             if edit and (written == Look(edit) or (written == Look(shown) and self.made_from(shown, edit))):
                 self.latest.pop(document, None)
