@@ -99,3 +99,10 @@ def test_tiny_numbers_get_the_digits_that_make_their_sum_come_out():
     read, target = 0.0001249, 0.95 * 0.0001249
     rounding = rounding_for([read, target], lambda each: each.agrees(0.95 * each.shown(read), target))
     assert (rounding.text(read), rounding.text(target)) == ("1.25e−4", "1.19e−4")
+
+
+def test_the_goal_of_a_large_map_can_be_found(open_window, tmp_path):
+    (tmp_path / "wide.txt").write_text("S" + "." * 199 + "\n" + ("." * 200 + "\n") * 198 + "." * 199 + "T\n")
+    user = open_window("wide.txt")
+    corner = user.window.boards.rects[0].move(-9, -9).bottomright
+    assert user.window.ui.canvas.surface.get_at(corner)[:3] == theme.GOAL

@@ -227,7 +227,7 @@ def test_only_the_controls_that_apply_are_shown(open_window):
     assert (user.sees("ε"), user.press("tab").sees("ε 0.")) == (False, True)
 
 
-@pytest.mark.parametrize(("keys", "pages"), [("h", 1), ("u h", 2)])
+@pytest.mark.parametrize(("keys", "pages"), [("h", 1), ("u h", 3)])
 def test_the_help_lists_every_key_in_a_small_window(open_window, keys, pages):
     user, seen = open_window(size=(900, 600)).press(*keys.split()), set()
     for _ in range(pages):

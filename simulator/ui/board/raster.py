@@ -15,7 +15,7 @@ from simulator.ui.board.scale import Scale, stakes_of
 from simulator.ui.board.scenery import Pen, draw_scenery
 from simulator.ui.board.terrain import Ground, grounds_in_view, is_plain, tile_grounds, tiles_in_view
 from simulator.ui.drawing import theme
-from simulator.ui.drawing.canvas import PixelCanvas
+from simulator.ui.drawing.canvas import PixelCanvas, Point
 from simulator.ui.drawing.theme import Colour, mix
 from simulator.world.level import Level
 from simulator.world.world import Action
@@ -67,14 +67,22 @@ def draw_raster(
         surface.blit(_scenery(level, view, holding), (0, 0))
     else:
         for cell, colour in _landmarks(level):
-            PixelCanvas(surface).disc(theme.MAP_INK, view.centre(cell), LANDMARK + 2)
-            PixelCanvas(surface).disc(colour, view.centre(cell), LANDMARK)
+            _draw_landmark(PixelCanvas(surface), view.centre(cell), colour)
     if overlay is not None and overlay.best is not None:
         sets = (overlay.best @ (1 << np.arange(len(grid.actions)))) * open_ground.ravel()
         down, across = np.divmod(np.flatnonzero(sets), grounds.shape[1])
         places = zip((left + across * view.size).tolist(), (top + down * view.size).tolist(), strict=True)
         sprites = {each: _arrows(int(view.size), grid.actions, each) for each in np.unique(sets).tolist()}
         surface.blits([(sprites[each], at) for each, at in zip(sets[sets > 0].tolist(), places, strict=True)], False)
+
+
+def _draw_landmark(canvas: PixelCanvas, centre: Point, colour: Colour) -> None:
+    """One at the edge of the map moves in until it is whole."""
+    sight, rim = canvas.surface.get_rect(), LANDMARK + 2
+    if sight.collidepoint(centre):
+        at = pygame.Rect(centre, (0, 0)).inflate(2 * rim, 2 * rim).clamp(sight).center
+        canvas.disc(theme.MAP_INK, at, rim)
+        canvas.disc(colour, at, LANDMARK)
 
 
 @lru_cache(maxsize=2)
