@@ -54,9 +54,8 @@ def _replace(path: Path, draft: Path) -> None:
             return
         except PermissionError as error:
             if time.monotonic() > deadline:
-                raise WriteError(
-                    f"cannot write {path}, which another program may have open: {error.strerror}"
-                ) from None
+                problem = f"cannot write {path}, which another program may have open: {error.strerror}"
+                raise WriteError(problem) from None
             time.sleep(0.02)
 
 
