@@ -3,32 +3,33 @@
 import math
 
 from algorithms.jit.kernel import kernel
-from algorithms.learning.n_step_td import N, n_step_return
+from algorithms.learning.n_step_td import N, Updated, due_steps, n_step_return
 from algorithms.learning.shared.caveats import noisy_under_large_alpha
 from algorithms.learning.shared.explanation import Report, delayed, reads_next_action, waiting
 from algorithms.learning.shared.log import Log, move_towards
 from algorithms.mdp import Floats
-from algorithms.memory import PairList, Pairs, append, length, pair_at
+from algorithms.memory import PairList, Pairs, append, pair_at
 from algorithms.method import CONTROL, Method
 from algorithms.update import Formula, Step, Update
 
 
 @kernel
-def update(q: Floats, step: Step, a_next: int, alpha: float, gamma: float, n: int, episode: Pairs, log: Log) -> float:
+def update(
+    q: Floats, step: Step, a_next: int, alpha: float, gamma: float, n: int, episode: Pairs, updated: Updated, log: Log
+) -> float:
     t = append(episode, step.s, step.a, step.r, alpha)
-    last = t if step.done or step.capped else t - n + 1  # at the end, every step that is left is due
     g = math.nan
-    for tau in range(max(t - n + 1, 0), last + 1):
+    for tau in due_steps(updated, t, n, step.done or step.capped):
         g = n_step_return(episode, tau, gamma, 0.0 if step.done else q[step.s_next, a_next])
         s, a = pair_at(episode, tau)
         move_towards(q, s, a, g, episode.alpha[tau], log)
     return g
 
 
-def explain(report: Report, episode: Pairs, n: int) -> Update:
+def explain(report: Report, episode: Pairs, updated: Updated) -> Update:
     if not report.log:
         return waiting(report.update, episode)
-    return delayed(reads_next_action(report), report, episode, tau=max(length(episode) - n, 0), shown=0)
+    return delayed(reads_next_action(report), report, episode, tau=updated.steps - len(report.log), shown=0)
 
 
 METHOD = Method(
@@ -49,7 +50,7 @@ METHOD = Method(
         "Move the Q of n steps ago towards G",
     ),
     settings=(*CONTROL, N),
-    memory={"episode": PairList("steps", per_episode=True)},
+    memory={"episode": PairList("steps", per_episode=True), "updated": Updated},
     optimistic=True,
     caveat=noisy_under_large_alpha,
 )

@@ -1,28 +1,43 @@
 """n-step TD (section 7.1): learn a given policy's values from n real rewards and then an estimate."""
 
 import math
+from dataclasses import dataclass
 
 from algorithms.jit.kernel import kernel
 from algorithms.learning.shared.explanation import Report, delayed, reads_next_state, waiting
 from algorithms.learning.shared.log import Log, move_towards
 from algorithms.mdp import Floats
-from algorithms.memory import PairList, Pairs, append, length
+from algorithms.memory import PairList, Pairs, Record, append, length
 from algorithms.method import COUNTS, PREDICTION, Method, Setting
 from algorithms.update import Formula, Step, Update
 
 N = Setting("n-steps", 4, "rewards in an n-step return", limits=(1, 1000), whole=True, stops=COUNTS, symbol="n")
 
 
+@dataclass
+class Updated(Record):
+    steps: int = 0  # of this episode that have had their update
+
+
 @kernel
-def update(q: Floats, step: Step, alpha: float, gamma: float, n: int, episode: Pairs, log: Log) -> float:
+def update(
+    q: Floats, step: Step, alpha: float, gamma: float, n: int, episode: Pairs, updated: Updated, log: Log
+) -> float:
     """V is the only column of q."""
     t = append(episode, step.s, step.a, step.r, alpha)
-    last = t if step.done or step.capped else t - n + 1  # at the end, every step that is left is due
     g = math.nan
-    for tau in range(max(t - n + 1, 0), last + 1):
+    for tau in due_steps(updated, t, n, step.done or step.capped):
         g = n_step_return(episode, tau, gamma, 0.0 if step.done else q[step.s_next, 0])
         move_towards(q, int(episode.s[tau]), 0, g, episode.alpha[tau], log)
     return g
+
+
+@kernel
+def due_steps(updated: Updated, t: int, n: int, over: bool) -> range:
+    """The step τ = t − n + 1, or at the end all that are left. Each comes once, even if n changes meanwhile."""
+    first = updated.steps if t else 0
+    updated.steps = max(first, t + 1 if over else t - n + 2)
+    return range(first, updated.steps)
 
 
 @kernel
@@ -35,10 +50,10 @@ def n_step_return(episode: Pairs, tau: int, gamma: float, estimate: float) -> fl
     return g + discount * estimate
 
 
-def explain(report: Report, episode: Pairs, n: int) -> Update:
+def explain(report: Report, episode: Pairs, updated: Updated) -> Update:
     if not report.log:
         return waiting(report.update, episode)
-    return delayed(reads_next_state(report), report, episode, tau=max(length(episode) - n, 0), shown=0)
+    return delayed(reads_next_state(report), report, episode, tau=updated.steps - len(report.log), shown=0)
 
 
 METHOD = Method(
@@ -58,5 +73,5 @@ METHOD = Method(
         "Move the V of n steps ago towards G",
     ),
     settings=(*PREDICTION, N),
-    memory={"episode": PairList("steps", per_episode=True)},
+    memory={"episode": PairList("steps", per_episode=True), "updated": Updated},
 )

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from algorithms import rng
-from algorithms.learning import q_learning, sarsa, td0
+from algorithms.learning import n_step_td, q_learning, sarsa, td0
 from algorithms.learning.shared import exploration, features, schedules
 from algorithms.learning.shared.exploration import (
     EXPLORATORY,
@@ -144,3 +144,10 @@ def test_features_are_no_longer_than_one_and_can_hold_a_constant(basis):
 def test_one_tiling_is_blocks():
     blocks = features.tile_coding(np.indices((3, 4), np.int32).reshape(2, -1), 2, 1)
     assert blocks.active.reshape(3, 4).tolist() == [[0, 0, 1, 1], [0, 0, 1, 1], [2, 2, 3, 3]]
+
+
+def test_each_step_is_due_once_even_if_n_changes():
+    updated, due = n_step_td.Updated(steps=99), []
+    for t, n in enumerate([4, 4, 4, 4, 4, 1, 1, 5, 5, 5, 2, 8]):
+        due += n_step_td.due_steps(updated, t, n, over=t == 11)
+    assert due == list(range(12))

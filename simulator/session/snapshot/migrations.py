@@ -32,6 +32,7 @@ def _from_format_1(header: Header, members: Members) -> tuple[Header, Members]:
         else:
             if counters["held_outcome"] >= 0:
                 counters["held_r"] = float(level.mdp.reward[counters["s"], counters["held_outcome"]])
+            records["updated"] = {"steps": counters["settled_steps"]}
             arrays = _learner_arrays(raw)
             if old["settings"]["algorithm"].lower().endswith(".py") and level.rules.payout == "exit":
                 for name in ("q", "visits", "policy"):  # a user's rule now has one more row there
