@@ -26,8 +26,10 @@ def _lines(level: Level, policy: str, gamma: float) -> list[str]:
     aim = f"Predict what {policy} earns from each cell." if policy else _aim(level)
     rules = [*_main_rewards(level), *_movement(level), *_other_rewards(level)]
     discount = [f"γ is {gamma:g}"] * (gamma < 1)
-    shorter = [f"{aim} {sentence(', '.join(rules[:kept] + discount))}…" for kept in range(len(rules) - 1, 0, -1)]
-    return [f"{aim} {sentence(listed(rules + discount))}.", *shorter, *[f"{aim} {each}…" for each in discount], aim]
+    shorter = [f"{aim} {sentence(', '.join(rules[:kept]))}…" for kept in range(len(rules) - 1, 0, -1)]
+    if discount:
+        shorter = [f"{each} {discount[0]}." for each in (*shorter, aim)]
+    return [f"{aim} {sentence(listed(rules + discount))}.", *shorter, aim]
 
 
 def has_pits(level: Level) -> bool:
