@@ -1,6 +1,7 @@
 """Numbers as the window writes them."""
 
 import math
+import re
 
 import numpy as np
 
@@ -25,9 +26,9 @@ def brief(value: float, digits: int = 4, signed: bool = False) -> str:
     return _typeset(value, f".{digits}g", signed)
 
 
-def scientific(value: float, digits: int) -> str:
-    """Such as 1.25e−4."""
-    return _typeset(value, f".{digits - 1}e") if value and math.isfinite(value) else number(value, 0)
+def scientific(value: float) -> str:
+    """Such as 1.25e−4, with up to four digits."""
+    return re.sub(r"\.?0+e", "e", _typeset(value, ".3e")) if value and math.isfinite(value) else number(value, 0)
 
 
 def _typeset(value: float, form: str, signed: bool = False) -> str:

@@ -13,12 +13,13 @@ class Rounding(NamedTuple):
     """How the values of one update are written, in the panel and on the map."""
 
     decimals: int
-    digits: int = 2  # of tiny values, which have more decimals than `MAX_DECIMALS`
 
     def text(self, value: float) -> str:
-        """With no trailing zeros."""
-        if self.decimals > MAX_DECIMALS or abs(value) >= 1e9:
-            return brief(value, 2) if self.digits == 2 else scientific(value, self.digits)
+        """With no trailing zeros. Tiny values have a power of ten."""
+        if abs(value) >= 1e9:
+            return brief(value, 2)
+        if self.decimals > MAX_DECIMALS:
+            return scientific(round(float(value), self.decimals))
         text = number(value, self.decimals)
         return text.rstrip("0").rstrip(".") if "." in text else text
 
@@ -58,7 +59,8 @@ def rounding_for(values: Sequence[float], adds_up: Callable[[Rounding], int]) ->
     """
     largest = max((abs(value) for value in values if math.isfinite(value)), default=0.0) or 1.0
     least = max(int(largest < 1000), 2 - math.floor(math.log10(largest)))
-    if largest >= 0.005:
-        least = min(least, MAX_DECIMALS)
-    choices = [Rounding(each) for each in range(least, min(least + 2, MAX_DECIMALS) + 1)]
-    return max(choices or [Rounding(least, digits) for digits in (2, 3, 4)], key=adds_up)
+    if largest < 0.005:
+        choices = range(least - 1, least + 2)
+    else:
+        choices = range(min(least, MAX_DECIMALS), min(least + 2, MAX_DECIMALS) + 1)
+    return max(map(Rounding, choices), key=adds_up)

@@ -99,6 +99,7 @@ def test_tiny_numbers_get_the_digits_that_make_their_sum_come_out():
     read, target = 0.0001249, 0.95 * 0.0001249
     rounding = rounding_for([read, target], lambda each: each.agrees(0.95 * each.shown(read), target))
     assert (rounding.text(read), rounding.text(target)) == ("1.25e−4", "1.19e−4")
+    assert [rounding.text(each) for each in (0, 1e-4, -1.2e-4)] == ["0", "1e−4", "−1.2e−4"]
 
 
 def test_the_goal_of_a_large_map_can_be_found(open_window, tmp_path):
