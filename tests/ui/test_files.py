@@ -163,7 +163,7 @@ def test_saving_an_earlier_map_keeps_the_later_one_to_redo(editing, own_level):
 
 
 def test_a_long_message_is_shown_whole_in_readable_type_until_it_is_clicked(open_window, tmp_path):
-    folder = tmp_path / ("long" * 50)
+    folder = tmp_path / ("long" * 32)  # Windows allows 260 characters in all
     folder.mkdir()
     (folder / "broken.txt").write_text("slip: 7\nS..T\n")
     user = open_window(size=(900, 600))
