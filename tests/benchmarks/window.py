@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from simulator.ui.state.pace import Pace
 from tests.ui.user import User
 
 ROOT = Path(__file__).parents[2]
@@ -120,6 +121,7 @@ def command_seconds(*words):
 def cliff_rows():
     bare, user = gymnasium_frame(), compiled(User()).learn(20_000)
     theirs = f"Gymnasium's bare frame {bare * 1e3:.1f} ms"
+    user.app.pace = Pace(4, tour=None)  # whatever the story had come to while it compiled
     drawing = watch(user, 4)[2]
     yield "A frame of the cliff, 1280 × 720, at 4 steps/s", f"{drawing * 1e3:.2f} ms", theirs, f"{bare / drawing:.1f}×"
     watch(user.press(*TOP_SPEED), 2)
