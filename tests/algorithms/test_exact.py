@@ -26,7 +26,7 @@ def shipped(name, **rules):
 
 
 def uniform(mdp):
-    return np.full(mdp.landing.shape, 0.25)
+    return np.full((mdp.size, mdp.actions), 1 / mdp.actions)
 
 
 def path_length(mdp, solution):

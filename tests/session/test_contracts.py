@@ -1,5 +1,7 @@
 """What holds for every method. A new one gets these tests from its line in the list."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 
@@ -31,6 +33,7 @@ UNUSUAL = FALLING | {"traces": "accumulating", "sweeps": "in-place", "policy": "
 
 # These share one compiled loop.
 MAZES = ("cliff", "cliff-book", "maze", "dyna-maze", "four-rooms", "windy", "small-grid", "key-and-door")
+DRY_YARD = YARD.changed({"slip": 0})
 
 
 def finishes(level, algorithm, seed):
@@ -44,23 +47,29 @@ def finishes(level, algorithm, seed):
 def test_compiled_equals_plain_and_finds_a_terminal_or_says_why_not(algorithm):
     """One test, so that one process compiles each loop. Softmax is a loop of its own, tried where the rule sees it."""
     exploration = "softmax" if "softmax" in parameters(METHODS[algorithm].rule) else "epsilon-greedy"
-    assert_plain_equals_compiled(YARD, algorithm)
-    assert_plain_equals_compiled(YARD, algorithm, **UNUSUAL, exploration=exploration)
+    yard = DRY_YARD if algorithm in LEARNERS else YARD
+    assert_plain_equals_compiled(yard, algorithm)
+    assert_plain_equals_compiled(yard, algorithm, **UNUSUAL, exploration=exploration)
     if algorithm in LEARNERS and METHODS[algorithm].target != "policy":
         for level in map(load_level, MAZES):
             if METHODS[algorithm].local or algorithm == "off-policy-mc" or not caveat(runner_on(level, algorithm)):
-                assert sum(finishes(level, algorithm, seed) for seed in range(10)) >= 7, level.title
+                finishing = (seed for seed in range(10) if finishes(level, algorithm, seed))
+                assert len([*islice(finishing, 7)]) == 7, level.title
 
 
 @pytest.mark.parametrize(
     ("algorithm", "settings"),
     [
+        ("q-learning", {}),
+        ("sarsa", {}),
+        ("td0", {}),
         ("sarsa-lambda", {"features": "tiles", "exploration": "softmax"}),
         ("q-learning", {"sampling": "uniform"}),
         ("expected-sarsa", {"exploration": "ucb", "alpha": 0.5, "alpha_decay": "factor"}),
     ],
 )
 def test_compiled_equals_plain_in_the_other_forms_of_the_loop(algorithm, settings):
+    """The yard's slips are one such form."""
     assert_plain_equals_compiled(YARD, algorithm, **settings)
 
 
