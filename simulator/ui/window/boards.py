@@ -1,16 +1,15 @@
 """The one or two boards in the window, with the creatures that move over them."""
 
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from pygame import Rect
 
-from algorithms.update import Backup, Update
 from simulator.explain.update import update_to_show
 from simulator.judging.verdicts import Verdict
 from simulator.ui.board.board import Board, Scene
-from simulator.ui.board.callouts import Circle
 from simulator.ui.board.camera import View
 from simulator.ui.board.creatures import colours_of
 from simulator.ui.board.display import state_in_hand
@@ -19,7 +18,7 @@ from simulator.ui.board.labels import SMALLEST_FOR_ALL
 from simulator.ui.board.routes import Route
 from simulator.ui.board.rulers import draw_rulers, ruler_width
 from simulator.ui.board.scale import Scale
-from simulator.ui.board.update_marks import Light, glow_of, update_marks
+from simulator.ui.board.update_marks import glow_of, update_marks
 from simulator.ui.board.walker import Figure, figures_of, pose_of
 from simulator.ui.drawing.canvas import Point
 from simulator.ui.drawing.widgets import Ui
@@ -39,14 +38,6 @@ class Place(NamedTuple):
     cell: Cell
     offset: Point  # within the board
     state: int  # with the holding that is shown
-
-
-class _Shown(NamedTuple):
-    """What a step's marks are made from. It holds still while they move."""
-
-    update: Update | Backup | None
-    glow: tuple[Light, ...]
-    creatures: tuple[Circle, ...]
 
 
 class _Moving(NamedTuple):
@@ -81,7 +72,7 @@ class Boards:
         self._holdings: dict[int, int] = {}
         self._next_holdings = 0.0
         self._moving: dict[int, _Moving] = {}
-        self._updates: dict[int, _Shown] = {}  # since the last refresh
+        self._marks_at: dict[int, Callable[..., Marks]] = {}  # by slot: its step's marks at any phase
         self._routes: dict[Hashable, tuple[Route, float]] = {}  # the latest of each runner, and when it expires
         self._ruled: View | None = None
 
@@ -183,25 +174,22 @@ class Boards:
         pointed = app.pointed if runner.method.plans else None
         if not (app.held or app.pace.shows_steps or pointed) or app.goal:
             return None
-        if slot not in self._updates:
+        if slot not in self._marks_at:
             s = runner.world.state_at(pointed, self.holding(slot)) if pointed else None
-            creatures = tuple((each.centre, 1.12 * each.radius) for each in self._figures(slot, 1.0))
-            update = update_to_show(runner, s, foresee=not app.held)
-            self._updates[slot] = _Shown(update, glow_of(runner, grid.view), creatures)
-        update, glow, creatures = self._updates[slot]
-        if update is None:
-            return None
-        return update_marks(
-            runner.world,
-            grid,
-            update,
-            app.pace.phase if app.shows_working else 1.0,
-            hidden=bool(app.mode and app.mode.hides_update),
-            numbers=app.shows_working or pointed is not None,
-            colour=colours_of(app.session.runners)[slot],
-            creatures=creatures,
-            glow=glow,
-        )
+            if (update := update_to_show(runner, s, foresee=not app.held)) is None:
+                return None
+            marks_at = partial(
+                update_marks,
+                runner.world,
+                grid,
+                update,
+                colour=colours_of(app.session.runners)[slot],
+                creatures=tuple((each.centre, 1.12 * each.radius) for each in self._figures(slot, 1.0)),
+                glow=glow_of(runner, grid.view),
+            )
+            self._marks_at[slot] = lru_cache(maxsize=1)(marks_at)
+        phase = app.pace.phase if app.shows_working else 1.0
+        return self._marks_at[slot](phase, numbers=app.shows_working or pointed is not None)
 
     def rect_of(self, place: Place) -> Rect:
         corner = self.view.corner(place.state)
@@ -233,7 +221,7 @@ class Boards:
         )
         data = (app.session.tick, [each and each.stream for each in verdicts])
         if data != self._data:
-            self._updates = {}
+            self._marks_at = {}
         if appearance == self._appearance and (data == self._data or began < self._next_refresh):
             return False
         if app.step_by_step or appearance != self._appearance or began >= self._next_holdings:
@@ -247,7 +235,7 @@ class Boards:
             standing = [block for each in self._figures(slot, 1.0) for block in each.blocks] if app.step_by_step else []
             self._boards[slot].show(scene, self.view, unit, standing)
             self.scale = scene.scale
-        self._appearance, self._data, self._updates = appearance, data, {}
+        self._appearance, self._data, self._marks_at = appearance, data, {}
         rest = REST * (time.perf_counter() - began)
         self._next_refresh = began + (min(rest, 0.25) if app.step_by_step else max(rest, FASTEST_REFRESH))
         return True
