@@ -58,9 +58,6 @@ class CliffwalkEnv(gymnasium.Env[int, int]):
     def initial_state_distrib(self) -> Floats:
         return np.bincount(self.mdp.starts, minlength=self.mdp.size) / len(self.mdp.starts)
 
-    def transitions(self, s: int, a: int) -> list[Transition]:
-        return [transition for transition, _ in branches(self.mdp, s, a)]
-
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None:

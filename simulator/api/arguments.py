@@ -110,12 +110,12 @@ def look(given: object) -> Look:
 
 
 def settings(given: Mapping[str, object], world: World) -> dict[str, Any]:
-    """By the names of the flags, with one value each."""
+    """The keywords under their flags' names, with one value each."""
     return {name: _value(name, value, world) for name, value in _as_typed(given).items()}
 
 
 def lists(given: Mapping[str, object], world: World) -> dict[str, list[Any]]:
-    """Likewise, with any number of values each."""
+    """The keywords under their flags' names, with a list of values each."""
     found = {}
     for name, value in _as_typed(given).items():
         values = list(value) if _is_list(value) and not (name == "policy" and _is_one_array(value)) else [value]
@@ -134,7 +134,7 @@ def _is_list(given: object) -> bool:
 
 
 def _is_one_array(given: object) -> bool:
-    """As opposed to a list of policies."""
+    """Whether this is the array of one policy, rather than a list of policies."""
     if isinstance(given, list | tuple):
         return bool(given) and all(isinstance(each, Number | np.generic | list | tuple) for each in given)
     return isinstance(given, np.ndarray)
@@ -161,7 +161,7 @@ def _single(name: str, given: object) -> Any:
 
 
 def _policy(given: object, world: World, place: str) -> str:
-    """`place` tells those of a list apart."""
+    """`place` is added to the name of the policy, to tell those of a list apart."""
     if isinstance(given, Solved):
         return GivenPolicy.of(f"solved{place}", given.world, np.nan_to_num(given.policy))
     if isinstance(given, Training):

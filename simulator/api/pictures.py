@@ -23,7 +23,7 @@ SHOWN_WIDTH = 700
 
 
 class Picture:
-    """It shows as the value of a notebook's cell."""
+    """A drawing of a map, to save or to show in a notebook."""
 
     def __init__(self, poster: "Poster", sheet: "Sheet") -> None:
         self._poster, self._sheet = poster, sheet
@@ -95,6 +95,6 @@ def _figure_png(comparison: Comparison) -> Shown:
 
 
 def show_in_notebooks() -> None:
-    """The classes lie below the code that draws, so they get the method that notebooks look for from here."""
+    """Give the result classes a `_repr_png_`. Their own modules may not import the code that draws."""
     for kind in (Level, Solved, Training, Comparison):
         kind._repr_png_ = _figure_png if kind is Comparison else _map_png  # type: ignore[union-attr]

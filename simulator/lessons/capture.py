@@ -23,7 +23,7 @@ Table = dict[str, object]
 
 
 def scene_table(session: Session, view: View, alone: bool) -> Table:
-    """All but its words. Playing it repeats the run exactly."""
+    """The keys of a scene that repeats the run exactly, except for its heading and caption."""
     origin, _ = session.script()
     if origin.states:
         raise InputError("A scene is run from its start, which this run no longer has. Restart it (R) first.")
@@ -80,7 +80,7 @@ def _differences(old: Rules | Settings, new: Rules | Settings) -> Table:
 
 
 def _has_map(level: Level, other: Level) -> bool:
-    """Whether they differ in their rules at most."""
+    """Whether the two levels are the same, apart from their rules."""
     try:
         return level.changed({name: other.rules.get(name) for name in RULE_SETTINGS}).same_world(other)
     except InputError:
@@ -88,7 +88,7 @@ def _has_map(level: Level, other: Level) -> bool:
 
 
 def _named(level: Level) -> tuple[str, Level]:
-    """A shipped level's name if one has this map, and otherwise its text; and the level that is meant by it."""
+    """What to write as `level`, and the level that this loads: a shipped one with the same map, or else the text."""
     for name, path in shipped_levels().items():
         if (shipped := load_level(path)).title == level.title and _has_map(shipped, level):
             return name, shipped
@@ -96,7 +96,7 @@ def _named(level: Level) -> tuple[str, Level]:
 
 
 def append_scene(path: Path, heading: str, table: Table) -> int:
-    """The file keeps all its bytes, and is left alone unless the result is a lesson. Returns the scene's number."""
+    """Add a scene to the file, and return its number. Nothing is written unless the result is a valid lesson."""
     words = {"heading": heading.replace("{", "{{").replace("}", "}}"), "caption": ""}
     added = "\n[[scene]]\n" + "".join(f"{key} = {_toml(value)}\n" for key, value in (words | table).items())
     old = read_text(path) if path.is_file() else ""

@@ -1,4 +1,4 @@
-"""Reads a worked example, and has the real rules work it."""
+"""Reads a worked example, and works it out with the real update rules."""
 
 from collections.abc import Sequence
 

@@ -105,7 +105,7 @@ class Quote(NamedTuple):
 
 
 def read_quote(text: str, world: World) -> Quote:
-    """Such as `second.q 2 0 right:1`."""
+    """Parse what stands between braces, such as `second.q 2 0 right:1`."""
     with naming(f"{{{text[:40]}}}"):
         if not (match := _QUOTE.fullmatch(" ".join(text.split()))):
             raise InputError("write it like {episodes}, {second.v 0 2} or {q 0 2 right:1}; {{ and }} give braces")
@@ -133,7 +133,7 @@ def filled(text: str, look_up: Callable[[str], object]) -> str:
 
 
 def path_letters(scene: Scene) -> str:
-    """By slot. The order is fixed for a scene, but cannot be guessed."""
+    """The letter of each runner's path. The order is fixed for a scene, but students cannot guess it."""
     return "AB" if zlib.crc32(f"{scene.heading} {scene.setup.settings[0].seed}".encode()) % 2 else "BA"
 
 

@@ -47,7 +47,7 @@ def cell_in(world: World, given: list[Any]) -> Cell:
 
 class Fields:
     def __init__(self, table: object, keys: str) -> None:
-        """`keys` are those that it may have, with spaces between."""
+        """`keys` names the allowed keys, separated by spaces."""
         if not isinstance(table, dict):
             raise InputError(f"this must be a table, with keys such as {keys.split()[0]}")
         self.table: dict[str, Any] = table
@@ -58,7 +58,7 @@ class Fields:
         return key in self.table
 
     def get(self, key: str, default: T) -> T:
-        """It must be of the default's type."""
+        """The key's value, which must be of the default's type."""
         value: T = self.table.get(key, default)
         if type(value) is not type(default):
             raise InputError(f"{key} must be {_KINDS[type(default)]}")
@@ -76,7 +76,7 @@ class Fields:
         return one_of(self.table[key], known, key) if key in self else default
 
     def whole(self, key: str, low: int, high: int) -> int:
-        """`low` if it is left out."""
+        """A whole number within these limits. The default is `low`."""
         if not low <= (number := self.get(key, low)) <= high:
             raise InputError(f"{key} must be from {low} to {high}")
         return number

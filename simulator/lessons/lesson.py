@@ -66,7 +66,7 @@ class Scene(NamedTuple):
     view: View
     answer: str
     working: str
-    hide: str  # empty unless it is a question
+    hide: str  # what is hidden until the answer; empty unless the scene is a question
     example: Example | None
 
 
@@ -75,4 +75,4 @@ class Lesson(NamedTuple):
     title: str
     summary: str
     scenes: tuple[Scene, ...]
-    files: tuple[Path, ...]  # all that it was read from, but for shipped levels
+    files: tuple[Path, ...]  # the lesson's file and its own level files, which are watched for changes

@@ -34,7 +34,7 @@ def _explores_by_pit(runner: Runner) -> bool:
     return bool((step := runner.last_step()) and _is_beside_pit(runner, step.s) and _explores(runner))
 
 
-# Whether a runner's last step was one.
+# For each event, whether the runner's last step was such a step.
 STEP_EVENTS: dict[str, Callable[[Runner], bool]] = {
     "fall": lambda runner: bool((step := runner.last_step()) and step.fell),
     "terminal": lambda runner: bool((step := runner.last_step()) and step.done),
@@ -60,7 +60,7 @@ def play(scene: Scene) -> Session:
 
 
 def trail_of(scene: Scene, session: Session) -> GreedyPath | None:
-    """The way of the driven moves that end a scene's moment, since the agent last began at a start."""
+    """The path of the driven moves at the end of a scene's moment, from the agent's last return to a start."""
     moves = [*takewhile(lambda leg: isinstance(leg, Go), reversed(scene.moment))]
     replay, states = session.copy(), list[int]()
     for tick in range(session.tick, session.tick - len(moves), -1):

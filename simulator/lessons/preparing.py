@@ -18,13 +18,13 @@ class Preparer:
         self._runs: dict[int, Future[Session]] = {}
 
     def ready(self, index: int, patience: float | None = PATIENCE) -> Session | None:
-        """A scene's run, to be copied and never changed. None if it takes longer. A scene's mistake is raised here."""
+        """A scene's run, which the caller must copy, or None if it is not ready in time. Raises the scene's error."""
         run = self._begin(index)
         return run.result() if wait([run], patience).done else None
 
     def work_around(self, index: int) -> None:
         """Begin on the nearest scene that is not prepared, unless one is under way."""
-        nearest = sorted(range(len(self._scenes)), key=lambda each: abs(each - index - 0.25))
+        nearest = sorted(range(len(self._scenes)), key=lambda each: abs(each - index - 0.25))  # later ones win ties
         missing = [each for each in nearest if each not in self._runs]
         if not missing or not all(run.done() for run in self._runs.values()):
             return

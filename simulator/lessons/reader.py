@@ -168,7 +168,7 @@ class _SceneReader:
 
 
 def _settings(fields: Fields, key: str) -> dict[str, Value]:
-    """Parsed as a level's are, so they can name no file."""
+    """These are parsed like the settings in a level, so none can name a file."""
     known = [name for name in ALL_SETTINGS if name not in ALGORITHMS]
     given = fields.get(key, dict[str, Value]())
     return {name: ALL_SETTINGS[one_of(name, known, "setting")].parse(value) for name, value in given.items()}
@@ -184,7 +184,7 @@ def _leg(text: str, setup: Setup) -> Leg:
     if words.startswith("go "):
         _need(not method.plans, setup.settings[slot], "has no agent to drive")
         return Go(slot, action_named(setup.level, words.removeprefix("go ")))
-    event = one_of(words, [*EVENTS, "10 steps", "10 episodes", "10 sweeps"], "moment")
+    event = one_of(words, [*EVENTS, "10 steps", "10 episodes", "10 sweeps"], "moment")  # the counts are suggestions
     _need(event != "settled" or method.plans, setup.settings[slot], "is no planner, so it never settles")
     _need(
         event != "improvement" or (method.plans and bool(method.greedy_in)), setup.settings[slot], "has no improvements"

@@ -44,3 +44,10 @@ def test_save_as_writes_a_level_that_loads_alone(asked, tmp_path):
 def test_escape_keeps_the_run(asked):
     assert asked.press("escape").app.dialog is None
     assert asked.session.level.columns == 12
+
+
+def test_a_jump_keeps_its_target(user, tmp_path):
+    (tmp_path / "jump.txt").write_text("A: jump a 10\n\nS%A\n..a\n..T\n")
+    user.drop(tmp_path / "jump.txt")
+    assert user.app.dialog.legend() == ["%: rock"]
+    assert user.press("return").session.level.rewards[0, 2] == 10

@@ -204,18 +204,12 @@ def save_level(
         filed = as_set_up(app.session.setup._replace(level=chosen), app.display.shown)
         document.save(chosen, filed, path)
         later = "Edits made later than this map are still unsaved." * document.unsaved
-        app.tell(
-            "\n".join(
-                filter(None, [f"Saved the level as {path.absolute()}", later, left_out(app.session.setup, filed)])
-            )
-        )
+        lines = f"Saved the level as {path.absolute()}", later, left_out(app.session.setup, filed)
+        app.tell("\n".join(filter(None, lines)))
         then()
 
-    objection = (
-        ""
-        if ask
-        else document.objection(chosen, is_before_saved_settings(app.session, app.display.shown, document.on_disk))
-    )
+    outdated = is_before_saved_settings(app.session, app.display.shown, document.on_disk)
+    objection = "" if ask else document.objection(chosen, outdated)
     _save(app, "level", write, ".txt", None if ask or objection else document.path, objection)
 
 

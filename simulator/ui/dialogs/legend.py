@@ -17,7 +17,6 @@ from simulator.ui.state.screen import Dialog
 from simulator.world.format.header import legend_key, legend_line
 from simulator.world.format.proposal import MAX_SYMBOLS, UnknownSymbolsError
 from simulator.world.format.symbols import parse_reward
-from simulator.world.level import Tile
 from simulator.world.tiles import BASIC_KINDS, KIND_NAMES, ROCK, START
 
 ROW = 32
@@ -75,9 +74,11 @@ class LegendDialog(Dialog):
         for index in self.listed:
             old, typed = self.refusal.tiles[index], self.rewards[index]
             try:
-                tile = Tile(int(self.kinds[index]), parse_reward(typed) if typed else None, old.symbol)
+                reward = parse_reward(typed) if typed else None
             except InputError as error:
                 raise InputError(f"For {legend_key(old.symbol)}, {error}.") from None
+            kind = int(self.kinds[index])
+            tile = old._replace(kind=kind, reward=reward, target=old.target if kind == old.kind else "")
             if index in self.refusal.proposed or tile != old:
                 lines.append(legend_line(tile))
         return lines

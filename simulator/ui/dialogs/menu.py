@@ -34,7 +34,7 @@ class Spot(NamedTuple):
 
 class Menu(Dialog):
     def __init__(self, title: str, items: Sequence[MenuItem], chosen: int, opener: str) -> None:
-        """The key that opened it also closes it."""
+        """`opener` is the key that opened the menu, which also closes it."""
         self.title, self.items, self.chosen, self.opener = title, items, chosen, opener
         self.first = 0  # the column at the left
         self._spots: list[Spot] = []
@@ -66,7 +66,7 @@ class Menu(Dialog):
         self.items[index].action()
 
     def size(self, ui: Ui) -> tuple[int, int]:
-        """As low as it can be with all its columns in view. Pictures take all the room."""
+        """The least height that shows all the columns. A menu with pictures fills the window."""
         across, down = ui.canvas.surface.get_size()
         width, most = min(ui.px(WIDTH), across - ui.px(24)), down - ui.px(24 + AROUND)
         fitting = (width - ui.px(32)) // ui.px(COLUMN)

@@ -8,7 +8,8 @@ from algorithms.method import Method
 from simulator.ui.drawing.widgets import Key, Ui, take_left, take_top
 from simulator.ui.state.screen import Dialog
 
-SIZES, AROUND = (20, 17, 15, 13), (56, 76)  # the room that the frame takes, across and down
+SIZES = (20, 17, 15, 13)  # of the type
+AROUND = (56, 76)  # the room that the frame takes, across and down
 
 
 class Pseudocode(Dialog):

@@ -21,7 +21,7 @@ _PLAIN = {"blur": pygame.WINDOWFOCUSLOST, "pointerleave": pygame.WINDOWLEAVE}
 
 
 def pygame_events(event: Message, pointer: tuple[int, int]) -> list[Event]:
-    """`pointer` is where it was before."""
+    """`pointer` is the position of the pointer before this event."""
     kind = event["type"]
     if kind == "keydown":  # a browser may keep a key's release to itself, but it says which presses are repeats
         return [Event(pygame.WINDOWFOCUSLOST)] * (not event["repeat"]) + _key(event)

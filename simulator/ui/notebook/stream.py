@@ -24,7 +24,7 @@ FRAME, GAP = 1 / 30, 0.012  # seconds; in the gap between frames the kernel read
 LEASE = 1.2  # seconds of frames for one message; the page sends two a second while it is in sight
 MAX_UNSEEN = 400_000  # bytes on their way to the page
 FIRST_SIZE, SMALLEST, LARGEST = (1024, 600), (900, 600), (2560, 1440)
-BAND = 16  # rows; changes that lie further apart are sent apart
+BAND = 16  # rows; changes that lie further apart are sent as separate parts
 
 
 class Stream:

@@ -22,7 +22,7 @@ class LiveWindow(anywidget.AnyWidget):  # type: ignore[misc]
 
     def __init__(self, app: App) -> None:
         self._stream, self._handle = Stream(app, self.send), DisplayHandle()
-        self._still_due, self._still_sent = 0.0, 0  # and how far the stream had come at the last one
+        self._still_due, self._still_sent = 0.0, 0  # when the next still is due; the bytes sent by the last
         super().__init__(still=f"cliffwalk-{uuid.uuid4().hex}")
         self.on_msg(lambda _widget, message, _buffers: self._receive(message))
 

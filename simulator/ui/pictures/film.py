@@ -8,7 +8,6 @@ import numpy as np
 import pygame
 
 from simulator.experiments.training import episodes_needed, train_runner
-from simulator.explain.charts import is_charted_against_exact
 from simulator.explain.names import names
 from simulator.explain.standing import standing
 from simulator.judging.answers import answer_to
@@ -56,7 +55,7 @@ class Film:
         return png_of(self._surface()) if self._kind == ".png" else self._poster.document(self._sheet(), self._kind)
 
     def _frames(self, episodes: int | None, frames: int | None) -> Iterator["Frame"]:
-        """They lie closer together at first, where most happens."""
+        """The frames lie closer together at first, where most happens."""
         moments = np.unique((np.linspace(1, 0, frames or DEFAULT_FRAMES) ** 2 * self._length(episodes)).round())
         for moment in moments.tolist():
             self._learn(int(moment))
@@ -130,11 +129,7 @@ class WindowFilm(Film):
         return self._drawn()
 
     def _drawn(self) -> pygame.Surface:
-        app = self._app
-        app.solved = [
-            answer_to(target_of(each), each.method) if app.display.exact or is_charted_against_exact(each) else None
-            for each in self.runners
-        ]
+        self._app.solve_now()
         self._window.invalidate()
         self._window.draw()
         self._window.take_changes()

@@ -56,7 +56,7 @@ class _Line(NamedTuple):
 
 class _Bar(NamedTuple):
     colours: Sequence[Colour]
-    width: int  # in the size of the type, if there is room
+    width: int  # in ems; less where there is no room
     numbers: tuple[str, str, str]  # under its left end, its middle and its right end
 
 

@@ -31,7 +31,7 @@ OVERLAYS = ("best", "q", "v", "policy", "none")
 
 
 class Result(NamedTuple):
-    """Its tables have a row for each state."""
+    """What is drawn of an exact answer or a run. The tables have a row for each state."""
 
     level: Level
     name: str
@@ -63,7 +63,7 @@ def of_solved(solved: Solved) -> Result:
 
 
 def of_training(training: Training) -> Result:
-    """Its first run."""
+    """The result of the first run."""
     level, run, settings, method = training.level, training.stage_runs[0], training.settings, training.settings.method
     policy, predicts = run.policy.actions, method.target == "policy"
     best = policy > 0 if policy.ndim == 2 else policy[:, None] == np.arange(len(level.actions))

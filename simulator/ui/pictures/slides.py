@@ -6,9 +6,6 @@ from collections.abc import Iterator
 import pygame
 
 from simulator.errors import InputError
-from simulator.explain.charts import is_charted_against_exact
-from simulator.judging.answers import answer_to
-from simulator.judging.targets import target_of
 from simulator.ui.pictures.poster import Pixels, pixels_of
 from simulator.ui.screens.lesson import LessonPlayer
 from simulator.ui.window.window import Window
@@ -24,10 +21,7 @@ def pages(player: LessonPlayer, size: tuple[int, int] = SIZE) -> Iterator[Pixels
         player.arrive(patience=None)
         if player.failure:
             raise InputError(player.failure)
-        app.solved = [
-            answer_to(target_of(each), each.method) if app.display.exact or is_charted_against_exact(each) else None
-            for each in app.session.runners
-        ]
+        app.solve_now()
         for player.revealed in (False, True)[: 1 + bool(scene.hide)]:
             app.redraw()
             window.invalidate()

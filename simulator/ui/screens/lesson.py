@@ -1,4 +1,4 @@
-"""Plays a lesson. Each scene sets up the real window, which then works as ever."""
+"""Plays a lesson. Each scene sets up the real window, whose keys all go on working."""
 
 import time
 from collections.abc import Hashable, Sequence
@@ -67,13 +67,13 @@ class LessonPlayer(Mode):
         self.arrive(patience)
 
     def end(self) -> None:
-        """The run stays, in the ordinary window."""
+        """Close the lesson, and leave its run in the window."""
         self.app.lesson, self.app.stage, self.app.display.alone = None, "everything", False
         self.app.open(None)
         self.app.tell("The lesson is closed, and its run is yours. K opens a lesson.")
 
     def close(self) -> None:
-        """Another mode may make edits, which a page that arrived later would drop."""
+        """Cancel the page that is being prepared, as it would replace any edits made in the next mode."""
         self.wanted = None
 
     def turn(self, by: int) -> None:
@@ -119,7 +119,7 @@ class LessonPlayer(Mode):
 
     @property
     def _same_run(self) -> bool:
-        """Whether nothing has been done to the scene's run but to go on with it."""
+        """Whether this is still the scene's run, unchanged, at its moment or later."""
         if self._began is None:
             return False
         (began, tick, interventions), session = self._began, self.app.session
@@ -137,7 +137,7 @@ class LessonPlayer(Mode):
     @property
     def words(self) -> dict[str, str]:
         tick = self.app.session.tick
-        if self._at_moment or not (self.shown.live and self._same_run):
+        if self._at_moment or self._is_outdated:
             return self._words
         if self._live[0] != tick:
             self._live = tick, _words_of(self.shown, self.app.session)

@@ -17,7 +17,7 @@ from simulator.ui.state.app import App
 from simulator.ui.state.screen import Mode
 
 PATH_COLOURS = (theme.MAP_INK, theme.LESSER_GOAL)  # neither gives a learner away
-SIZES = (20, 18, 16, 14, 13)  # of type: the largest that has room, for a class to read
+SIZES = (20, 18, 16, 14, 13)  # type sizes; the largest that fits is used
 
 
 def lettered_route(path: GreedyPath, lane: int) -> Route:
@@ -79,7 +79,7 @@ class Quiz(Mode):
             words = sum(ui.paragraph_height(text, size, inside.width) for text in texts)
             return words + len(shown) * (ui.px(2 * size) + gap) + 2 * gap
 
-        if answered and height(SIZES[-1]) > inside.height:  # the working matters more by now
+        if answered and height(SIZES[-1]) > inside.height:  # drop the question to make room for the working
             texts = "", question.working
         size = next((each for each in SIZES if height(each) <= inside.height), SIZES[-1])
         take_top(inside, ui.paragraph(texts[0], inside, size) - inside.top, gap)

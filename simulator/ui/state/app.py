@@ -14,7 +14,8 @@ from simulator.background import Latest
 from simulator.errors import InputError
 from simulator.explain.caveats import divergence, level_remarks
 from simulator.explain.charts import is_charted_against_exact
-from simulator.judging.answers import BackgroundSolver, ExactAnswer
+from simulator.judging.answers import BackgroundSolver, ExactAnswer, answer_to
+from simulator.judging.targets import target_of
 from simulator.session.checkpoints import Setup
 from simulator.session.runner import Runner
 from simulator.session.timeline import Goal, Session
@@ -54,7 +55,7 @@ class App:
     def __init__(self, session: Session, document: Document, display: Display) -> None:
         self.display, self.running = display, True
         self.mode: Mode | None = None  # a drawer, or a way of using the map
-        self.lesson: Mode | None = None  # the mode that others give way to when they close
+        self.lesson: Mode | None = None  # the open lesson, which is the mode whenever no other is
         self.lesson_file = Path("my-lesson.toml")  # the last that a scene was added to
         self.dialog: Dialog | None = None
         self.stage: Stage = "everything"
@@ -199,7 +200,7 @@ class App:
         """Take up what has happened in the background: compiling, solving, and remarks on the level."""
         self._follow_compiler()
         answers = [
-            solver.answer(runner) if self.display.exact or is_charted_against_exact(runner) else None
+            solver.answer(runner) if self._needs_answer(runner) else None
             for solver, runner in zip(self._solvers, self.session.runners, strict=True)
         ]
         subject = self.session.level, self.runner.settings.gamma
@@ -211,6 +212,16 @@ class App:
             self.clear_message()
         if self.mode:
             self.mode.poll()
+
+    def solve_now(self) -> None:
+        """Wait for the exact answers, as a picture must."""
+        self.solved = [
+            answer_to(target_of(runner), runner.method) if self._needs_answer(runner) else None
+            for runner in self.session.runners
+        ]
+
+    def _needs_answer(self, runner: Runner) -> bool:
+        return self.display.exact or is_charted_against_exact(runner)
 
     def _announce_remark(self, remark: str) -> None:
         """A new remark is shown at once, even where a hint has its usual place. It never hides another message."""

@@ -57,7 +57,7 @@ class Document:
         return unchanged and same_level(level, self.on_disk) and settings == self.on_disk.settings
 
     def objection(self, level: Level, outdated: bool) -> str:
-        """Why this level may not replace the file unasked, if so. `outdated` says that its settings are older."""
+        """Why saving must ask for a name, or "". `outdated` says that the file has newer settings than the run."""
         if self.path is None:
             return "This level has no file yet."
         if self.path.resolve().parent == SHIPPED:

@@ -26,7 +26,7 @@ class Runs:
         self._later: list[KeptRun] = []
 
     def keep(self, run: KeptRun) -> None:
-        """Runs that were undone join the earlier ones, so that none is dropped for want of a redo."""
+        """Keep a replaced run. Runs that could have been redone join the earlier ones, so that none is lost."""
         runs = self._earlier = [*self._earlier, *self._later, run][-MAX_RUNS:]
         self._later = []
         while len(runs) > 1 and sum(each.session.size for each in runs) > MAX_BYTES:

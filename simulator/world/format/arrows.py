@@ -38,7 +38,7 @@ def is_drawn(text: str) -> bool:
 
 
 def parse_arrows(text: str, name: str, level: Level) -> GivenPolicy:
-    """Of several maps it takes the one with the most arrows, and those headed "Holding key:" for later holdings."""
+    """The map with the most arrows is the policy. One under a line such as "Holding key:" is for that holding."""
     maps, titles = _maps(_from_json(text), level), {}
     for holding in range(1, level.layers):
         titles[f"holding {level.holdings.name(holding)}"] = holding
@@ -133,7 +133,7 @@ def _is_word(word: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _actions(cell: str) -> tuple[int, ...]:
-    """Places among all nine moves. None, unless the whole cell is arrows or their names."""
+    """The moves in a cell, as indices into all nine. Empty unless the whole cell is arrows or their names."""
     found: set[int] = set()
     for part in re.split(r"[\s/+&,]+", cell):
         if part.lower() in _BY_WORD:
@@ -150,7 +150,7 @@ def _count(rows: list[_Row]) -> int:
 
 
 def _fullest(maps: list[list[_Row]], name: str, level: Level) -> list[_Row]:
-    """A path is a map with fewer arrows than the policy."""
+    """The map with the most arrows. `train` also prints its path as a map, which has fewer."""
 
     def rank(rows: list[_Row]) -> tuple[int, bool]:
         return _count(rows), len(rows) == level.rows and all(len(row.cells) == level.columns for row in rows)

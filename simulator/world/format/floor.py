@@ -36,7 +36,7 @@ def as_characters(rows: list[Line], spare: list[Line], symbols: Symbols, has_mar
     lines = _joined(rows, spare)
     grid, whole = _cut(lines, trim=has_margins), _cut(lines, trim=False)
     if whole != grid and _is_rectangle(whole) and _is_sealed(grid, symbols) and not _is_sealed(whole, symbols):
-        grid = whole  # the margin is the way round
+        grid = whole  # the only path leads through the margin, so keep it
     return [line.with_cells(cells) for line, cells in zip(lines, _padded(grid), strict=True)]
 
 
@@ -57,7 +57,7 @@ def _means_floor(rows: list[Line], grid: list[Sequence[str]], whole: list[Sequen
         floor = whole if _is_rectangle(whole) else grid
         return not unknown and _is_sealed(separated, symbols) and not _is_sealed(floor, symbols)
 
-    # They are no rectangle of separated cells. That may be a slip in one, which must not pass for floor.
+    # The separated cells make no rectangle. A typo can cause that too, and must not turn separators into floor.
     is_spaced = any(_EVENLY_SPACED.fullmatch(row.text) for row in rows)
     is_solid = any(" " not in each for each in grid)
     if not _has_floor(grid) or (not is_solid and any(map(looks_numeric, used))):
@@ -100,7 +100,7 @@ def _cut(lines: list[Line], trim: bool) -> list[Sequence[str]]:
 
 
 def _padded(grid: Sequence[Sequence[str]]) -> list[Sequence[str]]:
-    """Editors strip the spaces that end a row."""
+    """Fill short rows with floor, since editors strip the spaces that end a line."""
     width = max(map(len, grid))
     return [row if len(row) == width else [*row, *" " * (width - len(row))] for row in grid]
 

@@ -49,7 +49,7 @@ def read_grid(outline: Outline) -> tuple[NDArray[np.int32], tuple[Tile, ...]]:
 
 
 def refuse_column_numbers(outline: Outline) -> None:
-    """pandas writes them above a table unless it is told not to."""
+    """Refuse a first row 0, 1, 2, ..., which pandas writes above a table by default."""
     line = outline.rows[0]
     cells = list(outline.symbols.cells(line)) if not outline.symbols.is_packed(line) else []
     counts = len(cells) > 2 - ("," in line.text) and cells == [str(column) for column in range(len(cells))]

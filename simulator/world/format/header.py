@@ -120,7 +120,7 @@ def refuse_setting_without_colon(line: Line, is_title: bool = False) -> None:
 
 
 def title_notice(line: Line) -> str:
-    """`moves 8` does pass for a title, as it always has."""
+    """A notice for a title that looks like a setting, such as `moves 8`. Version 1.0 read it as a title."""
     found = _without_colon(line, [key for key in KEYS if key not in _FIRST_KEYS], cutoff=1)
     return found and f"{excerpt(line.unquoted)} is the title; if it is meant as a setting, write {excerpt(found)}"
 

@@ -50,7 +50,7 @@ class Outline:
     title: Line | None  # a plain line on top
     comments: list[Line]
     rows: list[Line]
-    wrapping: list[Line] = field(default_factory=list)  # a list's lines or a size line, which go with these very rows
+    wrapping: list[Line] = field(default_factory=list)  # a list's lines or a size line; dropped with the rows
     headings: list[Heading] = field(default_factory=list)  # the lines that begin the later maps
 
     @property

@@ -68,7 +68,7 @@ def spare_symbol(taken: Container[str], preferred: str = "A") -> str:
 
 
 def _can_keep_symbol(tile: Tile) -> bool:
-    """Spaces and words are spelled anew, and so is a mark that would merge with the cell before it."""
+    """False for a space, a word, and a mark that would merge with the cell before it."""
     fits = can_be_symbol(tile.symbol) and not is_word(tile.symbol) and not MODIFIERS.match(tile.symbol)
     return fits or _reads_back(tile, _USUAL)
 

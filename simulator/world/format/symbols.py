@@ -27,7 +27,7 @@ _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]++(?:\.[0-9]++)?")
 
 
 class Symbols:
-    """A symbol means what it is defined as, or failing that what another way to write it is defined as."""
+    """The meaning of each symbol. One that is not defined takes that of its other case or spelling."""
 
     def __init__(self, tiles: Sequence[Tile], fallbacks: Sequence[Tile] = (), literally: bool = False) -> None:
         defined = {tile.symbol: tile for tile in tiles}
@@ -42,7 +42,7 @@ class Symbols:
         """The meaning of a symbol or number. A number that cannot be a reward raises an InputError."""
         if cell in self.tiles:
             return self.tiles[cell]
-        # Most numbers need none of the tolerances, and a map may hold a million of them.
+        # A fast path for plain numbers, of which a map may hold a million.
         if _PLAIN_NUMBER.fullmatch(cell) and abs(reward := float(cell)) <= LARGEST_REWARD:
             symbol = cell
         elif looks_numeric(cell):
