@@ -28,7 +28,7 @@ PAGES = [
 
 def shortened(words):
     if words[:1] == ["compare"]:
-        return [*words, "--runs", "2", "--episodes", "2"]
+        return [*words, "--runs", "2", "--steps" if "--steps" in words else "--episodes", "2"]
     if "--window" in words and words[-1].endswith(".gif"):
         return [*words, "--frames", "2", "--episodes", "2"]
     most = {"--runs": 2, "--episodes": 500}

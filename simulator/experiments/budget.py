@@ -13,6 +13,7 @@ from simulator.world.world import World
 
 DEFAULT_EPISODES = 500
 STEP_BUDGET = 2_000_000_000  # for all the runs of one command
+EVALUATIONS_BUDGET = 500_000_000  # the same, once several runs that evaluate a policy go on past the default episodes
 STEPS_A_STATE, EVALUATION_STEPS_A_STATE = 200_000, 10_000_000  # for one run that improves a policy, or evaluates one
 STEPS_FOR_DEFAULT_EPISODES = 10_000_000  # what a run may spend on those, however many runs share the budget
 STUCK_ROUNDS = 4  # a method that only climbs is given up once so many counts in a row find the same policy
@@ -36,6 +37,8 @@ def step_budget(runner: Runner, runs: int, by_default: bool) -> int:
     evaluates = method.target == "policy"
     if by_default:
         return min(STEP_BUDGET // cost, max(share, STEPS_FOR_DEFAULT_EPISODES // cost)) if evaluates else FOR_EVER // 2
+    if evaluates and runs > 1:
+        share = min(share, EVALUATIONS_BUDGET // (cost * runs))
     a_state = EVALUATION_STEPS_A_STATE if evaluates else STEPS_A_STATE
     return min(share, a_state * len(runner.mdp.states) // cost)
 
