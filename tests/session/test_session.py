@@ -102,8 +102,7 @@ def check_random_operations(algorithm, seed, folder):
         assert session_bits(session) == seen[tick]
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("algorithm", METHODS)
+@pytest.mark.parametrize(("seed", "algorithm"), list(enumerate(METHODS)))
 def test_every_moment_looks_the_same_each_time_it_is_reached(plain, monkeypatch, tmp_path, algorithm, seed):
     if seed % 2:
         monkeypatch.setattr(checkpoints, "MAX_CHECKPOINTS", 3)

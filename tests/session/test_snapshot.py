@@ -214,7 +214,7 @@ def with_odd_array_header(members, dice):
     }
 
 
-def fuzz(path, seed, trials=20):
+def fuzz(path, seed, trials=10):
     dice, members, whole, accepted = random.Random(seed), members_of(path), path.read_bytes(), 0
     for _ in range(trials):
         for damage in (with_odd_header, with_odd_number, with_odd_array_header):

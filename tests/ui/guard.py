@@ -94,8 +94,7 @@ class Guard:
         assert before.keys() <= self.files.keys()
         edit = self.latest.get(document)
         for path, content in self.files.items():
-            is_added_to = path.suffix == ".toml" and content.startswith(before.get(path, b""))  # a lesson, by Shift+K
-            if content == before.get(path) or is_added_to:
+            if content == before.get(path):
                 continue
             if path.suffix == ".toml":  # a lesson is only ever added to
                 assert content.startswith(before.get(path, b"")), f"{path} was overwritten"

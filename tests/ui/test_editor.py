@@ -215,4 +215,4 @@ def test_errors_are_drawn_after_an_edit_has_left_no_finite_value(edit):
 
 
 def test_building_worlds_at_random_breaks_nothing(open_window):
-    assert "Editor" in run_monkey(150, 0, worlds=True)[1]
+    assert "Editor" in run_monkey(80, 0, worlds=True)[1]

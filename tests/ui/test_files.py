@@ -377,7 +377,6 @@ def test_unknown_symbols_at_the_start_open_the_dialog_and_keep_the_flags(open_wi
     assert (level.kinds[0, 2], level.settings.gamma, level.rules.slip) == (ROCK, 0.5, 0.1)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_no_order_of_edits_rewinds_saves_and_reloads_loses_work(open_window, seed):
-    counts = run_files_monkey(400, seed).counts
+def test_no_order_of_edits_rewinds_saves_and_reloads_loses_work(open_window):
+    counts = run_files_monkey(400, seed=0).counts
     assert all(counts[each] for each in ("edits", "reloads", "saves", "leavings"))

@@ -14,6 +14,7 @@ from simulator.ui.board.walker import pose_of
 from simulator.ui.state.screen import Mode
 from simulator.ui.window.keys import key_groups
 from simulator.ui.window.loop import title_of
+from tests.session.support import go_on
 
 
 def test_left_alone_it_starts_slowly_and_settles_with_both_paths(user):
@@ -145,8 +146,8 @@ def test_policy_iteration_shows_both_phases(open_window):
     user = open_window("book", algorithm="policy-iteration").press("n")
     assert user.sees("Evaluating")
     while user.app.runner.last_update().doing == "Evaluating":
-        user.learn(11)
-    assert user.sees("Improving")
+        go_on(user.session, 11)
+    assert user.learn(0).sees("Improving")
 
 
 def test_features_mark_the_cells_that_an_update_moves(open_window):
