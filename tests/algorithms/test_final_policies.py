@@ -17,7 +17,9 @@ SEALED = "S.T#.\n...#."
 
 
 def settled(level, algorithm, **settings):
-    planner = compiled(runner_on(level, algorithm, **settings))
+    planner = runner_on(level, algorithm, **settings)
+    if level.rules.slip < 1:  # moves that always slip would be one more loop to compile
+        compiled(planner)
     planner.advance(until_episode=50_000)
     assert planner.stopped
     return planner
