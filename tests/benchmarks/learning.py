@@ -1,7 +1,7 @@
 """How fast the learners run, and how many episodes they need. Run by hand, on a quiet machine:
 
 python -m tests.benchmarks.learning [PEER.py]    steps a second, beside a script that prints its own
-python -m tests.benchmarks.learning --episodes   the tables of docs/algorithms.md
+python -m tests.benchmarks.learning --episodes   the episodes that each method needs
 """
 
 import argparse
