@@ -189,7 +189,8 @@ class Boards:
             )
             self._marks_at[slot] = lru_cache(maxsize=1)(marks_at)
         phase = app.pace.phase if app.shows_working else 1.0
-        return self._marks_at[slot](phase, numbers=app.shows_working or pointed is not None)
+        hidden = bool(app.mode and app.mode.hides_update)
+        return self._marks_at[slot](phase, hidden=hidden, numbers=app.shows_working or pointed is not None)
 
     def rect_of(self, place: Place) -> Rect:
         corner = self.view.corner(place.state)

@@ -91,12 +91,12 @@ class Window:
             self._pointed_at = None
         if self.app.lesson and self._pointed_in() is not self.app.session:  # it has rested since an earlier scene
             self._pointed_at = None
+        pinned = self.app.mode.pinned if self.app.mode else None
         if self._pointed_at is None:
-            self.app.pointed = self._hovered = None
+            self.app.pointed, self._hovered = pinned, None
             return
         at = self.ui.pointer
         place = None if self.app.dialog else self.boards.locate(at)
-        pinned = self.app.mode.pinned if self.app.mode else None
         self.app.pointed, self._hovered = place.cell if place else pinned, self.hit_at(at)
 
     def draw(self) -> None:
