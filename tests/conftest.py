@@ -1,7 +1,11 @@
+import gc
+
 import pytest
 
 from algorithms.jit.compiler import Compilable
 from simulator.session import runner
+
+gc.set_threshold(100_000)  # Numba makes so many objects that collecting as usual slows the tests
 
 
 @pytest.fixture
