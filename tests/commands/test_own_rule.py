@@ -242,6 +242,7 @@ def test_an_endless_rule_is_stopped_at_its_line(cli, plain, write, monkeypatch, 
 @needs_numba
 @pytest.mark.parametrize(("kind", "compiles"), [("while", True), ("recursion", False)])
 def test_so_it_is_when_numba_is_asked_to_compile_it(write, monkeypatch, kind, compiles):
+    pytest.importorskip("numba")  # its first import would outlast the limit
     monkeypatch.setattr(watchdog, "MAX_SECONDS", 0.05)
     text, _ = ENDLESS[kind]
     learner = learner_of(write("from numba import njit\n" + text.replace("def ", "@njit\ndef ")))

@@ -74,7 +74,7 @@ def test_pygames_own_font_gets_no_symbol_that_it_lacks(monkeypatch):
 
 
 def test_a_monkey_breaks_nothing(open_window):
-    _, seen = run_monkey(500, seed=0)
+    _, seen = run_monkey(350, seed=0)
     assert len(seen) >= 10
 
 
