@@ -78,7 +78,7 @@ def microseconds(work, *arguments):
     return min(times)
 
 
-def main():
+def rows():
     warnings.simplefilter("ignore")
     for name, code in [
         *((name, kind) for name in ("cliff", "book") for kind in (WithLists, WithArrays)),
@@ -87,8 +87,8 @@ def main():
         level = api.load_level(name)
         bare = microseconds(bare_sweeps, level, 200) if code is sweep else microseconds(bare_agent, level, code)
         ours = microseconds(trained, level, code)
-        print(f"{name:16} {code.__name__:11} bare {bare:5.2f} µs a step   here {ours:5.2f}   {ours / bare:.2f} times")
+        yield f"{code.__name__} on {name}", f"{ours:.2f} µs a step", f"a bare loop: {bare:.2f}", f"{bare / ours:.2f}×"
 
 
 if __name__ == "__main__":
-    main()
+    print(*(" | ".join(row) for row in rows()), sep="\n")

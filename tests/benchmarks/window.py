@@ -111,6 +111,18 @@ def key_delay(user):
     return max(delays)
 
 
+def slowest_step_back(user, times):
+    """From top speed, which it goes back to."""
+    slowest = 0.0
+    for _ in range(times):
+        watch(user, 0.3)
+        began = time.perf_counter()
+        user.press("b").until(lambda: user.app.goal is None)
+        slowest = max(slowest, time.perf_counter() - began)
+        user.press("space")
+    return slowest
+
+
 def command_seconds(*words):
     def run():
         subprocess.run([sys.executable, *words], cwd=ROOT, check=True, capture_output=True)
@@ -130,13 +142,7 @@ def cliff_rows():
     yield "Top speed, both learners", f"{steps / 1e6:.0f} M steps/s at {frames:.0f} frames/s", "", ""
     yield "A key at top speed, slowest of 40", f"{key_delay(user) * 1e3:.0f} ms", "", ""
 
-    slowest = 0.0
-    for _ in range(10):
-        watch(user, 0.3)
-        began = time.perf_counter()
-        user.press("b").until(lambda: user.app.goal is None)
-        slowest = max(slowest, time.perf_counter() - began)
-        user.press("space")
+    slowest = slowest_step_back(user, 10)
     yield f"A step back after {user.session.tick / 1e6:.0f} M steps, slowest of 10", f"{slowest * 1e3:.0f} ms", "", ""
 
     watch(user.press("space"), 1)
@@ -154,8 +160,11 @@ def large_row(path):
     for keys in ([], ["v"], ["]"] * 7, ["0", "c"]):
         results.append(watch(user.press(*keys), 4))
     frames, longest = min(each[0] for each in results), max(each[3] for each in results)
+    back = slowest_step_back(user, 3)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    print(f"{frames:.0f} frames/s, longest frame {longest * 1e3:.0f} ms, {peak:.0f} MB")
+    print(
+        f"{frames:.0f} frames/s, longest frame {longest * 1e3:.0f} ms, a step back {back * 1e3:.0f} ms, {peak:.0f} MB"
+    )
 
 
 def rows():
