@@ -162,9 +162,7 @@ def large_row(path):
     frames, longest = min(each[0] for each in results), max(each[3] for each in results)
     back = slowest_step_back(user, 3)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    print(
-        f"{frames:.0f} frames/s, longest frame {longest * 1e3:.0f} ms, a step back {back * 1e3:.0f} ms, {peak:.0f} MB"
-    )
+    print(f"{frames:.0f} frames/s, longest {longest * 1e3:.0f} ms, a step back {back * 1e3:.0f} ms, {peak:.0f} MB")
 
 
 def rows():
