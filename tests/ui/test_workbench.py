@@ -11,6 +11,7 @@ from simulator.experiments.training import train
 from simulator.explain.cell import cell_facts
 from simulator.own_code.loading import load_algorithm
 from simulator.ui.screens import seeds
+from simulator.ui.window.keys import press
 
 
 def test_side_by_side_has_two_boards_and_a_click_picks_one(user):
@@ -155,6 +156,13 @@ def test_the_quiz_knows_which_path_is_sarsas(user):
     question = user.app.mode.question
     assert (question.paths[question.right].steps, question.paths[1 - question.right].steps) == (15, 13)
     assert user.press(str(2 - question.right)).sees("Wrong")
+
+
+def test_panning_straight_after_asking_for_the_whole_map(user):
+    """No map is drawn between the two keys."""
+    for key in ("]", "0", "shift+right"):
+        press(user.app, key)
+    assert user.app.camera.zoom == 1
 
 
 def test_zoom_pan_and_follow_on_a_large_level(open_window, tmp_path):

@@ -69,7 +69,7 @@ def next_theme(app: App) -> None:
 
 
 def zoom(app: App, factor: float) -> None:
-    app.camera.zoom *= factor
+    app.camera.zoom = max(1.0, app.camera.zoom * factor)
 
 
 def follow(app: App) -> None:

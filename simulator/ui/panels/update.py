@@ -108,7 +108,8 @@ def _draw_words(ui: Ui, words: tuple[str, str], room: Rect, size: float, wide: b
 
 def _draw_working(ui: Ui, working: Working, notes: Sequence[Line], room: Rect, size: float, wide: bool) -> Rect:
     """Returns the place that it has left for the slider."""
-    small, gap, height, slider = 0.75 * size, ui.px(0.5 * size), slider_height(ui, size), Rect()
+    small, gap, height = 0.75 * size, ui.px(0.5 * size), slider_height(ui, size)
+    slider = Rect(0, 0, 0, 0)
     if not working.move:
         draw_equation(ui, working.name, working.steps, room, size)
         take_top(room, gap)
