@@ -19,6 +19,7 @@ from simulator.ui.board.scale import fences, value_scale
 from simulator.ui.board.terrain import tile_grounds
 from simulator.ui.board.walker import Pose, figures_of
 from simulator.ui.drawing import theme
+from simulator.ui.drawing.canvas import PixelCanvas
 from simulator.ui.drawing.svg import SvgCanvas
 from simulator.world.moves import MOVES
 from simulator.world.tiles import TERMINAL
@@ -251,3 +252,9 @@ def test_an_svg_has_the_same_words_as_the_pixels(user):
     board.draw_shapes(canvas, scene_of(user), view)
     texts = [each.text for each in ElementTree.fromstring(canvas.document()) if each.tag.endswith("text")]
     assert texts == [each.text for each in board_of(user).labels if each.text]
+
+
+def test_a_stroke_of_no_width_draws_nothing():
+    canvas = PixelCanvas(pygame.Surface((9, 9)))
+    canvas.stroke((255, 255, 255), [(1, 1), (7, 7)], 0)
+    assert not pygame.surfarray.array3d(canvas.surface).any()

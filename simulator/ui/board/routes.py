@@ -200,7 +200,7 @@ def _draw_line(canvas: Canvas, line: Line, colour: Colour, border: int) -> None:
     elif line.end == "cross":
         (x, y), reach = points[-1], 1.5 * line.width
         for lean in (-reach, reach):
-            canvas.stroke(colour, [(x - reach, y - lean), (x + reach, y + lean)], width - 2)
+            canvas.stroke(colour, [(x - reach, y - lean), (x + reach, y + lean)], max(width - 2, 1))
     for start, end in pairwise(points):
         if line.style == "solid":
             canvas.stroke(colour, (start, end), width)

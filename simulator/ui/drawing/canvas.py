@@ -94,7 +94,7 @@ class PixelCanvas:
         xs, ys = zip(*points, strict=True)
         left, top, across, down = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
         box = (left - width / 2, top - width / 2, across + width, down + width)
-        if not self.surface.get_clip().inflate(4, 4).colliderect(box):
+        if width <= 0 or not self.surface.get_clip().inflate(4, 4).colliderect(box):
             return
         if opacity == 1 and not (across and down):
             self.box(colour, (math.floor(box[0] + 0.5), math.floor(box[1] + 0.5), *box[2:]), width / 2)
