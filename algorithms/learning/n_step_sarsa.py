@@ -3,9 +3,9 @@
 import math
 
 from algorithms.jit.kernel import kernel
-from algorithms.learning.n_step_td import N, Updated, due_steps, n_step_return
+from algorithms.learning.n_step_td import N, Updated, due_steps, explain_return, n_step_return
 from algorithms.learning.shared.caveats import noisy_under_large_alpha
-from algorithms.learning.shared.explanation import Report, delayed, reads_next_action, waiting
+from algorithms.learning.shared.explanation import Report, reads_next_action
 from algorithms.learning.shared.log import Log, move_towards
 from algorithms.mdp import Floats
 from algorithms.memory import PairList, Pairs, append, pair_at
@@ -27,9 +27,7 @@ def update(
 
 
 def explain(report: Report, episode: Pairs, updated: Updated) -> Update:
-    if not report.log:
-        return waiting(report.update, episode)
-    return delayed(reads_next_action(report), report, episode, tau=updated.steps - len(report.log), shown=0)
+    return explain_return(reads_next_action, report, episode, updated)
 
 
 METHOD = Method(

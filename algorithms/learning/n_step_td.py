@@ -1,6 +1,7 @@
 """n-step TD (section 7.1): learn a given policy's values from n real rewards and then an estimate."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from algorithms.jit.kernel import kernel
@@ -51,9 +52,14 @@ def n_step_return(episode: Pairs, tau: int, gamma: float, estimate: float) -> fl
 
 
 def explain(report: Report, episode: Pairs, updated: Updated) -> Update:
+    return explain_return(reads_next_state, report, episode, updated)
+
+
+def explain_return(reads: Callable[[Report], Update], report: Report, episode: Pairs, updated: Updated) -> Update:
+    """The first update that came due in this step. `reads` gives the estimate that ends its return."""
     if not report.log:
         return waiting(report.update, episode)
-    return delayed(reads_next_state(report), report, episode, tau=updated.steps - len(report.log), shown=0)
+    return delayed(reads(report), report, episode, tau=updated.steps - len(report.log), shown=0)
 
 
 METHOD = Method(
